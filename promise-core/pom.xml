@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.thenable</groupId>
+    <artifactId>thenable</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>promise-core</artifactId>
+  <description>Promises, async/await and fork/join.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>event-loop</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.vavr</groupId>
+      <artifactId>vavr</artifactId>
+      <version>1.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>event-loop</artifactId>
+      <type>test-jar</type>
+    </dependency>
+  </dependencies>
+</project>
