@@ -1,0 +1,209 @@
+package dev.thenable.loop;
+
+import static dev.thenable.loop.internal.Arguments.nanos;
+import static dev.thenable.loop.internal.Arguments.positive;
+import static dev.thenable.loop.internal.Arguments.positiveNanos;
+import static dev.thenable.loop.internal.Arguments.required;
+
+import dev.thenable.loop.internal.Job;
+import dev.thenable.loop.internal.Loop;
+import dev.thenable.loop.internal.Timer;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs tasks, microtasks, timers and promise handlers one at a time, in JavaScript's order. State used from one loop
+ * needs no lock (T1). Every method may be called from any thread (T3).
+ */
+public final class EventLoop implements Executor, AutoCloseable {
+    private static final AtomicInteger unnamedLoops = new AtomicInteger();
+
+    static {
+        Loop.setUnwrapper(facade -> ((EventLoop) facade).loop);
+    }
+
+    private final Loop loop;
+
+    private EventLoop(Loop loop) {
+        this.loop = loop;
+    }
+
+    private static EventLoop of(Loop loop) {
+        return (EventLoop) loop.facade(EventLoop::new);
+    }
+
+    /** {@return a new, running loop, which keeps the JVM alive until it is closed} */
+    public static EventLoop create() {
+        return builder().build();
+    }
+
+    /** {@return a builder for a loop with other settings than the default ones} */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** {@return the process-wide loop: started on first use, a daemon, and left running by {@link #close()}} */
+    public static EventLoop shared() {
+        return of(Loop.shared());
+    }
+
+    /** {@return the loop whose code is running on this thread, else {@link #shared()}} */
+    public static EventLoop current() {
+        return of(Loop.current());
+    }
+
+    /** {@return whether the caller is a task, handler or async body of this loop} */
+    public boolean inLoop() {
+        return loop.inLoop();
+    }
+
+    /**
+     * Queues a task, like JavaScript's {@code setImmediate}. Tasks run first in, first out (O1).
+     *
+     * @throws RejectedExecutionException if the loop is closed (L2) or its queue is full (L3)
+     */
+    @Override
+    public void execute(Runnable task) {
+        loop.execute(required(task, "task"));
+    }
+
+    /** Queues a job to run before the next task. From another thread it is queued as a task, by {@link #execute}. */
+    public void queueMicrotask(Runnable job) {
+        required(job, "job");
+        if (!inLoop()) {
+            execute(job);
+            return;
+        }
+        loop.schedule(new Job() {
+            @Override
+            public @Nullable Job run(Loop here) {
+                job.run();
+                return null;
+            }
+
+            @Override
+            public @Nullable Job runOrphaned(Loop shared) {
+                return null; // only a runaway chain outlasts its loop, and must end with it
+            }
+        });
+    }
+
+    /**
+     * Runs a task once, no sooner than the delay (O4). A negative delay counts as zero.
+     *
+     * @throws RejectedExecutionException if the loop is closed
+     */
+    public Handle setTimeout(Duration delay, Runnable task) {
+        return startTimer(nanos(delay, "delay"), 0, task);
+    }
+
+    /**
+     * Runs a task every period, until cancelled. Beats that the loop was too busy for are skipped (O4).
+     *
+     * @throws IllegalArgumentException if the period is not above zero
+     * @throws RejectedExecutionException if the loop is closed
+     */
+    public Handle setInterval(Duration period, Runnable task) {
+        long nanos = positiveNanos(period, "period");
+        return startTimer(nanos, nanos, task);
+    }
+
+    private Handle startTimer(long delayNanos, long periodNanos, Runnable task) {
+        required(task, "task");
+        loop.requireOpen();
+        Timer timer = new Timer(loop, periodNanos) {
+            @Override
+            protected void fire() {
+                task.run();
+            }
+        };
+        timer.start(delayNanos);
+        return timer::cancel;
+    }
+
+    /**
+     * Says that work for this loop is in flight elsewhere, until the handle is cancelled. Virtual time stands still
+     * meanwhile (O5). Send the work's outcome first, and then cancel.
+     */
+    public Handle hold() {
+        var held = new AtomicBoolean(true);
+        loop.holds().begin();
+        return () -> {
+            boolean first = held.getAndSet(false);
+            if (first) {
+                loop.holds().end();
+            }
+            return first;
+        };
+    }
+
+    /** {@return the loop's clock: {@link System#nanoTime()}, or the virtual time, which starts at zero} */
+    public long nanoTime() {
+        return loop.nanoTime();
+    }
+
+    /**
+     * Sets who gets the errors that nothing else can carry (E3, E4). By default they go to the {@link System.Logger}
+     * named {@code dev.thenable}. The handler may be called from any thread.
+     */
+    public void setErrorHandler(Consumer<Throwable> handler) {
+        loop.setErrorHandler(required(handler, "handler"));
+    }
+
+    /** {@return counts of what the loop has pending} */
+    public LoopStats stats() {
+        return new LoopStats(loop);
+    }
+
+    /**
+     * Runs the queued tasks, drops the timers, cancels the loop's sleeps and bodies, and gives their cleanup 5 seconds
+     * (L1). Waits for all that, unless called on the loop.
+     */
+    @Override
+    public void close() {
+        loop.close(0);
+    }
+
+    @Override
+    public String toString() {
+        return "EventLoop[" + loop.name() + "]";
+    }
+
+    /** The settings of a new loop. */
+    public static final class Builder {
+        private @Nullable String name;
+        private boolean virtualTime;
+        private int maxQueuedTasks = Loop.DEFAULT_MAX_QUEUED_TASKS;
+
+        private Builder() {}
+
+        /** Names the loop and its threads. */
+        public Builder name(String name) {
+            this.name = required(name, "name");
+            return this;
+        }
+
+        /** For tests: the clock jumps to the next timer when nothing is ready and nothing holds the loop (O5). */
+        public Builder virtualTime() {
+            this.virtualTime = true;
+            return this;
+        }
+
+        /** Sets how many tasks may wait before {@link #execute} refuses more (L3). The default is 4 million. */
+        public Builder maxQueuedTasks(int max) {
+            this.maxQueuedTasks = positive(max, "maxQueuedTasks");
+            return this;
+        }
+
+        /** {@return a new, running loop, which keeps the JVM alive until it is closed} */
+        public EventLoop build() {
+            String loopName = name != null ? name : "thenable-loop-" + unnamedLoops.incrementAndGet();
+            return of(Loop.start(loopName, virtualTime, maxQueuedTasks));
+        }
+    }
+}

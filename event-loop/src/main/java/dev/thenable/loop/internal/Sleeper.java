@@ -1,0 +1,52 @@
+package dev.thenable.loop.internal;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Puts an idle loop to sleep and wakes it. The loop announces that it sleeps and then looks for work; a sender adds
+ * work and then looks for the announcement. So one of them always sees the other.
+ */
+final class Sleeper {
+    private static final VarHandle ASLEEP =
+            Fields.handle(MethodHandles.lookup(), Sleeper.class, "asleep", boolean.class);
+
+    private final Thread thread;
+    private final Inbox inbox;
+    private volatile boolean asleep;
+    private volatile boolean nudged;
+
+    Sleeper(Thread thread, Inbox inbox) {
+        this.thread = thread;
+        this.inbox = inbox;
+    }
+
+    /** On the loop's thread. Returns early for a task or a nudge. */
+    void sleep(long nanos) {
+        asleep = true;
+        if (!nudged && inbox.size() == 0) {
+            Loop.clearInterrupt();
+            if (nanos == Clock.NEVER) {
+                LockSupport.park(this);
+            } else {
+                LockSupport.parkNanos(this, nanos);
+            }
+        }
+        asleep = false;
+        nudged = false;
+    }
+
+    /** After adding a task. Waking is a system call, so only a sleeping loop gets one. */
+    void wake() {
+        if (asleep && ASLEEP.compareAndSet(this, true, false)) {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** After changing anything else that decides whether, or how long, the loop sleeps. */
+    void nudge() {
+        nudged = true;
+        wake();
+    }
+}

@@ -1,0 +1,60 @@
+package dev.thenable.loop.internal;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/** Something to do on a loop at a deadline, once or repeatedly. Any thread may start or cancel it. */
+public abstract class Timer {
+    static final int NOT_QUEUED = -1;
+    private static final VarHandle LIVE = Fields.handle(MethodHandles.lookup(), Timer.class, "live", boolean.class);
+
+    private final Timers timers;
+
+    /** Zero for a timer that fires once. */
+    final long period;
+
+    /** Set by {@link #start}. From then on this and the next two fields are touched on the loop only. */
+    long deadline;
+
+    long sequence;
+    int heapIndex = NOT_QUEUED;
+
+    private volatile boolean live;
+
+    protected Timer(Loop loop, long periodNanos) {
+        this.timers = loop.timers;
+        this.period = periodNanos;
+    }
+
+    protected abstract void fire();
+
+    /** Called in place of {@link #fire} when the loop closes first (L1). */
+    protected void dropped() {}
+
+    public final void start(long delayNanos) {
+        LIVE.setRelease(this, true);
+        timers.start(this, delayNanos);
+    }
+
+    /** Returns whether this call stopped the timer. */
+    public final boolean cancel() {
+        if (!retire()) {
+            return false;
+        }
+        timers.discard(this);
+        return true;
+    }
+
+    final boolean isLive() {
+        return live;
+    }
+
+    /** Firing for the last time, cancelling and dropping all pass through here, and one of them wins. */
+    final boolean retire() {
+        if (!LIVE.compareAndSet(this, true, false)) {
+            return false;
+        }
+        timers.count(this, -1);
+        return true;
+    }
+}

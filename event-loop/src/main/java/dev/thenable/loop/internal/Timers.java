@@ -1,0 +1,118 @@
+package dev.thenable.loop.internal;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A loop's timers (O4). Other threads reach the heap through the task queue. */
+final class Timers {
+    private final Loop loop;
+    private final Clock clock;
+    private final TimerHeap heap = new TimerHeap();
+    private final AtomicInteger oneShots = new AtomicInteger();
+    private final AtomicInteger intervals = new AtomicInteger();
+    private long nextSequence;
+
+    Timers(Loop loop, Clock clock) {
+        this.loop = loop;
+        this.clock = clock;
+    }
+
+    /** Any thread. */
+    void start(Timer timer, long delayNanos) {
+        timer.deadline = clock.after(delayNanos);
+        count(timer, 1);
+        if (loop.inLoop()) {
+            enqueue(timer);
+        } else if (!loop.offer(() -> enqueue(timer))) {
+            drop(timer);
+        }
+    }
+
+    /** Any thread. A closed loop has no heap left to clean. */
+    void discard(Timer timer) {
+        if (loop.inLoop()) {
+            heap.remove(timer);
+        } else {
+            loop.offer(() -> heap.remove(timer));
+        }
+    }
+
+    void count(Timer timer, int change) {
+        (timer.period == 0 ? oneShots : intervals).addAndGet(change);
+    }
+
+    int size() {
+        return oneShots.get() + intervals.get();
+    }
+
+    /** An interval never finishes, so it is no work to wait for. */
+    boolean hasOneShots() {
+        return oneShots.get() > 0;
+    }
+
+    boolean isEmpty() {
+        return heap.first() == null;
+    }
+
+    long nextDeadline() {
+        Timer first = heap.first();
+        return first == null ? Clock.NEVER : first.deadline;
+    }
+
+    /** Tells the timers set so far from later ones. */
+    long mark() {
+        return nextSequence;
+    }
+
+    /** Takes the next timer that was set before the mark and is due at the given time. */
+    @Nullable
+    Timer pollDue(long now, long mark) {
+        Timer first = heap.first();
+        if (first == null || first.deadline > now || first.sequence >= mark) {
+            return null;
+        }
+        heap.remove(first);
+        return first;
+    }
+
+    void fire(Timer timer) {
+        if (timer.period == 0) {
+            if (timer.retire()) {
+                timer.fire();
+            }
+        } else if (timer.isLive()) {
+            try {
+                timer.fire();
+            } finally {
+                repeat(timer);
+            }
+        }
+    }
+
+    void dropAll() {
+        for (Timer timer; (timer = heap.first()) != null; ) {
+            heap.remove(timer);
+            drop(timer);
+        }
+    }
+
+    private void repeat(Timer timer) {
+        long now = clock.now();
+        long lastBeat = now - (now - timer.deadline) % timer.period;
+        timer.deadline = Clock.saturatedSum(lastBeat, timer.period);
+        enqueue(timer);
+    }
+
+    private void enqueue(Timer timer) {
+        if (timer.isLive()) {
+            timer.sequence = nextSequence++;
+            heap.add(timer);
+        }
+    }
+
+    private static void drop(Timer timer) {
+        if (timer.retire()) {
+            timer.dropped();
+        }
+    }
+}
