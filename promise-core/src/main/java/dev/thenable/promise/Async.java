@@ -1,0 +1,87 @@
+package dev.thenable.promise;
+
+import static dev.thenable.loop.internal.Arguments.required;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.Loop;
+import io.vavr.CheckedRunnable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JavaScript's {@code async} and {@code await}. Import them statically:
+ *
+ * <pre>{@code
+ * Promise<String> page = async(() -> {
+ *     User user = await(loadUser(id));
+ *     return render(user, await(loadOrders(user)));
+ * });
+ * }</pre>
+ */
+public final class Async {
+    private Async() {}
+
+    /**
+     * Runs a body that may {@link #await}, on the current loop. On the loop it runs at once, up to its first await; from
+     * elsewhere it is posted (A1). It has a thread of its own, virtual from Java 21, yet never runs at the same time as
+     * other code of its loop (T1).
+     *
+     * <p>{@code async(() -> fetch())} is a promise of a promise. Write {@code async(() -> await(fetch()))}.
+     */
+    public static <T extends @Nullable Object> Promise<T> async(Work<? extends T> body) {
+        return launch(Loop.current(), body);
+    }
+
+    /** Like {@link #async(Work)}, for a body without a value. */
+    public static Promise<@Nullable Void> async(CheckedRunnable body) {
+        return launch(Loop.current(), Handover.returningNull(body, "body"));
+    }
+
+    /** Like {@link #async(Work)}, on the given loop. If that is closed or full, the promise is rejected. */
+    public static <T extends @Nullable Object> Promise<T> async(EventLoop loop, Work<? extends T> body) {
+        return launch(Loop.behind(loop), body);
+    }
+
+    /** Like {@link #async(EventLoop, Work)}, for a body without a value. */
+    public static Promise<@Nullable Void> async(EventLoop loop, CheckedRunnable body) {
+        return launch(Loop.behind(loop), Handover.returningNull(body, "body"));
+    }
+
+    private static <T extends @Nullable Object> Promise<T> launch(Loop loop, Work<? extends T> body) {
+        return new Body<T>(loop, Handover.work(body, "body"), null).launch();
+    }
+
+    /**
+     * Returns the promise's value, or throws its very error (E1). In a body, at any call depth, it suspends the body
+     * while the loop goes on. On a thread outside any loop it blocks, and an interrupt withdraws from the promise (A2).
+     *
+     * @throws IllegalStateException in a plain handler or task
+     */
+    public static <T extends @Nullable Object> T await(Promise<? extends T> promise) throws Exception {
+        return Waiter.<T>await(Cell.of(promise, "promise"));
+    }
+
+    /**
+     * Runs a program: makes a loop, runs {@code main} on it as a body, closes the loop, and returns or throws what
+     * {@code main} did. If {@code main} returns a promise, that is waited for too, and its error counts (A5).
+     *
+     * @throws IllegalStateException in a plain handler or task
+     */
+    public static <T extends @Nullable Object> T run(Work<? extends T> main) throws Exception {
+        required(main, "main");
+        Waiter.refuseInHandler("Async.run()");
+        try (EventLoop loop = EventLoop.create()) {
+            return Async.<T>await(Async.<T>async(loop, () -> {
+                T result = main.call();
+                if (result instanceof Promise<?> promise) {
+                    await(promise);
+                }
+                return result;
+            }));
+        }
+    }
+
+    /** Like {@link #run(Work)}, for a program without a value. */
+    public static void run(CheckedRunnable main) throws Exception {
+        Async.<@Nullable Void>run(Handover.returningNull(main, "main"));
+    }
+}

@@ -1,0 +1,345 @@
+package dev.thenable.promise;
+
+import static dev.thenable.loop.internal.Arguments.nanos;
+import static dev.thenable.loop.internal.Arguments.positive;
+import static dev.thenable.loop.internal.Arguments.required;
+
+import dev.thenable.compute.Problem;
+import dev.thenable.compute.RangeSolver;
+import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.Loop;
+import io.vavr.CheckedConsumer;
+import io.vavr.CheckedFunction1;
+import io.vavr.CheckedRunnable;
+import io.vavr.Tuple;
+import io.vavr.Tuple2;
+import io.vavr.Tuple3;
+import io.vavr.Tuple4;
+import io.vavr.Tuple5;
+import io.vavr.control.Try;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value or an error that arrives later, as in JavaScript.
+ *
+ * <ul>
+ *   <li>A handler runs on the loop that was current when it was handed over, and never inside that call (T2). On one
+ *       loop the order is ECMAScript's, tick for tick (O2).
+ *   <li>Whatever a handler throws rejects its promise, and arrives as the same object (E1). A rejection that nobody
+ *       consumes is reported to the loop's error handler (E3).
+ *   <li>Every method may be called from any thread (T3). A null argument throws at the call; a value may be null.
+ * </ul>
+ *
+ * @param <T> the value
+ */
+public sealed interface Promise<T extends @Nullable Object> permits Cell {
+    /** Where a promise stands. */
+    enum State {
+        /** Not settled yet. */
+        PENDING,
+        /** Has a value. */
+        FULFILLED,
+        /** Has an error other than a {@link CancellationException}. */
+        REJECTED,
+        /** Has a {@link CancellationException} as its error. */
+        CANCELLED
+    }
+
+    // Making promises
+
+    /** {@return a promise fulfilled with the value, even if that is itself a promise} */
+    static <T extends @Nullable Object> Promise<T> resolve(T value) {
+        return Cell.fulfilled(value);
+    }
+
+    /** {@return a promise fulfilled with null} */
+    static Promise<@Nullable Void> resolve() {
+        return Cell.<@Nullable Void>fulfilled(null);
+    }
+
+    /** {@return a promise rejected with the error} */
+    static <T extends @Nullable Object> Promise<T> reject(Throwable error) {
+        return Cell.rejected(required(error, "error"), Loop.current());
+    }
+
+    /**
+     * JavaScript's {@code new Promise(...)}: runs {@code start} now, and a throw from it rejects. When a call follows,
+     * give the type: {@code Promise.<String>create(...).map(...)}.
+     */
+    static <T extends @Nullable Object> Promise<T> create(CheckedConsumer<Resolver<T>> start) {
+        return Resolver.start(required(start, "start"));
+    }
+
+    /** {@return the resolver of a new, pending promise} */
+    static <T extends @Nullable Object> Resolver<T> resolver() {
+        return new Resolver<>();
+    }
+
+    /** {@return a promise fulfilled after the delay, by the current loop's clock} */
+    static Promise<@Nullable Void> sleep(Duration delay) {
+        return Sleep.start(Loop.current(), nanos(delay, "delay"));
+    }
+
+    /** Calls {@code start} as a task of the loop, and follows its promise. A closed or full loop rejects. */
+    static <T extends @Nullable Object> Promise<T> startOn(
+            EventLoop loop, Callable<? extends Promise<? extends T>> start) {
+        return Step.startOn(Loop.behind(loop), Handover.callable(start, "start"));
+    }
+
+    /** Runs work that blocks, such as a JDBC call, on a pool of up to 512 threads. Cancelling interrupts it (C3). */
+    static <T extends @Nullable Object> Promise<T> blocking(Work<? extends T> work) {
+        return Promise.<T>blocking(work, Pools.BLOCKING);
+    }
+
+    /** Like {@link #blocking(Work)}, for work without a value. */
+    static Promise<@Nullable Void> blocking(CheckedRunnable work) {
+        return blocking(work, Pools.BLOCKING);
+    }
+
+    /** Like {@link #blocking(Work)}, on the given executor. If that refuses the work, the promise is rejected. */
+    static <T extends @Nullable Object> Promise<T> blocking(Work<? extends T> work, Executor executor) {
+        return Blocking.start(Handover.work(work, "work"), required(executor, "executor"));
+    }
+
+    /** Like {@link #blocking(Work, Executor)}, for work without a value. */
+    static Promise<@Nullable Void> blocking(CheckedRunnable work, Executor executor) {
+        return Blocking.<@Nullable Void>start(Handover.action(work, "work"), required(executor, "executor"));
+    }
+
+    // CPU work
+
+    /** Runs CPU work on the library's fork/join pool, which has one worker per core (P1). Cancelling interrupts it. */
+    static <T extends @Nullable Object> Promise<T> compute(Work<? extends T> work) {
+        return Promise.<T>blocking(work, Pools.COMPUTE);
+    }
+
+    /**
+     * Splits a problem, solves its leaves on all cores, and combines the answers in order (P2). The first failure stops
+     * further leaves, and rejects once the running ones have ended (P3).
+     */
+    static <T extends @Nullable Object> Promise<T> compute(Problem<T> problem) {
+        return Computation.start(required(problem, "problem"), Pools.COMPUTE);
+    }
+
+    /**
+     * Solves a range of ints in at most 1,024 leaves. The split depends on the size alone, so the result is the same
+     * on every machine, floating point included (P2). To set a threshold, use {@link Problem#range}.
+     *
+     * @param to exclusive
+     * @throws IllegalArgumentException if {@code from > to}
+     */
+    static <T extends @Nullable Object> Promise<T> compute(
+            int from, int to, RangeSolver<T> leaf, BinaryOperator<T> combine) {
+        return compute(Problem.range(from, to, Computation.defaultThreshold(from, to), leaf, combine));
+    }
+
+    // Many promises. Being decided cancels nothing: the other inputs run on, and count as handled (C7).
+
+    /** JavaScript's {@code Promise.all}: the values in input order, as an unmodifiable list, or the first error. */
+    static <T extends @Nullable Object> Promise<List<T>> gather(Iterable<? extends Promise<? extends T>> promises) {
+        return Combinator.gather(promises);
+    }
+
+    /** Like {@link #gather(Iterable)}, for two promises of different types. */
+    static <A extends @Nullable Object, B extends @Nullable Object> Promise<Tuple2<A, B>> gather(
+            Promise<A> a, Promise<B> b) {
+        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1)), a, b);
+    }
+
+    /** Like {@link #gather(Iterable)}, for three promises of different types. */
+    static <A extends @Nullable Object, B extends @Nullable Object, C extends @Nullable Object>
+            Promise<Tuple3<A, B, C>> gather(Promise<A> a, Promise<B> b, Promise<C> c) {
+        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1), v.get(2)), a, b, c);
+    }
+
+    /** Like {@link #gather(Iterable)}, for four promises of different types. */
+    static <
+                    A extends @Nullable Object,
+                    B extends @Nullable Object,
+                    C extends @Nullable Object,
+                    D extends @Nullable Object>
+            Promise<Tuple4<A, B, C, D>> gather(Promise<A> a, Promise<B> b, Promise<C> c, Promise<D> d) {
+        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1), v.get(2), v.get(3)), a, b, c, d);
+    }
+
+    /** Like {@link #gather(Iterable)}, for five promises of different types. */
+    static <
+                    A extends @Nullable Object,
+                    B extends @Nullable Object,
+                    C extends @Nullable Object,
+                    D extends @Nullable Object,
+                    E extends @Nullable Object>
+            Promise<Tuple5<A, B, C, D, E>> gather(
+                    Promise<A> a, Promise<B> b, Promise<C> c, Promise<D> d, Promise<E> e) {
+        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1), v.get(2), v.get(3), v.get(4)), a, b, c, d, e);
+    }
+
+    /**
+     * Starts work for each item, on the current loop and at most {@code limit} at a time, and gathers the values in
+     * input order. On the first failure it starts no more, and withdraws from the rest (C7).
+     */
+    static <A extends @Nullable Object, T extends @Nullable Object> Promise<List<T>> mapConcurrent(
+            Iterable<A> items, int limit, CheckedFunction1<? super A, ? extends Promise<? extends T>> start) {
+        return MapConcurrent.start(
+                required(items, "items"), positive(limit, "limit"), Handover.function(start, "start"));
+    }
+
+    /** Every outcome, in input order. The errors that a {@link Try} can't hold are wrapped, as by {@link #settled}. */
+    static <T extends @Nullable Object> Promise<List<Try<T>>> allSettled(
+            Iterable<? extends Promise<? extends T>> promises) {
+        return Combinator.allSettled(promises);
+    }
+
+    /** The first value. If there is none, rejects with an {@link AggregateException}. */
+    static <T extends @Nullable Object> Promise<T> any(Iterable<? extends Promise<? extends T>> promises) {
+        return Combinator.any(promises);
+    }
+
+    /** Like {@link #any(Iterable)}. */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only read
+    static <T extends @Nullable Object> Promise<T> any(Promise<? extends T>... promises) {
+        return Combinator.any(Arrays.asList(required(promises, "promises")));
+    }
+
+    /** The first outcome, value or error. With no promises it rejects (E6). */
+    static <T extends @Nullable Object> Promise<T> race(Iterable<? extends Promise<? extends T>> promises) {
+        return Combinator.race(promises);
+    }
+
+    /** Like {@link #race(Iterable)}. */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only read
+    static <T extends @Nullable Object> Promise<T> race(Promise<? extends T>... promises) {
+        return Combinator.race(Arrays.asList(required(promises, "promises")));
+    }
+
+    // Chaining
+
+    /** Starts the next step with the value, and follows that step's promise. An error passes by. */
+    default <U extends @Nullable Object> Promise<U> then(
+            CheckedFunction1<? super T, ? extends Promise<? extends U>> next) {
+        return Step.then(cell(), Handover.function(next, "next"));
+    }
+
+    /** Turns the value into another. An error passes by. */
+    default <U extends @Nullable Object> Promise<U> map(CheckedFunction1<? super T, ? extends U> fn) {
+        return Step.map(cell(), Handover.function(fn, "fn"));
+    }
+
+    /** Consumes the value. An error passes by. */
+    default Promise<@Nullable Void> thenAccept(CheckedConsumer<? super T> action) {
+        return Step.<@Nullable Void>map(cell(), Step.returningNull(Handover.consumer(action, "action")));
+    }
+
+    /** Looks at the value, and passes it on. Waits for nothing that the action starts. */
+    default Promise<T> tap(CheckedConsumer<? super T> action) {
+        return Step.map(cell(), Step.passingOn(Handover.consumer(action, "action")));
+    }
+
+    /** Recovers from an error by following another promise. A value passes by. */
+    default Promise<T> catchThen(CheckedFunction1<? super Throwable, ? extends Promise<? extends T>> fallback) {
+        return Step.catchThen(cell(), Handover.function(fallback, "fallback"));
+    }
+
+    /** Like {@link #catchThen(CheckedFunction1)}, for errors of one type. Others pass by. */
+    default <E extends Throwable> Promise<T> catchThen(
+            Class<E> type, CheckedFunction1<? super E, ? extends Promise<? extends T>> fallback) {
+        return Step.catchThen(cell(), Step.onlyFor(type, Handover.function(fallback, "fallback")));
+    }
+
+    /** Recovers from an error with a value. A value passes by. */
+    default Promise<T> catchError(CheckedFunction1<? super Throwable, ? extends T> fallback) {
+        return Step.catchError(cell(), Handover.function(fallback, "fallback"));
+    }
+
+    /** Like {@link #catchError(CheckedFunction1)}, for errors of one type. Others pass by. */
+    default <E extends Throwable> Promise<T> catchError(
+            Class<E> type, CheckedFunction1<? super E, ? extends T> fallback) {
+        return Step.catchError(cell(), Step.onlyFor(type, Handover.function(fallback, "fallback")));
+    }
+
+    /** Consumes an error. Either way the promise is fulfilled with null, unless the action throws. */
+    default Promise<@Nullable Void> catchAccept(CheckedConsumer<? super Throwable> action) {
+        return Step.catchAccept(cell(), Handover.consumer(action, "action"));
+    }
+
+    /** Looks at an error, and passes it on. */
+    default Promise<T> tapError(CheckedConsumer<? super Throwable> action) {
+        return Step.catchError(cell(), Step.passingOn(Handover.consumer(action, "action")));
+    }
+
+    /**
+     * JavaScript's {@code finally}: runs the action once, whatever happens, and passes the outcome on. A throw from the
+     * action replaces the outcome. Waits for nothing that the action starts; {@link #finallyThen} does.
+     */
+    default Promise<T> andFinally(CheckedRunnable action) {
+        return Finally.after(cell(), Finally.withoutWaiting(Handover.action(action, "action")));
+    }
+
+    /** Like {@link #andFinally}, and waits for the action's promise, which is never cancelled (C4). */
+    default Promise<T> finallyThen(Callable<? extends Promise<?>> action) {
+        return Finally.after(cell(), Handover.callable(action, "action"));
+    }
+
+    /**
+     * The outcome as a value. A {@link Try} can't hold an {@code InterruptedException}, {@code LinkageError},
+     * {@code ThreadDeath} or {@code VirtualMachineError}, so those come inside an {@link ExecutionException} (E2).
+     */
+    default Promise<Try<T>> settled() {
+        return Step.settled(cell());
+    }
+
+    /** Ends a chain by handing its outcome to callback code. What the callback throws is reported (E4). */
+    default void onSettled(Callback<? super T> callback) {
+        cell().attach(new Listener<T>(Handover.callback(callback)));
+    }
+
+    // Looking and waiting
+
+    /** {@return where this promise stands now} */
+    default State state() {
+        return Outcomes.state(cell().peek());
+    }
+
+    /**
+     * {@return the value, without waiting}
+     *
+     * @throws IllegalStateException unless this promise is fulfilled
+     */
+    default T resultNow() {
+        return Outcomes.<T>valueNow(cell().peek());
+    }
+
+    /**
+     * {@return the error, without waiting} Looking does not count as handling it (E3).
+     *
+     * @throws IllegalStateException unless this promise is rejected or cancelled
+     */
+    default Throwable exceptionNow() {
+        return Outcomes.errorNow(cell().peek());
+    }
+
+    /**
+     * {@link Async#await} without checked exceptions: those come inside a {@link CompletionException}, and unchecked
+     * ones as they are (E1). An interrupt comes the same way, and leaves the thread's flag set.
+     *
+     * @throws IllegalStateException in a plain handler or task (A2)
+     */
+    default T join() {
+        return Waiter.join(cell());
+    }
+
+    private Cell<T> cell() {
+        return (Cell<T>) this;
+    }
+}

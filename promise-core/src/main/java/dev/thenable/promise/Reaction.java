@@ -1,0 +1,50 @@
+package dev.thenable.promise;
+
+import static dev.thenable.loop.internal.Fields.present;
+
+import dev.thenable.loop.internal.Job;
+import dev.thenable.loop.internal.Loop;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A consumer of one promise, and the job that its loop runs when that promise has settled.
+ *
+ * <p>Once attached, a reaction is either removed or run, never both. Whoever does that owns its fields again.
+ */
+abstract class Reaction extends Job {
+    /** Where it runs. Null for a {@link Waiter}, and for a promise that was born fulfilled. */
+    @Nullable
+    Loop loop;
+
+    /** What it is attached to. A canceller may read this racily, because a stale promise won't let it be removed. */
+    @Nullable
+    Cell<?> source;
+
+    /** Its place among the source's {@link Consumers}, under their lock. */
+    int slot;
+
+    Reaction(@Nullable Loop loop) {
+        this.loop = loop;
+    }
+
+    final Loop loop() {
+        return present(loop);
+    }
+
+    /** False for one that only looks on, and so does not keep its source from being cancelled (A4). */
+    boolean wantsSource() {
+        return true;
+    }
+
+    /** Called by whoever settles the source, on any thread. */
+    void dispatch() {
+        loop().schedule(this);
+    }
+
+    /** While running: the settled source, which this reaction then lets go of. */
+    final Cell<?> takeSource() {
+        Cell<?> settled = present(source);
+        source = null;
+        return settled;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.thenable.promise;
+
+import static dev.thenable.loop.internal.Arguments.required;
+
+import dev.thenable.loop.internal.Loop;
+import io.vavr.CheckedConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The producer's side of a promise. Any thread may use it. The first call that decides the promise wins and returns
+ * true; a later one returns false and changes nothing.
+ *
+ * @param <T> the value
+ */
+public final class Resolver<T extends @Nullable Object> {
+    private final Deferred<T> promise = new Deferred<>(Loop.current());
+
+    Resolver() {}
+
+    static <T extends @Nullable Object> Promise<T> start(CheckedConsumer<Resolver<T>> start) {
+        Resolver<T> resolver = new Resolver<>();
+        try {
+            start.accept(resolver);
+        } catch (Throwable error) {
+            if (!resolver.reject(error)) {
+                resolver.promise.lose(new Failure(error));
+            }
+        }
+        return resolver.promise;
+    }
+
+    /** {@return the promise that this resolver decides} */
+    public Promise<T> promise() {
+        return promise;
+    }
+
+    /** Fulfils the promise. If this returns false nobody gets the value, so close it if it needs closing (C5). */
+    public boolean resolve(T value) {
+        return promise.resolve(Outcomes.ofValue(value));
+    }
+
+    /** Rejects the promise. */
+    public boolean reject(Throwable error) {
+        return promise.resolve(new Failure(required(error, "error")));
+    }
+
+    /** Gives the promise the outcome of another, as JavaScript's {@code resolve(promise)} does. */
+    public boolean follow(Promise<? extends T> other) {
+        return promise.follow(Cell.of(other, "other"));
+    }
+
+    /** Rejects if there is an error, and otherwise fulfils. So {@code resolver::complete} is a callback. */
+    public boolean complete(@Nullable T value, @Nullable Throwable error) {
+        return promise.resolve(error != null ? new Failure(error) : Outcomes.ofValue(value));
+    }
+}

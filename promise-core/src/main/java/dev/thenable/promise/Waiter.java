@@ -1,0 +1,105 @@
+package dev.thenable.promise;
+
+import dev.thenable.loop.internal.Job;
+import dev.thenable.loop.internal.Loop;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** {@code await} and {@code join} (A2), and the reaction of a thread that blocks in them outside any loop. */
+final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocker {
+    private final Thread thread = Thread.currentThread();
+    private final Cell<?> promise;
+
+    private Waiter(Cell<?> promise) {
+        super(null);
+        this.promise = promise;
+    }
+
+    static <T extends @Nullable Object> T await(Cell<? extends T> promise) throws Exception {
+        Object outcome = outcomeOf(promise, "await()");
+        if (outcome instanceof Failure failure) {
+            throw Waiter.<Exception>sneaky(failure.error);
+        }
+        return Outcomes.<T>value(outcome);
+    }
+
+    static <T extends @Nullable Object> T join(Cell<T> promise) {
+        Object outcome;
+        try {
+            outcome = outcomeOf(promise, "join()");
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            throw new CompletionException(interrupt);
+        }
+        if (outcome instanceof Failure failure) {
+            Throwable error = failure.error;
+            boolean unchecked = error instanceof RuntimeException || error instanceof Error;
+            throw Waiter.<RuntimeException>sneaky(unchecked ? error : new CompletionException(error));
+        }
+        return Outcomes.<T>value(outcome);
+    }
+
+    /** Throws the very object, whatever its type (E1). */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    static <X extends Throwable> X sneaky(Throwable error) throws X {
+        throw (X) error;
+    }
+
+    static void refuseInHandler(String call) {
+        if (Loop.here() != null && Body.current() == null) {
+            throw new IllegalStateException(call + " was called in a plain handler or task, which would block the"
+                    + " loop. Wrap the code in async(...) or use then(...).");
+        }
+    }
+
+    private static Object outcomeOf(Cell<?> promise, String call) throws InterruptedException {
+        Body<?> body = Body.current();
+        if (body != null) {
+            return body.await(promise);
+        }
+        refuseInHandler(call);
+        Waiter waiter = new Waiter(promise);
+        if (promise.enlist(waiter)) {
+            waiter.waitUntilSettled();
+        }
+        return promise.outcome();
+    }
+
+    private void waitUntilSettled() throws InterruptedException {
+        try {
+            ForkJoinPool.managedBlock(this); // a waiting worker is replaced (P1)
+        } catch (InterruptedException interrupt) {
+            if (Cancellation.withdrawNow(this, null)) {
+                throw interrupt;
+            }
+            thread.interrupt(); // the promise settled first: its outcome is returned, and the flag kept
+        }
+    }
+
+    @Override
+    public boolean block() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        LockSupport.park(promise);
+        return isReleasable();
+    }
+
+    @Override
+    public boolean isReleasable() {
+        return !promise.isPending();
+    }
+
+    @Override
+    void dispatch() {
+        LockSupport.unpark(thread);
+    }
+
+    /** It has no loop, so it is never queued. */
+    @Override
+    public @Nullable Job run(Loop here) {
+        throw new AssertionError();
+    }
+}

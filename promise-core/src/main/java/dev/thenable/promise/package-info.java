@@ -1,0 +1,5 @@
+/** Promises, their combinators, and async/await. */
+@NullMarked
+package dev.thenable.promise;
+
+import org.jspecify.annotations.NullMarked;

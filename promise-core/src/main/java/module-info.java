@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Promises, async/await and fork/join. */
+@NullMarked
+module dev.thenable.promise {
+    requires transitive dev.thenable.loop;
+    requires transitive io.vavr;
+    requires static transitive org.jspecify;
+
+    exports dev.thenable.compute;
+    exports dev.thenable.promise;
+}
