@@ -1,0 +1,153 @@
+package dev.thenable.bench;
+
+import dev.thenable.bench.Loops.VertxLoop;
+import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Async;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
+import io.vertx.core.internal.ContextInternal;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+
+/**
+ * An await that suspends one body and resumes another, in a {@link Ring}. An operation is one promise made, awaited
+ * and fulfilled. The peers need Java 21.
+ */
+@OperationsPerInvocation(Ring.SWITCHES)
+public class AwaitSwitch extends Row {
+    @Benchmark
+    public void thenable(ThenableRing ring) throws Exception {
+        ring.run();
+    }
+
+    @Benchmark
+    public void vertx(VertxRing ring) throws Exception {
+        ring.run();
+    }
+
+    @Benchmark
+    public void virtualThreads(VirtualThreadRing ring) throws Exception {
+        ring.run();
+    }
+
+    /** Async bodies on one loop. */
+    public static class ThenableRing extends Ring<Resolver<Integer>> {
+        private final EventLoop loop = EventLoop.create();
+
+        @Override
+        void startBody(Runnable body) {
+            Async.async(loop, body::run);
+        }
+
+        @Override
+        void handOver(Runnable task) {
+            loop.execute(task);
+        }
+
+        @Override
+        Resolver<Integer> newMailbox() {
+            return Promise.resolver();
+        }
+
+        @Override
+        Integer await(Resolver<Integer> mailbox) throws Exception {
+            return Async.await(mailbox.promise());
+        }
+
+        @Override
+        void send(Resolver<Integer> mailbox, Integer count) {
+            mailbox.resolve(count);
+        }
+
+        @Override
+        void closeSide() {
+            loop.close();
+        }
+    }
+
+    /** Tasks of one virtual-thread context, which also runs one at a time. */
+    public static class VertxRing extends Ring<io.vertx.core.Promise<Integer>> {
+        private final VertxLoop side = new VertxLoop();
+        private final ContextInternal context = side.vertx.createVirtualThreadContext();
+
+        @Override
+        void startBody(Runnable body) {
+            handOver(body);
+        }
+
+        @Override
+        void handOver(Runnable task) {
+            context.runOnContext(ignored -> task.run());
+        }
+
+        @Override
+        io.vertx.core.Promise<Integer> newMailbox() {
+            return io.vertx.core.Promise.promise();
+        }
+
+        @Override
+        Integer await(io.vertx.core.Promise<Integer> mailbox) {
+            return mailbox.future().await();
+        }
+
+        @Override
+        void send(io.vertx.core.Promise<Integer> mailbox, Integer count) {
+            mailbox.complete(count);
+        }
+
+        @Override
+        void closeSide() {
+            side.close();
+        }
+    }
+
+    /** Virtual threads that join futures. With no loop, nothing keeps them from running at the same time. */
+    public static class VirtualThreadRing extends Ring<CompletableFuture<Integer>> {
+        private final ExecutorService threads = virtualThreadPerTask();
+
+        @Override
+        void startBody(Runnable body) {
+            threads.execute(body);
+        }
+
+        @Override
+        void handOver(Runnable task) {
+            task.run();
+        }
+
+        @Override
+        CompletableFuture<Integer> newMailbox() {
+            return new CompletableFuture<>();
+        }
+
+        @Override
+        Integer await(CompletableFuture<Integer> mailbox) {
+            return mailbox.join();
+        }
+
+        @Override
+        void send(CompletableFuture<Integer> mailbox, Integer count) {
+            mailbox.complete(count);
+        }
+
+        @Override
+        void closeSide() {
+            threads.shutdown();
+        }
+
+        private static ExecutorService virtualThreadPerTask() {
+            try {
+                return (ExecutorService) Executors.class
+                        .getMethod("newVirtualThreadPerTaskExecutor")
+                        .invoke(null);
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException(
+                        "Virtual threads need Java 21. On an older one, leave these sides out: -e 'AwaitSwitch.(vertx|virtualThreads)'",
+                        e);
+            }
+        }
+    }
+}
