@@ -1,0 +1,63 @@
+package dev.thenable.fs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Work;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where all file work runs. The threads are platform threads, because file I/O on a virtual thread holds its carrier.
+ * They start on demand and end when idle.
+ */
+final class FileThreads {
+    /** At least four, so that one slow disk doesn't hold up the rest. This also bounds the files open at once. */
+    static final int MAX_THREADS = Math.max(4, Math.min(Runtime.getRuntime().availableProcessors(), 32));
+
+    private static final long IDLE_SECONDS = 5;
+    private static final Executor POOL = newPool();
+
+    private FileThreads() {}
+
+    /** Runs {@code work} on a file thread, and sees to it that an I/O error names {@code path}. */
+    static <T extends @Nullable Object> Promise<T> run(Path path, Work<T> work) {
+        requireNonNull(path, "path is null; pass the file's Path");
+        Work<T> namingPath = () -> {
+            try {
+                return work.call();
+            } catch (IOException error) {
+                throw FileErrors.naming(path, error);
+            }
+        };
+        return Promise.<T>blocking(namingPath, POOL);
+    }
+
+    private static Executor newPool() {
+        var pool = new ThreadPoolExecutor(
+                MAX_THREADS, MAX_THREADS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), FileThread::new);
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+
+    /** Serves every caller, so it keeps neither thread-locals nor the class loader of the one that started it. */
+    static final class FileThread extends Thread {
+        private static final AtomicInteger STARTED = new AtomicInteger();
+
+        FileThread(Runnable worker) {
+            super(null, worker, "thenable-file-" + STARTED.incrementAndGet(), 0, /* inheritThreadLocals= */ false);
+            setDaemon(true);
+            setContextClassLoader(FileThread.class.getClassLoader());
+        }
+
+        /** C3: an interrupt would close the channel in use. The pool needs none, as it is never shut down. */
+        @Override
+        public void interrupt() {}
+    }
+}

@@ -1,0 +1,69 @@
+package dev.thenable.fs;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads a file into one array, up to a limit. {@link Files#readAllBytes} has none, and would fill the heap. */
+final class WholeFile {
+    private static final int MAX_BYTES = 1 << 30;
+
+    /** The JDK reads through a native buffer as large as the request, and each thread keeps its own. */
+    private static final int SLICE_BYTES = 64 * 1024;
+
+    private WholeFile() {}
+
+    static byte[] read(Path path) throws IOException {
+        return read(path, MAX_BYTES);
+    }
+
+    static byte[] read(Path path, int maxBytes) throws IOException {
+        try (SeekableByteChannel channel = Files.newByteChannel(path)) {
+            long statedSize = channel.size();
+            if (statedSize > maxBytes) {
+                throw FileErrors.tooLarge(path, maxBytes);
+            }
+            InputStream in = Channels.newInputStream(channel);
+
+            // The stated size is only a hint: pipes, devices and /proc state 0, and a file may grow or shrink.
+            List<byte[]> parts = new ArrayList<>();
+            parts.add(readUpTo(in, (int) statedSize));
+            int total = parts.get(0).length;
+            for (byte[] part = readUpTo(in, 1); part.length > 0; part = readUpTo(in, SLICE_BYTES)) {
+                total += part.length;
+                if (total > maxBytes) {
+                    throw FileErrors.tooLarge(path, maxBytes);
+                }
+                parts.add(part);
+            }
+            return parts.size() == 1 ? parts.get(0) : concatenate(parts, total);
+        }
+    }
+
+    /** Returns fewer than {@code count} bytes only at the end of the file. */
+    private static byte[] readUpTo(InputStream in, int count) throws IOException {
+        byte[] bytes = new byte[count];
+        int filled = 0;
+        while (filled < count) {
+            int read = in.read(bytes, filled, Math.min(count - filled, SLICE_BYTES));
+            if (read < 0) {
+                return Arrays.copyOf(bytes, filled);
+            }
+            filled += read;
+        }
+        return bytes;
+    }
+
+    private static byte[] concatenate(List<byte[]> parts, int total) {
+        byte[] whole = new byte[total];
+        parts.forEach(ByteBuffer.wrap(whole)::put);
+        return whole;
+    }
+}

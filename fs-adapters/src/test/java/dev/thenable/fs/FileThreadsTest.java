@@ -1,0 +1,124 @@
+package dev.thenable.fs;
+
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Promise;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FileThreadsTest {
+    private Path file;
+
+    @BeforeEach
+    void writeTheFile(@TempDir Path dir) throws IOException {
+        file = Files.writeString(dir.resolve("file"), "content");
+    }
+
+    @Test
+    void anyNumberOfCallsShareAFewDaemonThreads() {
+        var calls = Stream.generate(() -> FileThreads.run(file, Thread::currentThread))
+                .limit(5_000)
+                .toList();
+
+        assertThat(Set.copyOf(Promise.gather(calls).join()))
+                .hasSizeBetween(1, FileThreads.MAX_THREADS)
+                .allMatch(Thread::isDaemon);
+    }
+
+    @Test
+    void concurrentCallsEachGetTheirOwnFile() {
+        List<String> names = IntStream.range(0, 500).mapToObj(Integer::toString).toList();
+
+        var roundTrips = names.stream()
+                .map(name ->
+                        AsyncFiles.writeString(file.resolveSibling(name), name).then(AsyncFiles::readString))
+                .toList();
+
+        assertThat(Promise.gather(roundTrips).join()).isEqualTo(names);
+    }
+
+    @Test
+    void fileThreadInheritsNoThreadLocal() throws InterruptedException {
+        var user = new InheritableThreadLocal<String>();
+        var seen = new StringBuilder();
+        user.set("the first caller");
+
+        Thread thread = new FileThreads.FileThread(() -> seen.append(user.get()));
+        thread.start();
+        thread.join();
+
+        assertThat(seen).hasToString("null");
+    }
+
+    @Test
+    void t2_handlerRunsOnTheCallersLoop() {
+        try (EventLoop loop = EventLoop.create()) {
+            var handledOn =
+                    Promise.startOn(loop, () -> AsyncFiles.readString(file).map(text -> EventLoop.current()));
+
+            assertThat(handledOn.join()).isSameAs(loop);
+        }
+    }
+
+    @Test
+    void o5_virtualTimeWaitsForFileWork() {
+        try (EventLoop loop = EventLoop.builder().virtualTime().build()) {
+            var winner = async(loop, () -> {
+                Promise<String> timer = Promise.sleep(Duration.ofNanos(1)).map(nothing -> "timer");
+                return await(Promise.race(timer, AsyncFiles.readString(file)));
+            });
+
+            assertThat(winner.join()).isEqualTo("content");
+        }
+    }
+
+    @Test
+    void c3_c4_cancelledWorkKeepsItsChannelOpenAndEndsBeforeCleanup() throws Exception {
+        var started = new CountDownLatch(1);
+        var cancelled = new CountDownLatch(1);
+        var bytesRead = new AtomicInteger();
+        try (FileChannel channel = FileChannel.open(file)) {
+            var read = FileThreads.run(file, () -> {
+                started.countDown();
+                cancelled.await();
+                return bytesRead.addAndGet(channel.read(ByteBuffer.allocate(100)));
+            });
+            var readAtCleanup = Promise.<Integer>resolver();
+            read.andFinally(() -> readAtCleanup.resolve(bytesRead.get()));
+            started.await();
+
+            assertThat(read.cancel()).isTrue();
+            cancelled.countDown();
+
+            assertThat(readAtCleanup.promise().join()).isEqualTo("content".length());
+            assertThat(channel.isOpen()).isTrue();
+        }
+    }
+
+    @Test
+    void c3_writeCancelledBeforeItBeginsNeverHappens() throws InterruptedException {
+        var busy = BusyFileThreads.occupyAll();
+
+        AsyncFiles.writeString(file, "overwritten").cancel();
+        busy.release();
+        BusyFileThreads.occupyAll().release(); // every thread is now past the write
+
+        assertThat(file).hasContent("content");
+    }
+}
