@@ -1,0 +1,40 @@
+package dev.thenable.samples;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
+
+/** The jar's entry point. Each sample is a subcommand. */
+@Command(
+        name = "thenable-samples",
+        description = "Programs that show Thenable at work. With no command, runs the tour.",
+        subcommands = {Tour.class, WordCountCommand.class})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class Samples implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Samples()).setExpandAtFiles(false); // a path may start with @
+    }
+
+    @Override
+    public Integer call() {
+        return spec.commandLine().execute("tour");
+    }
+}
