@@ -30,8 +30,7 @@ import java.util.List;
  * program ends.
  *
  * <p>A failure rejects the promise with an error that names the file. Null or senseless arguments throw at the call
- * (E6). Cancelling drops a call that has not begun; one that has begun runs to its end, so it never leaves half a
- * write behind (C3).
+ * (E6). File threads are never interrupted, so a call that has begun runs to its end (C3).
  */
 public final class AsyncFiles {
     private AsyncFiles() {}

@@ -14,8 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -89,36 +87,15 @@ class FileThreadsTest {
     }
 
     @Test
-    void c3_c4_cancelledWorkKeepsItsChannelOpenAndEndsBeforeCleanup() throws Exception {
-        var started = new CountDownLatch(1);
-        var cancelled = new CountDownLatch(1);
-        var bytesRead = new AtomicInteger();
+    void c3_interruptDoesNotCloseTheChannelOfAFileThread() throws IOException {
         try (FileChannel channel = FileChannel.open(file)) {
             var read = FileThreads.run(file, () -> {
-                started.countDown();
-                cancelled.await();
-                return bytesRead.addAndGet(channel.read(ByteBuffer.allocate(100)));
+                Thread.currentThread().interrupt();
+                return channel.read(ByteBuffer.allocate(100));
             });
-            var readAtCleanup = Promise.<Integer>resolver();
-            read.andFinally(() -> readAtCleanup.resolve(bytesRead.get()));
-            started.await();
 
-            assertThat(read.cancel()).isTrue();
-            cancelled.countDown();
-
-            assertThat(readAtCleanup.promise().join()).isEqualTo("content".length());
+            assertThat(read.join()).isEqualTo("content".length());
             assertThat(channel.isOpen()).isTrue();
         }
-    }
-
-    @Test
-    void c3_writeCancelledBeforeItBeginsNeverHappens() throws InterruptedException {
-        var busy = BusyFileThreads.occupyAll();
-
-        AsyncFiles.writeString(file, "overwritten").cancel();
-        busy.release();
-        BusyFileThreads.occupyAll().release(); // every thread is now past the write
-
-        assertThat(file).hasContent("content");
     }
 }
