@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
+import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -18,9 +19,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileThreadsTest {
+    @RegisterExtension
+    final LoopExtension test = LoopExtension.virtualTime();
+
     private Path file;
 
     @BeforeEach
@@ -66,24 +71,20 @@ class FileThreadsTest {
 
     @Test
     void t2_handlerRunsOnTheCallersLoop() {
-        try (EventLoop loop = EventLoop.create()) {
-            var handledOn =
-                    Promise.startOn(loop, () -> AsyncFiles.readString(file).map(text -> EventLoop.current()));
+        var handledOn =
+                Promise.startOn(test.loop(), () -> AsyncFiles.readString(file).map(text -> EventLoop.current()));
 
-            assertThat(handledOn.join()).isSameAs(loop);
-        }
+        assertThat(handledOn.join()).isSameAs(test.loop());
     }
 
     @Test
     void o5_virtualTimeWaitsForFileWork() {
-        try (EventLoop loop = EventLoop.builder().virtualTime().build()) {
-            var winner = async(loop, () -> {
-                Promise<String> timer = Promise.sleep(Duration.ofNanos(1)).map(nothing -> "timer");
-                return await(Promise.race(timer, AsyncFiles.readString(file)));
-            });
+        var winner = async(test.loop(), () -> {
+            Promise<String> timer = Promise.sleep(Duration.ofNanos(1)).map(nothing -> "timer");
+            return await(Promise.race(timer, AsyncFiles.readString(file)));
+        });
 
-            assertThat(winner.join()).isEqualTo("content");
-        }
+        assertThat(winner.join()).isEqualTo("content");
     }
 
     @Test

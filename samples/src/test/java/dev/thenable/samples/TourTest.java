@@ -5,8 +5,8 @@ import static dev.thenable.promise.Async.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
+import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -17,9 +17,13 @@ import java.util.List;
 import java.util.SplittableRandom;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 class TourTest {
+    @RegisterExtension
+    final LoopExtension test = LoopExtension.virtualTime();
+
     @Test
     void noArgumentsRunTheWholeTour() {
         int max = new SplittableRandom(1).ints(50_000_000).max().orElseThrow();
@@ -42,9 +46,7 @@ class TourTest {
     @Test
     void threeSleepsOfASecondTakeOneSecond() {
         var out = new StringWriter();
-        try (EventLoop loop = EventLoop.builder().virtualTime().build()) {
-            async(loop, () -> ThreeWorkers.show(new PrintWriter(out))).join();
-        }
+        async(test.loop(), () -> ThreeWorkers.show(new PrintWriter(out))).join();
 
         assertThat(out.toString()).contains(String.format("gathered [A, B, C] in %.2f s", 1.0));
     }
