@@ -1,5 +1,8 @@
 package dev.thenable.samples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,7 +29,9 @@ final class Samples implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+        // With no locale set, as in most containers, the default would print every accented letter as "?".
+        var out = new PrintWriter(System.out, /* autoFlush= */ true, UTF_8);
+        System.exit(commandLine().setOut(out).execute(args));
     }
 
     static CommandLine commandLine() {

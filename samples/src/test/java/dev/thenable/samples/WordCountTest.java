@@ -2,6 +2,7 @@ package dev.thenable.samples;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -82,6 +83,20 @@ class WordCountTest {
                 .hasLineCount(3)
                 .contains(binary + ": binary", latin1 + ": binary, or text that is not UTF-8", huge + ": larger than");
         assertThat(run.exitCode()).isZero();
+    }
+
+    @Test
+    void outputIsUtf8EvenWithNoLocale() throws Exception {
+        write("menu.txt", "café");
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        String classPath = System.getProperty("java.class.path");
+        var command = new ProcessBuilder(java, "-cp", classPath, Samples.class.getName(), "wordcount", dir.toString());
+        command.environment().put("LC_ALL", "C");
+
+        Process process = command.redirectErrorStream(true).start();
+
+        assertThat(new String(process.getInputStream().readAllBytes(), UTF_8)).contains("1  café");
+        assertThat(process.waitFor()).isZero();
     }
 
     @Test
