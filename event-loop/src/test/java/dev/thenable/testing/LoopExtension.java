@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.loop.EventLoop;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
@@ -133,10 +134,16 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
 
     /** Sees platform threads only: the JDK lists no virtual ones, so those are caught as leftover bodies. */
     private static void assertNoThreadNamed(String prefix) {
-        eventually(() -> assertThat(Thread.getAllStackTraces().keySet())
+        eventually(() -> assertThat(liveThreads())
                 .filteredOn(thread -> thread.getName().startsWith(prefix))
                 .as("leftover threads")
                 .isEmpty());
+    }
+
+    /** Unlike {@code getAllStackTraces}, this stops no thread. */
+    private static List<Thread> liveThreads() {
+        Thread[] threads = new Thread[2 * Thread.activeCount() + 16];
+        return Arrays.asList(threads).subList(0, Thread.enumerate(threads));
     }
 
     private void assertNoReports() {

@@ -45,6 +45,9 @@ public final class Loop {
     /** A drain has used up its budget, and the rest of this turn runs without draining (O3). On the loop only. */
     private boolean microtasksWait;
 
+    /** That happened mid-turn, so newer tasks and timers are still owed theirs before the next drain. Likewise. */
+    private boolean turnOwed;
+
     private Loop(String name, boolean virtualTime, int maxQueuedTasks) {
         this.thread = new LoopThread(this, name);
         this.clock = virtualTime ? Clock.virtual() : Clock.REAL;
@@ -144,7 +147,8 @@ public final class Loop {
 
     /** Tasks that these add wait for the next turn, so they can't starve the timers. */
     void runQueuedTasks() {
-        microtasksWait = !microtasks.drain(this);
+        microtasksWait = turnOwed || !microtasks.drain(this);
+        turnOwed = false;
         for (long queued = inbox.size(); queued > 0; queued--) {
             runTask(inbox.take());
         }
@@ -157,8 +161,9 @@ public final class Loop {
             report(error);
         }
         clearInterrupt();
-        if (!microtasksWait) {
-            microtasksWait = !microtasks.drain(this);
+        if (!microtasksWait && !microtasks.drain(this)) {
+            microtasksWait = true;
+            turnOwed = true;
         }
     }
 
