@@ -138,7 +138,7 @@ class LimitsTest extends PromiseFixture {
             System.gc();
             assertThat(garbage).map(WeakReference::get).containsOnlyNulls();
         });
-        Reference.reachabilityFence(kept);
+        assertThat(kept).noneMatch(promise -> promise.state() == Promise.State.PENDING); // and keeps them reachable
     }
 
     @Test

@@ -1,0 +1,124 @@
+package dev.thenable.docs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Compiles and runs every Java block of the manual. What it prints must be what its "// prints" comments say. */
+class DocsTest {
+    private static final Path PROJECT = Path.of("..");
+    private static final Pattern BLOCK = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
+    private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
+    private static final String PROGRAM = """
+            package dev.thenable.docs;
+            import static dev.thenable.promise.Async.*;
+            import static java.time.Duration.*;
+            import dev.thenable.compute.*;
+            import dev.thenable.fs.*;
+            import dev.thenable.loop.*;
+            import dev.thenable.promise.*;
+            import java.io.*;
+            import java.net.*;
+            import java.nio.*;
+            import java.nio.file.*;
+            import java.util.*;
+            import java.util.concurrent.*;
+            import java.util.stream.*;
+            public class %s extends Example { @Override public void main() throws Throwable {
+            %s
+            }}
+            """;
+
+    private record Block(String className, String place, String code) {}
+
+    @TempDir
+    Path dir;
+
+    @TestFactory
+    Stream<DynamicTest> everyExampleRunsAndPrintsWhatItSays() throws Exception {
+        List<Block> blocks = readBlocks();
+        assertThat(blocks).hasSizeGreaterThan(5);
+        compile(blocks);
+        return blocks.stream()
+                .map(block -> dynamicTest(
+                        block.place,
+                        () -> assertThat(run(block).lines())
+                                .containsExactlyElementsOf(PRINTS.matcher(block.code)
+                                        .results()
+                                        .map(each -> each.group(1))
+                                        .toList())));
+    }
+
+    private static List<Block> readBlocks() throws IOException {
+        List<Path> pages = new ArrayList<>(List.of(PROJECT.resolve("README.md")));
+        try (Stream<Path> docs = Files.list(PROJECT.resolve("docs"))) {
+            docs.filter(page -> page.toString().endsWith(".md")).sorted().forEach(pages::add);
+        }
+        List<Block> blocks = new ArrayList<>();
+        for (Path page : pages) {
+            String text = Files.readString(page);
+            for (Matcher block = BLOCK.matcher(text); block.find(); ) {
+                long line = text.substring(0, block.start(1)).lines().count();
+                String name = page.getFileName().toString();
+                blocks.add(new Block(name.replaceAll("\\W", "_") + line, name + ":" + line, block.group(1)));
+            }
+        }
+        return blocks;
+    }
+
+    private void compile(List<Block> blocks) throws IOException {
+        List<String> arguments = new ArrayList<>(List.of(
+                "-proc:none",
+                "-encoding",
+                "UTF-8",
+                "--release",
+                "17",
+                "-d",
+                dir.toString(),
+                "-cp",
+                System.getProperty("java.class.path")));
+        for (Block block : blocks) {
+            Path source = dir.resolve(block.className + ".java");
+            arguments.add(Files.writeString(source, PROGRAM.formatted(block.className, block.code))
+                    .toString());
+        }
+        var messages = new ByteArrayOutputStream();
+        int status =
+                ToolProvider.getSystemJavaCompiler().run(null, messages, messages, arguments.toArray(String[]::new));
+        assertThat(status).as(messages.toString(UTF_8)).isZero();
+    }
+
+    private String run(Block block) throws Exception {
+        var printed = new ByteArrayOutputStream();
+        PrintStream original = System.out;
+        System.setOut(new PrintStream(printed, true, UTF_8));
+        try (var loader =
+                new URLClassLoader(new URL[] {dir.toUri().toURL()}, getClass().getClassLoader())) {
+            Example example = loader.loadClass("dev.thenable.docs." + block.className)
+                    .asSubclass(Example.class)
+                    .getConstructor()
+                    .newInstance();
+            example.runIn(Files.createDirectory(dir.resolve(block.className)));
+        } finally {
+            System.setOut(original);
+        }
+        return printed.toString(UTF_8);
+    }
+}
