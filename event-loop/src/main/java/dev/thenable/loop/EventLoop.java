@@ -128,7 +128,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /**
      * Says that work for this loop is in flight elsewhere, until the handle is cancelled. Virtual time stands still
-     * meanwhile (O5). Send the work's outcome first, and then cancel.
+     * meanwhile (O5), and {@link #closeGracefully} waits. Send the work's outcome first, and then cancel.
      */
     public Handle hold() {
         var held = new AtomicBoolean(true);
@@ -161,12 +161,27 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
+     * Lets pending work finish for up to {@code grace} of real time, and then closes as {@link #close()} does. Pending
+     * work is tasks, one-shot timers, bodies, cleanup and whatever {@linkplain #hold() holds} the loop; an interval is
+     * not. The loop takes new tasks meanwhile, as that work may need to send some, so stop your intake first.
+     *
+     * @return true if nothing was cut short. Called on the loop, it can't wait to find out, and returns false.
+     */
+    public boolean closeGracefully(Duration grace) {
+        return loop.close(nanos(grace, "grace"));
+    }
+
+    /**
      * Runs the queued tasks, drops the timers, cancels the loop's sleeps and bodies, and gives their cleanup 5 seconds
      * (L1). Waits for all that, unless called on the loop.
      */
     @Override
     public void close() {
         loop.close(0);
+    }
+
+    void beginClosing() {
+        loop.beginClosing();
     }
 
     @Override

@@ -4,6 +4,8 @@ import static dev.thenable.loop.internal.Arguments.required;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.Loop;
+import io.vavr.CheckedConsumer;
+import io.vavr.CheckedFunction1;
 import io.vavr.CheckedRunnable;
 import org.jspecify.annotations.Nullable;
 
@@ -83,5 +85,33 @@ public final class Async {
     /** Like {@link #run(Work)}, for a program without a value. */
     public static void run(CheckedRunnable main) throws Exception {
         Async.<@Nullable Void>run(Handover.returningNull(main, "main"));
+    }
+
+    /**
+     * Runs a body that may fork children, as {@link #async} does. The promise settles by itself only when the body and
+     * all the children have ended. The first error, even one that the body catches, cancels the rest and rejects it
+     * (A4).
+     */
+    public static <T extends @Nullable Object> Promise<T> scope(CheckedFunction1<TaskScope, ? extends T> body) {
+        return Scope.start(Handover.function(body, "body"));
+    }
+
+    /** Like {@link #scope}, for a body without a value. */
+    public static Promise<@Nullable Void> runScope(CheckedConsumer<TaskScope> body) {
+        return Scope.<@Nullable Void>start(Step.returningNull(Handover.consumer(body, "body")));
+    }
+
+    /**
+     * For long stretches without an {@code await}: whether the caller's work has been cancelled. The caller may be a
+     * body, work of {@code blocking} or {@code compute}, or a leaf, for which another leaf's failure counts too.
+     * Anywhere else this is false.
+     */
+    public static boolean isCancelled() {
+        Body<?> body = Body.current();
+        if (body != null) {
+            return !body.isPending();
+        }
+        Offloaded<?> work = Offloaded.running();
+        return work != null && work.isStopped();
     }
 }

@@ -80,12 +80,6 @@ final class Deferred<T extends @Nullable Object> extends Follower<T> {
 
     @Override
     @Nullable
-    Job react(Cell<?> settled, Loop here) {
-        return passOn(settled, here);
-    }
-
-    @Override
-    @Nullable
     Job passOn(Cell<?> settled, Loop here) {
         Job next = super.passOn(settled, here);
         if (!wasCancelled()) {

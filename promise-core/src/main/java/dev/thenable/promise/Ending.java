@@ -21,7 +21,7 @@ final class Ending {
         this.onEnd = onEnd;
     }
 
-    /** Only someone who already has a count may add one. */
+    /** If it has ended already, only those who ask from now on wait for the new count. */
     synchronized void hold() {
         unfinished++;
     }

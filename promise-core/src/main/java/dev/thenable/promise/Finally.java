@@ -5,7 +5,6 @@ import static dev.thenable.loop.internal.Fields.present;
 import dev.thenable.loop.internal.Job;
 import dev.thenable.loop.internal.Loop;
 import io.vavr.CheckedRunnable;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,32 +14,28 @@ import org.jspecify.annotations.Nullable;
 class Finally<T extends @Nullable Object> extends Cell<T> {
     private static final Cell<?> DONE = Cell.fulfilled(null);
 
-    private @Nullable Callable<? extends Promise<?>> cleanup;
+    private @Nullable Work<?> cleanup;
 
     /** The source, from when it has settled until this promise has. Null if this one withdrew from it. */
     private @Nullable Cell<?> settledSource;
 
     private boolean delaysClosing;
 
-    Finally(Loop loop, Callable<? extends Promise<?>> cleanup) {
+    Finally(Loop loop, Work<?> cleanup) {
         super(loop);
         this.cleanup = cleanup;
     }
 
-    static <T extends @Nullable Object> Promise<T> after(Cell<T> source, Callable<? extends Promise<?>> cleanup) {
+    static <T extends @Nullable Object> Promise<T> after(Cell<T> source, Work<?> cleanup) {
         Finally<T> promise = new Finally<>(Loop.current(), cleanup);
         source.attach(promise);
         return promise;
     }
 
-    static Callable<Promise<?>> withoutWaiting(CheckedRunnable action) {
+    static Work<Promise<?>> withoutWaiting(CheckedRunnable action) {
         return () -> {
-            try {
-                action.run();
-                return DONE;
-            } catch (Throwable error) {
-                throw Waiter.<Exception>sneaky(error);
-            }
+            action.run();
+            return DONE;
         };
     }
 
@@ -93,7 +88,7 @@ class Finally<T extends @Nullable Object> extends Cell<T> {
             running = (Cell<?>) present(cleanup).call();
             if (running == null || running == this) {
                 throw new IllegalStateException("A cleanup returned " + (running == null ? "null" : "its own promise")
-                        + ". Return the promise of the cleanup's work, or use andFinally.");
+                        + ". Return the promise of the cleanup's work, or Promise.resolve() if there is none.");
             }
         } catch (Throwable error) {
             complete(new Failure(error));

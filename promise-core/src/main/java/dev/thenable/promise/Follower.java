@@ -23,7 +23,10 @@ abstract class Follower<T extends @Nullable Object> extends Cell<T> {
     }
 
     /** The source that this promise attached itself to has settled. */
-    abstract @Nullable Job react(Cell<?> settled, Loop here);
+    @Nullable
+    Job react(Cell<?> settled, Loop here) {
+        return passOn(settled, here);
+    }
 
     @Override
     public final @Nullable Job run(Loop here) {

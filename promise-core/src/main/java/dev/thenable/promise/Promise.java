@@ -25,6 +25,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -223,6 +224,36 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
         return Combinator.race(Arrays.asList(required(promises, "promises")));
     }
 
+    // Attempts and resources
+
+    /**
+     * Calls {@code attempt}, on the current loop, until its promise is fulfilled or the policy gives up. The last error
+     * is the one delivered. A timeout inside {@code attempt} limits each try, and one outside limits them all.
+     */
+    static <T extends @Nullable Object> Promise<T> retry(
+            Retry policy, Callable<? extends Promise<? extends T>> attempt) {
+        return Retrying.start(required(policy, "policy"), Handover.callable(attempt, "attempt"));
+    }
+
+    /**
+     * Try-with-resources for promises (C5). Whatever {@code acquire} yields is released once, after the use has ended,
+     * even if it arrives after a cancel; {@code acquire} itself is never cancelled. If both the use and the release
+     * fail, the release's error is added to the use's as suppressed. Put any {@link #timeout} outside.
+     */
+    static <R extends @Nullable Object, T extends @Nullable Object> Promise<T> using(
+            Promise<R> acquire,
+            CheckedFunction1<? super R, ? extends Promise<? extends T>> use,
+            CheckedFunction1<? super R, ? extends Promise<?>> release) {
+        return Using.<R, T>start(
+                Cell.of(acquire, "acquire"), Handover.function(use, "use"), Handover.function(release, "release"));
+    }
+
+    /** Like the other {@code using}, and releases by {@code close()}. That runs on the loop, so it must be quick. */
+    static <R extends @Nullable AutoCloseable, T extends @Nullable Object> Promise<T> using(
+            Promise<R> acquire, CheckedFunction1<? super R, ? extends Promise<? extends T>> use) {
+        return Promise.<R, T>using(acquire, use, Using::close);
+    }
+
     // Chaining
 
     /** Starts the next step with the value, and follows that step's promise. An error passes by. */
@@ -288,7 +319,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /** Like {@link #andFinally}, and waits for the action's promise, which is never cancelled (C4). */
     default Promise<T> finallyThen(Callable<? extends Promise<?>> action) {
-        return Finally.after(cell(), Handover.callable(action, "action"));
+        return Finally.after(cell(), Handover.callable(action, "action")::call);
     }
 
     /**
@@ -302,6 +333,34 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     /** Ends a chain by handing its outcome to callback code. What the callback throws is reported (E4). */
     default void onSettled(Callback<? super T> callback) {
         cell().attach(new Listener<T>(Handover.callback(callback)));
+    }
+
+    // Cancelling
+
+    /**
+     * Rejects with a {@link TimeoutException} if this promise has not settled within the limit, and withdraws from it.
+     * So the work stops, unless another consumer still wants it (C2, C6).
+     */
+    default Promise<T> timeout(Duration limit) {
+        return Timeout.on(cell(), nanos(limit, "limit"));
+    }
+
+    /**
+     * A promise of the same outcome that never cancels this one, and is not cancelled when its own consumers withdraw
+     * (C2). Cache or share {@code load().shield()}.
+     */
+    default Promise<T> shield() {
+        return Shield.around(cell());
+    }
+
+    /**
+     * Rejects this promise at once with a {@link CancellationException}, and stops all work that only it wanted
+     * (C1-C3). Cleanup still runs (C4).
+     *
+     * @return false if it had settled already
+     */
+    default boolean cancel() {
+        return Cancellation.cancel(cell(), "The promise was cancelled by cancel()");
     }
 
     // Looking and waiting

@@ -53,4 +53,12 @@ public final class Resolver<T extends @Nullable Object> {
     public boolean complete(@Nullable T value, @Nullable Throwable error) {
         return promise.resolve(error != null ? new Failure(error) : Outcomes.ofValue(value));
     }
+
+    /**
+     * Says how to stop the work if the promise is cancelled, which it now also is when its last consumer withdraws
+     * (C2). The hook runs once, on the current loop, even if the promise has been cancelled already.
+     */
+    public void onCancel(CheckedRunnable hook) {
+        promise.onCancel(Handover.action(hook, "hook"));
+    }
 }

@@ -43,7 +43,7 @@ final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocker {
 
     /** Throws the very object, whatever its type (E1). */
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-    static <X extends Throwable> X sneaky(Throwable error) throws X {
+    private static <X extends Throwable> X sneaky(Throwable error) throws X {
         throw (X) error;
     }
 

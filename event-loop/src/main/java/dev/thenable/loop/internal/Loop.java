@@ -306,6 +306,10 @@ public final class Loop {
         return bodies.suspended();
     }
 
+    public void beginClosing() {
+        shutdown.request(0);
+    }
+
     /** Closes once no work is pending or the grace is over. True if it waited for that, and nothing was cut short. */
     public boolean close(long graceNanos) {
         if (this == shared) {

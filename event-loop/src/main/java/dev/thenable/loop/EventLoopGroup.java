@@ -1,0 +1,56 @@
+package dev.thenable.loop;
+
+import static dev.thenable.loop.internal.Arguments.positive;
+import static dev.thenable.loop.internal.Arguments.required;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Several loops, for a service whose handlers need more than one core. Keep each piece of state on one of them, and
+ * it still needs no lock (T1).
+ */
+public final class EventLoopGroup implements AutoCloseable {
+    private static final AtomicInteger groups = new AtomicInteger();
+
+    private final List<EventLoop> loops;
+    private final AtomicLong turns = new AtomicLong();
+
+    private EventLoopGroup(List<EventLoop> loops) {
+        this.loops = loops;
+    }
+
+    /** {@return a group of new, running loops} */
+    public static EventLoopGroup create(int loops) {
+        positive(loops, "loops");
+        String prefix = "thenable-group-" + groups.incrementAndGet() + "-";
+        List<EventLoop> members = new ArrayList<>();
+        for (int i = 1; i <= loops; i++) {
+            members.add(EventLoop.builder().name(prefix + i).build());
+        }
+        return new EventLoopGroup(members);
+    }
+
+    /** {@return each loop in turn} */
+    public EventLoop next() {
+        return loops.get(Math.floorMod(turns.getAndIncrement(), loops.size()));
+    }
+
+    /** {@return the same loop for all equal keys} */
+    public EventLoop forKey(Object key) {
+        // Fibonacci hashing, so that keys with a common stride, such as even ids, still spread.
+        long spread = Integer.toUnsignedLong(required(key, "key").hashCode() * 0x9E3779B9);
+        return loops.get((int) ((spread * loops.size()) >>> Integer.SIZE));
+    }
+
+    /** Closes all the loops at once, as {@link EventLoop#close()} does. Waits unless called on one of them. */
+    @Override
+    public void close() {
+        loops.forEach(EventLoop::beginClosing);
+        if (loops.stream().noneMatch(EventLoop::inLoop)) {
+            loops.forEach(EventLoop::close);
+        }
+    }
+}
