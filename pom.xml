@@ -18,6 +18,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <excludedGroups>slow</excludedGroups>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
@@ -114,6 +115,8 @@
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 60 s
+                jqwik.database = target/jqwik-database
+                jqwik.reporting.onlyFailures = true
               </configurationParameters>
             </properties>
           </configuration>
@@ -164,6 +167,13 @@
       <modules>
         <module>benchmarks</module>
       </modules>
+    </profile>
+
+    <profile>
+      <id>slow</id>
+      <properties>
+        <excludedGroups>none</excludedGroups>
+      </properties>
     </profile>
 
     <!-- Needs JDK 25: older compilers don't show NullAway the type annotations in class files. -->

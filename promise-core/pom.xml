@@ -27,5 +27,11 @@
       <artifactId>event-loop</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <version>1.9.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

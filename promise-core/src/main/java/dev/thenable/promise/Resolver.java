@@ -4,6 +4,7 @@ import static dev.thenable.loop.internal.Arguments.required;
 
 import dev.thenable.loop.internal.Loop;
 import io.vavr.CheckedConsumer;
+import io.vavr.CheckedRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -34,7 +34,7 @@ final class Scope<T extends @Nullable Object> extends Cell<T> {
     static <T extends @Nullable Object> Promise<T> start(CheckedFunction1<TaskScope, ?> code) {
         Scope<T> scope = new Scope<>(Loop.current());
         Body<?> body = new Body<>(scope.loop(), () -> code.apply(new TaskScope(scope)), scope::reportOnce);
-        Member member = scope.new Member(body, true);
+        Scope<T>.Member member = scope.new Member(body, true);
         scope.members.add(member);
         body.attach(member);
         body.launch();
