@@ -38,7 +38,11 @@ final class Cancellation {
     }
 
     static boolean cancelForClosedLoop(Cell<?> promise) {
-        return cancel(promise, "Event loop " + promise.loop().name() + " closed before this promise settled");
+        Cancellation walk = new Cancellation();
+        boolean won = promise.isPending()
+                && walk.reject(promise, new LoopClosedException(promise.loop().name()), Guard.ALWAYS, null);
+        walk.complete();
+        return won;
     }
 
     /** A walk that only withdraws one reaction. Says whether it was in time. */

@@ -107,7 +107,11 @@ abstract class Follower<T extends @Nullable Object> extends Cell<T> {
             withdrawn();
         } else {
             // Its job is queued or running, and may yet attach it to another promise.
-            walk.continueOn(loop(), ending, later -> later.withdraw(this, ending));
+            walk.continueOn(loop(), ending, later -> {
+                if (later.withdraw(this, ending)) {
+                    withdrawn();
+                }
+            });
         }
     }
 

@@ -150,7 +150,10 @@ final class Scope<T extends @Nullable Object> extends Cell<T> {
         public @Nullable Job run(Loop here) {
             Object outcome = promise.outcome();
             if (outcome instanceof Failure failure) {
-                if (isBody || !(failure.error instanceof CancellationException)) {
+                // A child that closing cut short counts, or the scope would claim that its work was done (L1).
+                if (isBody
+                        || failure.error instanceof LoopClosedException
+                        || !(failure.error instanceof CancellationException)) {
                     fail(failure);
                 }
                 if (failure.ending != null) {

@@ -1,0 +1,168 @@
+package dev.thenable.promise;
+
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static dev.thenable.promise.Promise.State.PENDING;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Test;
+
+class BodyCancellationTest extends CancellationFixture {
+    @Test
+    void a3_awaitThrowsOnceSoFinallyMayAwaitAgain() {
+        inBody(() -> {
+            async(() -> waitThenRollBack("body")).cancel();
+            await(sleep(20));
+            assertThat(log).containsExactly("body rolled back");
+        });
+    }
+
+    @Test
+    void a3_aSettledValueIsDeliveredAndTheNextAwaitThrowsWithoutWithdrawing() {
+        inBody(() -> {
+            Resolver<String> first = Promise.resolver();
+            Promise<Object> second = endless("second");
+            Promise<Void> body = async(() -> {
+                log.add(await(first.promise()));
+                log.add(errorOf(second).getClass());
+            });
+            first.resolve("value");
+            body.cancel();
+            runQueued();
+            assertThat(log).containsExactly("value", CancellationException.class);
+            assertThat(second.state()).isEqualTo(PENDING);
+        });
+    }
+
+    @Test
+    void a3_aSettledRejectionCountsAsTheOneThrow() {
+        inBody(() -> {
+            Resolver<String> first = Promise.resolver();
+            Promise<Void> body = async(() -> {
+                log.add(errorOf(first.promise()));
+                await(slowly("cleaned up"));
+            });
+            first.reject(boom);
+            body.cancel();
+            await(sleep(20));
+            assertThat(log).containsExactly(boom, "cleaned up");
+        });
+    }
+
+    @Test
+    void isCancelledTellsABodyAboutItselfOnly() {
+        inBody(() -> {
+            async(() -> {
+                        log.add(Async.isCancelled());
+                        errorOf(sleep(100));
+                        log.add(Async.isCancelled());
+                    })
+                    .cancel();
+            runQueued();
+            assertThat(log).containsExactly(false, true);
+            assertThat(Async.isCancelled()).isFalse();
+            assertThat(await(Promise.blocking(Async::isCancelled))).isFalse();
+        });
+    }
+
+    @Test
+    void a4_aScopeWaitsForItsChildrenAndTheirs() {
+        inBody(() -> {
+            assertThat(await(Async.<String>scope(scope -> {
+                        scope.fork(() -> {
+                            await(slowly("child"));
+                            scope.fork(() -> await(slowly("grandchild")));
+                        });
+                        return "value";
+                    })))
+                    .isEqualTo("value");
+            assertThat(log).containsExactly("child", "grandchild");
+        });
+    }
+
+    @Test
+    void a4_aSiblingsRollbackFinishesBeforeTheScopeRejects() {
+        inBody(() -> {
+            assertThat(errorOf(Async.runScope(scope -> {
+                        scope.fork(() -> await(failAfter(5, boom)));
+                        scope.fork(() -> waitThenRollBack("sibling"));
+                        waitThenRollBack("body");
+                    })))
+                    .isSameAs(boom);
+            assertThat(log).containsExactly("sibling rolled back", "body rolled back");
+            assertThat(nowMillis()).isEqualTo(15);
+        });
+    }
+
+    @Test
+    void a4_aChildsErrorFailsTheScopeEvenIfCaught() {
+        inBody(() -> {
+            assertThat(errorOf(Async.runScope(scope -> log.add(errorOf(scope.own(failAfter(5, boom)))))))
+                    .isSameAs(boom);
+            assertThat(log).containsExactly(boom);
+        });
+    }
+
+    @Test
+    void a4_onlyADifferentLaterErrorIsReported() {
+        inBody(() -> {
+            IOException later = new IOException("later");
+            assertThat(errorOf(Async.runScope(scope -> {
+                        Promise<Object> failing = scope.fork(() -> await(failAfter(5, boom)));
+                        scope.fork(() -> await(failing));
+                        scope.fork(() -> {
+                            errorOf(sleep(100));
+                            throw later;
+                        });
+                        await(failing);
+                    })))
+                    .isSameAs(boom);
+            assertThat(test.takeReports()).containsExactly(later);
+        });
+    }
+
+    @Test
+    void a4_aCancelledChildIsNoFailureAndTheScopeIsNoConsumer() {
+        inBody(() -> {
+            await(Async.runScope(
+                    scope -> errorOf(scope.fork(() -> waitThenRollBack("child")).timeout(ofMillis(5)))));
+            assertThat(log).containsExactly("child rolled back");
+            assertThat(nowMillis()).isEqualTo(15);
+        });
+    }
+
+    @Test
+    void a4_aChildForkedInACancelledScopeNeverStarts() {
+        inBody(() -> {
+            Async.runScope(scope -> {
+                        errorOf(sleep(100));
+                        scope.fork(() -> log.add("started"));
+                    })
+                    .andFinally(() -> log.add("ended"))
+                    .cancel();
+            runQueued();
+            assertThat(log).containsExactly("ended");
+        });
+    }
+
+    @Test
+    void a4_forkAfterTheEndThrows() {
+        inBody(() -> {
+            TaskScope ended = await(Async.<TaskScope>scope(scope -> scope));
+            assertThatThrownBy(() -> ended.fork(() -> log.add("started"))).isInstanceOf(IllegalStateException.class);
+            assertThat(log).isEmpty();
+        });
+    }
+
+    @Test
+    void a5_aPromiseThatAForkedBodyReturnsIsWaitedForAndItsErrorCounts() {
+        inBody(() -> {
+            assertThat(errorOf(Async.runScope(scope -> scope.fork(() -> failAfter(5, boom)))))
+                    .isSameAs(boom);
+        });
+    }
+}

@@ -1,0 +1,153 @@
+package dev.thenable.promise;
+
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static dev.thenable.promise.Promise.State.CANCELLED;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.testing.LoopExtension;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.RejectedExecutionException;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** On real time, since the virtual clock would run every sleep to its end. */
+class ClosingTest {
+    @RegisterExtension
+    final LoopExtension test = LoopExtension.realTime();
+
+    private final List<Object> log = new CopyOnWriteArrayList<>();
+
+    private static Promise<Void> longSleep() {
+        return Promise.sleep(ofHours(1));
+    }
+
+    private Promise<Void> bodyWithSlowCleanup(String name) {
+        return async(() -> {
+            try {
+                await(longSleep());
+            } finally {
+                await(Promise.sleep(ofMillis(5)));
+                log.add(name);
+            }
+        });
+    }
+
+    @Test
+    void l1_closeWakesWaitingThreadsAndLetsCleanupAwait() throws Exception {
+        List<Promise<Void>> pending = test.call(() -> List.of(
+                longSleep(),
+                bodyWithSlowCleanup("body"),
+                longSleep().timeout(ofHours(1)),
+                Async.runScope(scope -> scope.own(bodyWithSlowCleanup("child")))));
+        Queue<Throwable> errors = new ConcurrentLinkedQueue<>();
+        List<Thread> waiters = pending.stream()
+                .map(promise -> new Thread(() -> errors.add(catchThrowable(promise::join))))
+                .toList();
+        waiters.forEach(Thread::start);
+        Awaitility.await()
+                .pollInterval(ofMillis(2))
+                .until(() -> waiters.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+        test.loop().close();
+        assertThat(log).containsExactlyInAnyOrder("body", "child");
+        for (Thread waiter : waiters) {
+            waiter.join();
+        }
+        assertThat(errors).hasSize(4).allMatch(CancellationException.class::isInstance);
+    }
+
+    @Test
+    void l1_aScopeWhoseChildWasCutShortDoesNotSucceed() throws Exception {
+        Promise<Void> scope = test.call(
+                () -> Async.runScope(children -> children.own(longSleep().map(slept -> 1))));
+        test.loop().close();
+        assertThat(scope.state()).isEqualTo(CANCELLED);
+    }
+
+    @Test
+    void l1_closeWaitsForARelease() throws Exception {
+        test.run(() -> Promise.using(
+                Promise.resolve("conn"),
+                conn -> longSleep(),
+                conn -> Promise.sleep(ofMillis(5)).map(slept -> log.add(conn))));
+        test.loop().close();
+        assertThat(log).containsExactly("conn");
+    }
+
+    @Tag("slow") // cleanup gets five real seconds
+    @Test
+    void l1_aBodyThatSwallowsItsCancellationIsReportedAndAbandoned() throws Exception {
+        test.run(() -> async(() -> {
+            while (true) {
+                try {
+                    await(longSleep());
+                } catch (Exception swallowed) {
+                    log.add(swallowed);
+                }
+            }
+        }));
+        test.loop().close();
+        assertThat(test.takeReports())
+                .singleElement()
+                .satisfies(report -> assertThat(report).hasStackTraceContaining("ClosingTest"));
+    }
+
+    @Test
+    void l2_onAClosedLoopHandlersAreCancelledAndCleanupMovesToTheSharedLoop() throws Exception {
+        Resolver<String> source = Promise.resolver();
+        Promise<Boolean> mapped = test.call(() -> {
+            source.promise().andFinally(() -> log.add(EventLoop.shared().inLoop()));
+            source.promise()
+                    .onSettled((value, error) -> log.add(EventLoop.shared().inLoop()));
+            Promise.using(
+                    source.promise(),
+                    conn -> Promise.resolve(log.add("used")),
+                    conn -> Promise.resolve(log.add(EventLoop.shared().inLoop())));
+            return source.promise().map(log::add);
+        });
+        test.loop().close();
+        source.resolve("value");
+        assertThatThrownBy(mapped::join).isInstanceOf(CancellationException.class);
+        Awaitility.await()
+                .pollInterval(ofMillis(2))
+                .untilAsserted(() -> assertThat(log).containsExactly(true, true, true));
+    }
+
+    @Test
+    void l2_aClosedLoopRefusesNewBodies() throws Exception {
+        test.loop().close();
+        assertThatThrownBy(async(test.loop(), () -> log.add("ran"))::join)
+                .isInstanceOf(RejectedExecutionException.class);
+    }
+
+    @Test
+    void closeGracefullyLetsPendingWorkFinishAndWaitsForNoInterval() throws Exception {
+        test.loop().setInterval(ofHours(1), () -> {});
+        Promise<String> body = async(test.loop(), () -> {
+            await(Promise.sleep(ofMillis(20)));
+            return await(Promise.blocking(() -> "done"));
+        });
+        assertThat(test.loop().closeGracefully(ofSeconds(30))).isTrue();
+        assertThat(body.resultNow()).isEqualTo("done");
+    }
+
+    @Test
+    void closeGracefullyCancelsWhatOutlastsTheGraceAndSaysSo() throws Exception {
+        Promise<Void> body = test.call(() -> bodyWithSlowCleanup("body"));
+        assertThat(test.loop().closeGracefully(ofMillis(10))).isFalse();
+        assertThat(body.state()).isEqualTo(CANCELLED);
+        assertThat(log).containsExactly("body");
+    }
+}
