@@ -8,5 +8,6 @@ module dev.thenable.promise {
     requires static transitive org.jspecify;
 
     exports dev.thenable.compute;
+    exports dev.thenable.parallel;
     exports dev.thenable.promise;
 }

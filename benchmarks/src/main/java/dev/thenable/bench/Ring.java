@@ -80,10 +80,7 @@ public abstract class Ring<M> {
         finished = new CompletableFuture<>();
         checksum = 0;
         handOver(() -> send(mailboxes.get(0), 0));
-        long actual = finished.get(Row.PATIENCE_SECONDS, TimeUnit.SECONDS);
-        if (actual != expectedChecksum) {
-            throw new AssertionError("Expected the checksum " + expectedChecksum + " but got " + actual);
-        }
+        Row.check(expectedChecksum, finished.get(Row.PATIENCE_SECONDS, TimeUnit.SECONDS));
     }
 
     @TearDown

@@ -26,4 +26,10 @@ public abstract class Row {
     static final int PATIENCE_SECONDS = 60;
 
     Row() {}
+
+    static void check(long expected, long actual) {
+        if (actual != expected) {
+            throw new AssertionError("Expected " + expected + " but got " + actual);
+        }
+    }
 }

@@ -43,6 +43,19 @@ final class Computation<T extends @Nullable Object> extends Offloaded<T> {
         return (int) Math.max(1, (size + MAX_DEFAULT_LEAVES - 1) / MAX_DEFAULT_LEAVES);
     }
 
+    static <T extends @Nullable Object> List<? extends Problem<T>> partsOf(Problem<T> problem) throws Exception {
+        List<? extends Problem<T>> parts = problem.split();
+        if (parts == null) {
+            throw new NullPointerException("split() returned null. Return List.of() for a leaf.");
+        }
+        for (Problem<T> part : parts) {
+            if (part == null) {
+                throw new NullPointerException("split() returned a null part. Leave it out of the list.");
+            }
+        }
+        return parts;
+    }
+
     @Override
     boolean isStopped() {
         return firstError.get() != null || !isPending();
@@ -83,10 +96,7 @@ final class Computation<T extends @Nullable Object> extends Offloaded<T> {
             Object answer = null;
             try {
                 while (!isStopped()) {
-                    List<? extends Problem<T>> parts = node.problem.split();
-                    if (parts == null) {
-                        throw new NullPointerException("split() returned null. Return List.of() for a leaf.");
-                    }
+                    List<? extends Problem<T>> parts = partsOf(node.problem);
                     if (parts.isEmpty()) {
                         answer = node.problem.solve();
                         break;
@@ -101,11 +111,6 @@ final class Computation<T extends @Nullable Object> extends Offloaded<T> {
 
         /** Forks from the last, so that a worker left alone goes through the parts in order. */
         private Node forkAllButFirst(@Nullable Object[] parts) {
-            for (Object part : parts) {
-                if (part == null) {
-                    throw new NullPointerException("split() returned a null part. Leave it out of the list.");
-                }
-            }
             slots = parts;
             unfinished = parts.length;
             for (int i = parts.length - 1; i > 0; i--) {

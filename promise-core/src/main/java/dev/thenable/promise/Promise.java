@@ -5,6 +5,7 @@ import static dev.thenable.loop.internal.Arguments.positive;
 import static dev.thenable.loop.internal.Arguments.required;
 
 import dev.thenable.compute.Problem;
+import dev.thenable.compute.RangeAction;
 import dev.thenable.compute.RangeSolver;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.Loop;
@@ -25,6 +26,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -123,12 +125,32 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
         return Promise.<T>blocking(work, Pools.COMPUTE);
     }
 
+    /** Like {@link #compute(Work)}, for work without a value. */
+    static Promise<@Nullable Void> compute(CheckedRunnable work) {
+        return blocking(work, Pools.COMPUTE);
+    }
+
+    /** Like {@link #compute(Work)}, on the given pool. If that refuses the work, the promise is rejected. */
+    static <T extends @Nullable Object> Promise<T> compute(Work<? extends T> work, ForkJoinPool pool) {
+        return Promise.<T>blocking(work, required(pool, "pool"));
+    }
+
+    /** Like {@link #compute(Work, ForkJoinPool)}, for work without a value. */
+    static Promise<@Nullable Void> compute(CheckedRunnable work, ForkJoinPool pool) {
+        return blocking(work, required(pool, "pool"));
+    }
+
     /**
      * Splits a problem, solves its leaves on all cores, and combines the answers in order (P2). The first failure stops
      * further leaves, and rejects once the running ones have ended (P3).
      */
     static <T extends @Nullable Object> Promise<T> compute(Problem<T> problem) {
-        return Computation.start(required(problem, "problem"), Pools.COMPUTE);
+        return compute(problem, Pools.COMPUTE);
+    }
+
+    /** Like {@link #compute(Problem)}, on the given pool. If that is shut down, the promise is rejected. */
+    static <T extends @Nullable Object> Promise<T> compute(Problem<T> problem, ForkJoinPool pool) {
+        return Computation.start(required(problem, "problem"), required(pool, "pool"));
     }
 
     /**
@@ -141,6 +163,27 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     static <T extends @Nullable Object> Promise<T> compute(
             int from, int to, RangeSolver<T> leaf, BinaryOperator<T> combine) {
         return compute(Problem.range(from, to, Computation.defaultThreshold(from, to), leaf, combine));
+    }
+
+    /** Like {@link #compute(int, int, RangeSolver, BinaryOperator)}, for work in place, such as filling an array. */
+    static Promise<@Nullable Void> compute(int from, int to, RangeAction leaf) {
+        required(leaf, "leaf");
+        RangeSolver<@Nullable Void> solver = (start, end) -> {
+            leaf.run(start, end);
+            return null;
+        };
+        return Promise.<@Nullable Void>compute(from, to, solver, (left, right) -> null);
+    }
+
+    /**
+     * Solves a problem on another engine, such as a cluster (P4). It is split in full and combined here, on the compute
+     * pool. {@code solveLeaf} runs on the current loop, for at most {@code limit} unanswered leaves at a time, and the
+     * first failure withdraws from the others.
+     */
+    static <T extends @Nullable Object> Promise<T> scatter(
+            Problem<T> problem, int limit, CheckedFunction1<Problem<T>, Promise<T>> solveLeaf) {
+        return Scatter.start(
+                required(problem, "problem"), positive(limit, "limit"), Handover.function(solveLeaf, "solveLeaf"));
     }
 
     // Many promises. Being decided cancels nothing: the other inputs run on, and count as handled (C7).
