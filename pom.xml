@@ -116,7 +116,7 @@
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 60 s
                 jqwik.database = target/jqwik-database
-                jqwik.reporting.onlyFailures = true
+                jqwik.reporting.onlyfailures = true
               </configurationParameters>
             </properties>
           </configuration>
