@@ -15,7 +15,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "thenable-samples",
         description = "Programs that show Thenable at work. With no command, runs the tour.",
-        subcommands = {Tour.class, WordCountCommand.class})
+        subcommands = {Tour.class, WordCountCommand.class, MergeSort.class, Queens.class, Grid.class})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class Samples implements Callable<Integer> {
     @Spec
@@ -36,6 +36,13 @@ final class Samples implements Callable<Integer> {
 
     static CommandLine commandLine() {
         return new CommandLine(new Samples()).setExpandAtFiles(false); // a path may start with @
+    }
+
+    static void requireBetween(CommandSpec command, String name, long value, long min, long max) {
+        if (value < min || value > max) {
+            throw new CommandLine.ParameterException(
+                    command.commandLine(), name + " is " + value + ". Pass a number from " + min + " to " + max + ".");
+        }
     }
 
     @Override
