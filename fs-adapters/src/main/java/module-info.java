@@ -4,4 +4,5 @@ module dev.thenable.fs {
     requires static transitive org.jspecify;
 
     exports dev.thenable.fs;
+    exports dev.thenable.net;
 }

@@ -8,6 +8,8 @@ import static dev.thenable.loop.internal.Arguments.required;
 import dev.thenable.loop.internal.Job;
 import dev.thenable.loop.internal.Loop;
 import dev.thenable.loop.internal.Timer;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -127,6 +129,18 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
+     * Runs a task once, when a non-blocking channel is ready, or when the channel or the loop closes. Readiness is a
+     * hint, so the task tries its call and waits again if need be. A closed channel is noticed within half a second.
+     *
+     * @param selectionOp one or more of the {@code OP_} constants of {@link SelectionKey}
+     * @throws IllegalArgumentException if the channel is blocking, or does not support the operation
+     * @throws RejectedExecutionException if the loop is closed, or the caller is a task that runs because it closes
+     */
+    public Handle whenReady(SelectableChannel channel, int selectionOp, Runnable task) {
+        return loop.readiness().start(required(channel, "channel"), selectionOp, required(task, "task"))::cancel;
+    }
+
+    /**
      * Says that work for this loop is in flight elsewhere, until the handle is cancelled. Virtual time stands still
      * meanwhile (O5), and {@link #closeGracefully} waits. Send the work's outcome first, and then cancel.
      */
@@ -162,7 +176,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /**
      * Lets pending work finish for up to {@code grace} of real time, and then closes as {@link #close()} does. Pending
-     * work is tasks, one-shot timers, bodies, cleanup and whatever {@linkplain #hold() holds} the loop; an interval is
+     * work is tasks, one-shot timers, channel waits, bodies, cleanup and whatever {@linkplain #hold() holds} the loop; an interval is
      * not. The loop takes new tasks meanwhile, as that work may need to send some, so stop your intake first.
      *
      * @return true if nothing was cut short. Called on the loop, it can't wait to find out, and returns false.
@@ -172,7 +186,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * Runs the queued tasks, drops the timers, cancels the loop's sleeps and bodies, and gives their cleanup 5 seconds
+     * Runs the queued tasks, drops the timers, cancels the loop's sleeps, channel waits and bodies, and gives their cleanup 5 seconds
      * (L1). Waits for all that, unless called on the loop.
      */
     @Override

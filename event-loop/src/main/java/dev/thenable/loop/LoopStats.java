@@ -6,11 +6,13 @@ import dev.thenable.loop.internal.Loop;
 public final class LoopStats {
     private final int queuedTasks;
     private final int timers;
+    private final int channelWaits;
     private final int suspendedBodies;
 
     LoopStats(Loop loop) {
         this.queuedTasks = loop.queuedTasks();
         this.timers = loop.liveTimers();
+        this.channelWaits = loop.channelWaits();
         this.suspendedBodies = loop.suspendedBodies();
     }
 
@@ -24,6 +26,11 @@ public final class LoopStats {
         return timers;
     }
 
+    /** {@return the waits of {@link EventLoop#whenReady}, such as pending socket reads} */
+    public int channelWaits() {
+        return channelWaits;
+    }
+
     /** {@return the async bodies waiting in an {@code await}} */
     public int suspendedBodies() {
         return suspendedBodies;
@@ -31,7 +38,7 @@ public final class LoopStats {
 
     @Override
     public String toString() {
-        return "LoopStats[queuedTasks=" + queuedTasks + ", timers=" + timers + ", suspendedBodies=" + suspendedBodies
-                + "]";
+        return "LoopStats[queuedTasks=" + queuedTasks + ", timers=" + timers + ", channelWaits=" + channelWaits
+                + ", suspendedBodies=" + suspendedBodies + "]";
     }
 }

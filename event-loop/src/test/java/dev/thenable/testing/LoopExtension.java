@@ -128,6 +128,7 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
         }
         eventually(() -> {
             assertThat(loop.stats().timers()).as("leftover timers").isZero();
+            assertThat(loop.stats().channelWaits()).as("leftover channel waits").isZero();
             assertThat(loop.stats().suspendedBodies()).as("leftover bodies").isZero();
         });
     }

@@ -28,6 +28,7 @@ public final class Loop {
     final Inbox inbox = new Inbox();
     final Microtasks microtasks = new Microtasks();
     final Timers timers;
+    final Readiness readiness = new Readiness(this);
     final Turn turn;
     final Bodies bodies;
 
@@ -55,7 +56,7 @@ public final class Loop {
         this.timers = new Timers(this, clock);
         this.turn = new Turn(thread);
         this.bodies = new Bodies(name);
-        this.sleeper = new Sleeper(thread, inbox);
+        this.sleeper = new Sleeper(thread, inbox, readiness);
         this.errors = new ErrorReporter(name);
     }
 
@@ -136,11 +137,15 @@ public final class Loop {
     void runTurn() {
         long now = timers.isEmpty() ? 0 : clock.now();
         long timersSetEarlier = timers.mark();
+        int readyChannels = readiness.poll();
         runQueuedTasks();
         for (Timer timer;
                 !shutdown.isAboutToDropTimers() && (timer = timers.pollDue(now, timersSetEarlier)) != null; ) {
             Timer due = timer;
             runTask(() -> timers.fire(due));
+        }
+        for (; readyChannels > 0; readyChannels--) {
+            runTask(readiness.takeReady());
         }
         reminders.runDue();
     }
@@ -154,13 +159,17 @@ public final class Loop {
         }
     }
 
-    private void runTask(Runnable task) {
+    void runGuarded(Runnable task) {
         try {
             task.run();
         } catch (Throwable error) {
             report(error);
         }
         clearInterrupt();
+    }
+
+    private void runTask(Runnable task) {
+        runGuarded(task);
         if (!microtasksWait && !microtasks.drain(this)) {
             microtasksWait = true;
             turnOwed = true;
@@ -170,11 +179,14 @@ public final class Loop {
     /** Sleeps until there is something to do, or moves a virtual clock on (O5). */
     void idle(long limitNanos) {
         boolean held = holds.any(); // before the queue: work sends its outcome, and then lets go
-        if (inbox.size() > 0 || !microtasks.isDrained()) {
+        if (inbox.size() > 0 || !microtasks.isDrained() || readiness.hasReady()) {
             return;
         }
         long untilTimer = clock.until(timers.nextDeadline());
         if (clock.isVirtual() && !timers.isEmpty()) {
+            if (readiness.size() > 0 && readiness.poll() > 0) {
+                return;
+            }
             if (!held || untilTimer <= 0) {
                 clock.jumpTo(timers.nextDeadline());
                 return;
@@ -214,7 +226,7 @@ public final class Loop {
         }
     }
 
-    private RejectedExecutionException closedError() {
+    RejectedExecutionException closedError() {
         return new RejectedExecutionException(
                 "Event loop " + name() + " is closed. Send work before close(), or use another loop.");
     }
@@ -274,6 +286,10 @@ public final class Loop {
         return cleanups;
     }
 
+    public Readiness readiness() {
+        return readiness;
+    }
+
     public Reminders reminders() {
         return reminders;
     }
@@ -300,6 +316,10 @@ public final class Loop {
 
     public int liveTimers() {
         return timers.size();
+    }
+
+    public int channelWaits() {
+        return readiness.size();
     }
 
     public int suspendedBodies() {

@@ -67,12 +67,14 @@ final class Shutdown {
         // Bodies go first, so that each is told once, by its own cancellation and not also by its sleep's.
         loop.bodies.cancelAll();
         loop.timers.dropAll();
+        loop.readiness.dropAll();
         timersDropped = true;
         awaitCleanup();
         loop.inbox.seal();
         loop.runQueuedTasks();
         loop.bodies.abandonAll(loop);
         loop.timers.dropAll();
+        loop.readiness.close();
         loop.reminders().close();
         handOverOrphans();
         loop.bodies.joinExited();
@@ -101,7 +103,7 @@ final class Shutdown {
 
     /** The counts are read before the queue, because work sends its outcome before it stops counting. */
     private boolean hasPendingWork() {
-        return loop.holds().any() || loop.timers.hasOneShots() || isCleaningUp();
+        return loop.holds().any() || loop.timers.hasOneShots() || loop.readiness.size() > 0 || isCleaningUp();
     }
 
     private boolean isCleaningUp() {

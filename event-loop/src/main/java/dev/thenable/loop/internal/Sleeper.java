@@ -14,20 +14,24 @@ final class Sleeper {
 
     private final Thread thread;
     private final Inbox inbox;
+    private final Readiness readiness;
     private volatile boolean asleep;
     private volatile boolean nudged;
 
-    Sleeper(Thread thread, Inbox inbox) {
+    Sleeper(Thread thread, Inbox inbox, Readiness readiness) {
         this.thread = thread;
         this.inbox = inbox;
+        this.readiness = readiness;
     }
 
-    /** On the loop's thread. Returns early for a task or a nudge. */
+    /** On the loop's thread. Returns early for a task, a nudge or a channel. */
     void sleep(long nanos) {
         asleep = true;
         if (!nudged && inbox.size() == 0) {
             Loop.clearInterrupt();
-            if (nanos == Clock.NEVER) {
+            if (readiness.isOpen()) {
+                readiness.select(nanos);
+            } else if (nanos == Clock.NEVER) {
                 LockSupport.park(this);
             } else {
                 LockSupport.parkNanos(this, nanos);
@@ -40,7 +44,11 @@ final class Sleeper {
     /** After adding a task. Waking is a system call, so only a sleeping loop gets one. */
     void wake() {
         if (asleep && ASLEEP.compareAndSet(this, true, false)) {
-            LockSupport.unpark(thread);
+            if (readiness.isOpen()) {
+                readiness.wake();
+            } else {
+                LockSupport.unpark(thread);
+            }
         }
     }
 

@@ -1,0 +1,56 @@
+package dev.thenable.loop.internal;
+
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A task that waits, once, for a channel to be ready. Any thread may cancel it. */
+public final class ChannelWait implements Runnable {
+    final SelectableChannel channel;
+    final int ops;
+    private final Readiness readiness;
+
+    /** Running and cancelling both take it, and one of them wins. */
+    private final AtomicReference<@Nullable Runnable> task;
+
+    /** Null unless registered. On the loop only. */
+    @Nullable
+    SelectionKey key;
+
+    ChannelWait(Readiness readiness, SelectableChannel channel, int ops, Runnable task) {
+        this.readiness = readiness;
+        this.channel = channel;
+        this.ops = ops;
+        this.task = new AtomicReference<>(task);
+    }
+
+    @Override
+    public void run() {
+        Runnable taken = take();
+        if (taken != null) {
+            taken.run();
+        }
+    }
+
+    /** Returns whether this call stopped the wait. */
+    public boolean cancel() {
+        boolean won = take() != null;
+        if (won) {
+            readiness.discard(this);
+        }
+        return won;
+    }
+
+    boolean isLive() {
+        return task.get() != null;
+    }
+
+    private @Nullable Runnable take() {
+        Runnable taken = task.getAndSet(null);
+        if (taken != null) {
+            readiness.countEnded();
+        }
+        return taken;
+    }
+}

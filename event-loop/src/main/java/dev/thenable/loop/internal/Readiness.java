@@ -1,0 +1,247 @@
+package dev.thenable.loop.internal;
+
+import static dev.thenable.loop.internal.Fields.present;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.IllegalBlockingModeException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A loop's channel waits, on a selector that is opened for the first of them. On the loop only, unless it says. */
+public final class Readiness {
+    /** Closing a channel gives no event, and its descriptor lives until the next select. So look this often. */
+    private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** The waits on one channel: its key's attachment. */
+    private record Waits(List<ChannelWait> list) {}
+
+    private final Loop loop;
+    private final AtomicInteger live = new AtomicInteger();
+    private final Set<ChannelWait> registered = new LinkedHashSet<>();
+    private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>();
+    private final Consumer<SelectionKey> collectReady = this::collectReady;
+
+    /** Any thread may read it, to wake the loop. */
+    private volatile @Nullable Selector selector;
+
+    /** More than the selector has, once a channel has been closed. */
+    private int keysMade;
+
+    private long nextSweep;
+    private boolean justSelected;
+    private boolean refusing;
+
+    Readiness(Loop loop) {
+        this.loop = loop;
+    }
+
+    /** Any thread. */
+    public ChannelWait start(SelectableChannel channel, int ops, Runnable task) {
+        if (ops == 0 || (ops & ~channel.validOps()) != 0) {
+            throw new IllegalArgumentException("selectionOp is " + ops + ", which this channel does not support."
+                    + " Pass a SelectionKey.OP_ constant that is in its validOps().");
+        }
+        if (channel.isOpen() && channel.isBlocking()) {
+            throw new IllegalArgumentException("The channel is blocking. Call configureBlocking(false) first.");
+        }
+        loop.requireOpen();
+        boolean here = loop.inLoop();
+        if (here && refusing) {
+            throw loop.closedError();
+        }
+        ChannelWait wait = new ChannelWait(this, channel, ops, task);
+        live.incrementAndGet();
+        if (here) {
+            register(wait);
+        } else if (!loop.offer(() -> register(wait))) {
+            wait.cancel();
+            throw loop.closedError();
+        }
+        return wait;
+    }
+
+    private void register(ChannelWait wait) {
+        if (!wait.isLive()) {
+            return;
+        }
+        try {
+            SelectionKey key = keyFor(wait.channel);
+            key.interestOpsOr(wait.ops);
+            wait.key = key;
+            waitsOn(key).add(wait);
+            registered.add(wait);
+        } catch (ClosedChannelException | CancelledKeyException | IllegalBlockingModeException unusable) {
+            ready.add(wait); // the task finds out when it tries its call
+        } catch (IOException noSelector) {
+            wait.cancel();
+            throw new UncheckedIOException("Could not open a selector. Check the limit on open files.", noSelector);
+        }
+    }
+
+    private SelectionKey keyFor(SelectableChannel channel) throws IOException {
+        Selector open = selector;
+        if (open == null) {
+            open = Selector.open();
+            selector = open;
+        }
+        SelectionKey key = channel.keyFor(open);
+        if (key == null) {
+            key = channel.register(open, 0, new Waits(new ArrayList<>(2)));
+            keysMade++;
+        }
+        return key;
+    }
+
+    private static List<ChannelWait> waitsOn(SelectionKey key) {
+        return ((Waits) present(key.attachment())).list;
+    }
+
+    /** Any thread. */
+    void discard(ChannelWait wait) {
+        if (loop.inLoop()) {
+            unregister(wait);
+        } else {
+            loop.offer(() -> unregister(wait));
+        }
+    }
+
+    /** The key stays, so a wait that follows before the next select costs no system call. */
+    private void unregister(ChannelWait wait) {
+        SelectionKey key = wait.key;
+        if (key == null) {
+            return;
+        }
+        wait.key = null;
+        registered.remove(wait);
+        waitsOn(key).remove(wait);
+        int stillWanted = 0;
+        for (ChannelWait other : waitsOn(key)) {
+            stillWanted |= other.ops;
+        }
+        try {
+            key.interestOps(stillWanted);
+        } catch (CancelledKeyException closed) {
+            // The next sweep finds its other waits.
+        }
+    }
+
+    /** Any thread. */
+    void countEnded() {
+        live.decrementAndGet();
+    }
+
+    /** Any thread. */
+    int size() {
+        return live.get();
+    }
+
+    boolean hasReady() {
+        return !ready.isEmpty();
+    }
+
+    /** Any thread. While this holds, the loop sleeps in {@link #select}. */
+    boolean isOpen() {
+        return selector != null;
+    }
+
+    /** Any thread. */
+    void wake() {
+        Selector open = selector;
+        if (open != null) {
+            open.wakeup();
+        }
+    }
+
+    /** Waits for a channel, a {@link #wake} or the time, which is rounded up to milliseconds. */
+    void select(long nanos) {
+        long limit = keysMade > 0 ? Math.min(nanos, SWEEP_NANOS) : nanos;
+        try {
+            Selector open = present(selector);
+            if (limit == 0) {
+                open.selectNow(collectReady);
+            } else {
+                open.select(collectReady, limit == Clock.NEVER ? 0 : (limit - 1) / 1_000_000 + 1);
+            }
+            justSelected = true;
+            if (open.keys().size() < keysMade && Clock.REAL.until(nextSweep) <= 0) {
+                keysMade = open.keys().size();
+                nextSweep = Clock.REAL.after(SWEEP_NANOS);
+                List.copyOf(registered).stream()
+                        .filter(wait -> !wait.channel.isOpen())
+                        .forEach(this::makeReady);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Once a turn. Returns how many waits are ready. */
+    int poll() {
+        if (keysMade > 0 && !justSelected) {
+            select(0);
+        }
+        justSelected = false;
+        return ready.size();
+    }
+
+    ChannelWait takeReady() {
+        return ready.remove();
+    }
+
+    private void collectReady(SelectionKey key) {
+        int readyOps;
+        try {
+            readyOps = key.readyOps();
+        } catch (CancelledKeyException closed) {
+            readyOps = ~0;
+        }
+        List<ChannelWait> waits = waitsOn(key);
+        for (int i = 0; i < waits.size(); ) {
+            if ((waits.get(i).ops & readyOps) != 0) {
+                makeReady(waits.get(i));
+            } else {
+                i++;
+            }
+        }
+    }
+
+    private void makeReady(ChannelWait wait) {
+        unregister(wait);
+        ready.add(wait);
+    }
+
+    /** Runs every waiting task now, and refuses to let it wait again (L1). Cleanup that comes later still may. */
+    void dropAll() {
+        List.copyOf(registered).forEach(this::makeReady);
+        refusing = true;
+        while (hasReady()) {
+            loop.runGuarded(takeReady());
+        }
+        refusing = false;
+    }
+
+    void close() {
+        dropAll();
+        Selector open = selector;
+        if (open != null) {
+            try {
+                open.close();
+            } catch (IOException e) {
+                loop.report(e);
+            }
+        }
+    }
+}
