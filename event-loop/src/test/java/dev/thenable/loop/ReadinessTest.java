@@ -1,0 +1,147 @@
+package dev.thenable.loop;
+
+import static java.nio.channels.SelectionKey.OP_READ;
+import static java.nio.channels.SelectionKey.OP_WRITE;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofNanos;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.thenable.testing.LoopExtension;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class ReadinessTest {
+    @RegisterExtension
+    final LoopExtension test = LoopExtension.realTime();
+
+    private Pipe pipe;
+
+    @BeforeEach
+    void openPipe() throws IOException {
+        pipe = Pipe.open();
+        pipe.source().configureBlocking(false);
+    }
+
+    @AfterEach
+    void closePipe() throws IOException {
+        pipe.sink().close();
+        pipe.source().close();
+    }
+
+    private CompletableFuture<Boolean> whenReadable() {
+        var ranOnLoop = new CompletableFuture<Boolean>();
+        EventLoop loop = test.loop();
+        loop.whenReady(pipe.source(), OP_READ, () -> ranOnLoop.complete(loop.inLoop()));
+        return ranOnLoop;
+    }
+
+    private void send() throws IOException {
+        pipe.sink().write(ByteBuffer.allocate(1));
+    }
+
+    @Test
+    void everyWaitThatWasNotCancelledRunsOnceWhenTheChannelIsReady() throws Exception {
+        var runs = new AtomicInteger();
+        Handle kept = test.loop().whenReady(pipe.source(), OP_READ, runs::incrementAndGet);
+        Handle cancelled = test.loop().whenReady(pipe.source(), OP_READ, () -> runs.addAndGet(100));
+        assertThat(cancelled.cancel()).isTrue();
+        test.run(() -> {});
+        assertThat(runs).hasValue(0);
+        assertThat(test.loop().stats().channelWaits()).isOne();
+
+        send();
+
+        assertThat(whenReadable().get()).isTrue();
+        assertThat(whenReadable().get()).isTrue();
+        assertThat(runs).hasValue(1);
+        assertThat(kept.cancel()).isFalse();
+    }
+
+    @Test
+    void closingTheChannelRunsTheTask() throws Exception {
+        var before = whenReadable();
+        test.run(() -> {});
+
+        pipe.source().close();
+
+        assertThat(before.get()).isTrue();
+        assertThat(whenReadable().get()).isTrue();
+    }
+
+    @Test
+    void l1_closingTheLoopRunsTheTaskAndRefusesAnotherWait() {
+        var refusal = new AtomicReference<Throwable>();
+        test.loop().whenReady(pipe.source(), OP_READ, () -> refusal.set(catchThrowable(this::whenReadable)));
+
+        test.loop().close();
+
+        assertThat(refusal.get()).isInstanceOf(RejectedExecutionException.class);
+        assertThatThrownBy(this::whenReadable).isInstanceOf(RejectedExecutionException.class);
+        assertThat(pipe.source().isRegistered()).isFalse();
+    }
+
+    @Test
+    void o3_aRunawayChainLetsAChannelThrough() throws Exception {
+        var ready = whenReadable();
+        test.loop().execute(new Runnable() {
+            @Override
+            public void run() {
+                if (!ready.isDone()) {
+                    test.loop().queueMicrotask(this);
+                }
+            }
+        });
+        send();
+        assertThat(ready.get()).isTrue();
+    }
+
+    /** Pitfall 22. */
+    @Test
+    void anInterruptFlagLeftSetNeitherSpinsTheSelectorNorBreaksChannels() throws Exception {
+        var ready = whenReadable();
+        Thread loopThread = test.call(() -> {
+            Thread.currentThread().interrupt();
+            return Thread.currentThread();
+        });
+        @SuppressWarnings("deprecation")
+        long id = loopThread.getId();
+        long cpuBefore = ManagementFactory.getThreadMXBean().getThreadCpuTime(id);
+        var idled = new CountDownLatch(1);
+        test.loop().setTimeout(ofMillis(300), idled::countDown);
+        idled.await();
+
+        assertThat(ofNanos(ManagementFactory.getThreadMXBean().getThreadCpuTime(id) - cpuBefore))
+                .isLessThan(ofMillis(60));
+        send();
+        assertThat(ready.get()).isTrue();
+        assertThat(test.call(() -> pipe.source().read(ByteBuffer.allocate(1)))).isOne();
+    }
+
+    @Test
+    void aLoopOpensNoSelectorUntilItHasAChannel() throws Exception {
+        Thread loopThread = test.call(Thread::currentThread);
+        Awaitility.await().until(() -> loopThread.getState() == Thread.State.WAITING); // a select is RUNNABLE
+    }
+
+    @Test
+    void e6_aBlockingChannelOrAnUnsupportedOperationThrowsAtTheCall() {
+        assertThatThrownBy(() -> test.loop().whenReady(pipe.sink(), OP_WRITE, () -> {}))
+                .hasMessageContaining("configureBlocking(false)");
+        assertThatThrownBy(() -> test.loop().whenReady(pipe.source(), OP_WRITE, () -> {}))
+                .hasMessageContaining("validOps()");
+    }
+}
