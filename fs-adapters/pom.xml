@@ -22,5 +22,11 @@
       <artifactId>event-loop</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
+      <version>1.3.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

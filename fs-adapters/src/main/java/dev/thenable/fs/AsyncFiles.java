@@ -1,5 +1,6 @@
 package dev.thenable.fs;
 
+import static dev.thenable.fs.FileThreads.withoutValue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.READ;
@@ -7,14 +8,24 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.util.Objects.requireNonNull;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Work;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.file.CopyOption;
 import java.nio.file.FileSystemException;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileAttribute;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@link Files} for code that must not block: the same names, options and exception types, as promises.
@@ -30,7 +41,7 @@ import java.util.List;
  * program ends.
  *
  * <p>A failure rejects the promise with an error that names the file. Null or senseless arguments throw at the call
- * (E6). File threads are never interrupted, so a call that has begun runs to its end (C3).
+ * (E6). File threads are never interrupted, so a call that has begun runs to its end (C3), unless it says otherwise.
  */
 public final class AsyncFiles {
     private AsyncFiles() {}
@@ -68,8 +79,7 @@ public final class AsyncFiles {
      * @see Files#write(Path, byte[], OpenOption...)
      */
     public static Promise<Path> write(Path path, byte[] bytes, OpenOption... options) {
-        byte[] content = requireNonNull(bytes, "bytes is null; pass an empty array for an empty file")
-                .clone();
+        byte[] content = snapshot(bytes);
         OpenOption[] mode = forWriting(options);
         return FileThreads.run(path, () -> Files.write(path, content, mode));
     }
@@ -108,19 +118,182 @@ public final class AsyncFiles {
      * @see Files#writeString(Path, CharSequence, Charset, OpenOption...)
      */
     public static Promise<Path> writeString(Path path, CharSequence text, Charset charset, OpenOption... options) {
-        String content = requireNonNull(text, "text is null; pass \"\" for an empty file")
-                .toString();
-        if (!requireNonNull(charset, "charset is null; leave it out for UTF-8").canEncode()) {
-            throw new IllegalArgumentException(charset + " can only be read; write with another charset");
-        }
+        String content = snapshot(text, charset);
         OpenOption[] mode = forWriting(options);
         return FileThreads.run(path, () -> TextFile.write(path, content, charset, mode));
     }
 
+    /**
+     * Creates or replaces a file so that a reader, even after a crash, finds the old content or the new, whole. The
+     * bytes, copied at the call, go to a temporary file beside it, which is forced to the device and renamed.
+     *
+     * <p>The file keeps its permissions, and its owner and group where the process may set them. A symbolic link is
+     * written through. A failure, or a cancel before the rename, leaves the old content and no temporary file.
+     */
+    public static Promise<Path> writeAtomically(Path path, byte[] bytes) {
+        ByteBuffer content = ByteBuffer.wrap(snapshot(bytes));
+        return FileThreads.run(path, () -> AtomicFile.replace(path, content));
+    }
+
+    /** Writes text as UTF-8; see {@link #writeAtomically(Path, byte[])}. */
+    public static Promise<Path> writeAtomically(Path path, CharSequence text) {
+        return writeAtomically(path, text, UTF_8);
+    }
+
+    /** Writes text in a charset; see {@link #writeAtomically(Path, byte[])}. */
+    public static Promise<Path> writeAtomically(Path path, CharSequence text, Charset charset) {
+        String content = snapshot(text, charset);
+        return FileThreads.run(path, () -> AtomicFile.replace(path, TextFile.encode(path, content, charset)));
+    }
+
+    /**
+     * Copies a file, or a directory without its entries, and fulfils with the target.
+     *
+     * @see Files#copy(Path, Path, CopyOption...)
+     */
+    public static Promise<Path> copy(Path source, Path target, CopyOption... options) {
+        CopyOption[] mode = checked(options);
+        return between(source, target, () -> Files.copy(source, target, mode));
+    }
+
+    /**
+     * Moves or renames a file or a directory, and fulfils with the target.
+     *
+     * @see Files#move
+     */
+    public static Promise<Path> move(Path source, Path target, CopyOption... options) {
+        CopyOption[] mode = checked(options);
+        return between(source, target, () -> Files.move(source, target, mode));
+    }
+
+    /**
+     * Deletes a file, a link or an empty directory.
+     *
+     * @see Files#delete
+     */
+    public static Promise<@Nullable Void> delete(Path path) {
+        return FileThreads.<@Nullable Void>run(path, withoutValue(() -> Files.delete(path)));
+    }
+
+    /**
+     * Deletes a file, or a directory and all below it. A link is deleted and its target left alone; with
+     * {@link FileVisitOption#FOLLOW_LINKS} a linked directory is emptied first. A missing root rejects. The first
+     * failure, or a cancel, stops the work and leaves the rest in place.
+     */
+    public static Promise<@Nullable Void> deleteTree(Path root, FileVisitOption... options) {
+        if (requireNonNull(root, "root is null; pass the directory's Path")
+                .toString()
+                .isEmpty()) {
+            throw new IllegalArgumentException(
+                    "root is the empty path, which would delete the working directory; pass the directory's name");
+        }
+        Set<FileVisitOption> mode = Set.copyOf(Arrays.asList(checked(options)));
+        return FileThreads.<@Nullable Void>run(root, withoutValue(() -> Directories.deleteTree(root, mode)));
+    }
+
+    /**
+     * Creates a directory and its missing parents, and fulfils with its path. It may exist already.
+     *
+     * @see Files#createDirectories
+     */
+    public static Promise<Path> createDirectories(Path directory, FileAttribute<?>... attributes) {
+        FileAttribute<?>[] initial = checked(attributes);
+        return FileThreads.run(directory, () -> {
+            // Before Java 19 the JDK refuses a link to a directory.
+            if (!Files.isDirectory(directory)) {
+                Files.createDirectories(directory, initial);
+            }
+            return directory;
+        });
+    }
+
+    /** Reads a file's size, times and kind; see {@link #readAttributes(Path, Class, LinkOption...)}. */
+    public static Promise<BasicFileAttributes> readAttributes(Path path, LinkOption... options) {
+        return readAttributes(path, BasicFileAttributes.class, options);
+    }
+
+    /**
+     * Reads a file's attributes of one type, such as {@code PosixFileAttributes}.
+     *
+     * @see Files#readAttributes(Path, Class, LinkOption...)
+     */
+    public static <A extends BasicFileAttributes> Promise<A> readAttributes(
+            Path path, Class<A> type, LinkOption... options) {
+        requireNonNull(type, "type is null; leave it out for BasicFileAttributes");
+        LinkOption[] mode = checked(options);
+        return FileThreads.run(path, () -> Files.readAttributes(path, type, mode));
+    }
+
+    /**
+     * Fulfils with whether a file exists: false also if that can't be found out.
+     *
+     * @see Files#exists
+     */
+    public static Promise<Boolean> exists(Path path, LinkOption... options) {
+        LinkOption[] mode = checked(options);
+        return FileThreads.run(path, () -> Files.exists(path, mode));
+    }
+
+    /**
+     * Fulfils with a directory's entries, each resolved against it, as a sorted list that can't be changed.
+     *
+     * @see Files#list
+     */
+    public static Promise<List<Path>> list(Path directory) {
+        return FileThreads.run(directory, () -> Directories.list(directory));
+    }
+
+    /**
+     * Opens a file for reading and writing by position; with no options, for reading. The caller must close it, best
+     * with {@code Promise.using}. If the promise is cancelled first, the file is closed here (C5).
+     *
+     * @see java.nio.channels.FileChannel#open(Path, OpenOption...)
+     */
+    public static Promise<AsyncFile> open(Path path, OpenOption... options) {
+        OpenOption[] mode = checked(options);
+        if (Arrays.asList(mode).contains(APPEND)) {
+            throw new IllegalArgumentException(
+                    "APPEND is no option for a file written by position; write at size(), or use AsyncFiles.write");
+        }
+        return AsyncFile.open(path, mode);
+    }
+
+    /** Either file may be the one at fault, so an error names both. */
+    private static Promise<Path> between(Path source, Path target, Work<Path> work) {
+        requireNonNull(target, "target is null; pass the new file's Path");
+        return FileThreads.run(source, () -> {
+            try {
+                return work.call();
+            } catch (IOException error) {
+                throw FileErrors.naming(source, target, error);
+            }
+        });
+    }
+
+    private static byte[] snapshot(byte[] bytes) {
+        return requireNonNull(bytes, "bytes is null; pass an empty array for an empty file")
+                .clone();
+    }
+
+    private static String snapshot(CharSequence text, Charset charset) {
+        if (!requireNonNull(charset, "charset is null; leave it out for UTF-8").canEncode()) {
+            throw new IllegalArgumentException(charset + " can only be read; write with another charset");
+        }
+        return requireNonNull(text, "text is null; pass \"\" for an empty file").toString();
+    }
+
+    /** A copy without nulls, which the caller can't change while the call is queued. */
+    private static <T> T[] checked(T[] options) {
+        T[] copy = requireNonNull(options, "options is null; leave it out").clone();
+        for (T option : copy) {
+            requireNonNull(option, "an option is null; leave it out");
+        }
+        return copy;
+    }
+
     /** A checked copy: the JDK would find these faults only later, on a file thread (E6). */
     private static OpenOption[] forWriting(OpenOption[] options) {
-        List<OpenOption> given = Arrays.asList(requireNonNull(options, "options is null; leave it out"));
-        given.forEach(option -> requireNonNull(option, "an option is null; leave it out"));
+        List<OpenOption> given = Arrays.asList(checked(options));
         if (given.contains(READ)) {
             throw new IllegalArgumentException("READ is no option for a write; leave it out");
         }

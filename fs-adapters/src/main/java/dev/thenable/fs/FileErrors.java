@@ -4,8 +4,12 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.MalformedInputException;
 import java.nio.charset.UnmappableCharacterException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Errors that are caught as the JDK's own types, and name the file. The stack of a file thread doesn't show the caller,
@@ -16,10 +20,29 @@ final class FileErrors {
 
     /** The JDK names the file when it can't be opened, but a failed read or write is a bare {@code IOException}. */
     static IOException naming(Path path, IOException error) {
+        return naming(path, null, error);
+    }
+
+    static IOException naming(Path path, @Nullable Path other, IOException error) {
         if (error.getClass() != IOException.class) {
             return error;
         }
-        var named = new FileSystemException(path.toString(), null, error.getMessage());
+        var named = new FileSystemException(path.toString(), Objects.toString(other, null), error.getMessage());
+        named.initCause(error);
+        return named;
+    }
+
+    /** The same kind of error about the caller's path, since the temporary file's name would mean nothing to them. */
+    static FileSystemException noTempFile(Path path, FileSystemException error) {
+        String file = path.toString();
+        FileSystemException named;
+        if (error instanceof NoSuchFileException) {
+            named = new NoSuchFileException(file, null, "its directory is missing. Call createDirectories first.");
+        } else if (error instanceof AccessDeniedException) {
+            named = new AccessDeniedException(file, null, "an atomic write needs write access to the directory.");
+        } else {
+            named = new FileSystemException(file, null, error.getReason());
+        }
         named.initCause(error);
         return named;
     }
@@ -29,7 +52,7 @@ final class FileErrors {
                 path.toString(),
                 null,
                 "larger than " + (maxBytes >> 20) + " MiB, the limit for a whole-file read."
-                        + " Read it in pieces, with Files.newInputStream inside Promise.blocking.");
+                        + " Read it in pieces, with AsyncFiles.chunks or AsyncFiles.lines.");
     }
 
     /** The same kind of error with a message of ours, which the JDK's types have no constructor for. */

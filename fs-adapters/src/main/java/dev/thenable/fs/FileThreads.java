@@ -2,10 +2,13 @@ package dev.thenable.fs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
+import io.vavr.CheckedRunnable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -22,12 +25,17 @@ final class FileThreads {
     static final int MAX_THREADS = Math.max(4, Math.min(Runtime.getRuntime().availableProcessors(), 32));
 
     private static final long IDLE_SECONDS = 5;
-    private static final Executor POOL = newPool();
+    static final Executor POOL = newPool();
 
     private FileThreads() {}
 
     /** Runs {@code work} on a file thread, and sees to it that an I/O error names {@code path}. */
     static <T extends @Nullable Object> Promise<T> run(Path path, Work<T> work) {
+        return FileThreads.<T>run(path, work, POOL);
+    }
+
+    /** Likewise, through an executor that passes its tasks on to {@link #POOL}. */
+    static <T extends @Nullable Object> Promise<T> run(Path path, Work<T> work, Executor executor) {
         requireNonNull(path, "path is null; pass the file's Path");
         Work<T> namingPath = () -> {
             try {
@@ -36,7 +44,21 @@ final class FileThreads {
                 throw FileErrors.naming(path, error);
             }
         };
-        return Promise.<T>blocking(namingPath, POOL);
+        return Promise.<T>blocking(namingPath, executor);
+    }
+
+    static Work<@Nullable Void> withoutValue(CheckedRunnable action) {
+        return () -> {
+            action.run();
+            return null;
+        };
+    }
+
+    /** For long work to call between its steps, since no interrupt will stop it (C3). */
+    static void stopIfCancelled() {
+        if (Async.isCancelled()) {
+            throw new CancellationException();
+        }
     }
 
     private static Executor newPool() {

@@ -31,11 +31,23 @@ final class TextFile {
         try {
             return Files.writeString(path, text, charset, options);
         } catch (CharacterCodingException error) {
-            throw FileErrors.explained(
-                    error,
-                    path + ": nothing was written, because " + charset + " can't encode the text."
-                            + " Pass a charset that has all its characters, and leave no surrogate pair cut in half.");
+            throw unencodable(path, charset, error);
         }
+    }
+
+    static ByteBuffer encode(Path path, String text, Charset charset) throws CharacterCodingException {
+        try {
+            return charset.newEncoder().encode(CharBuffer.wrap(text));
+        } catch (CharacterCodingException error) {
+            throw unencodable(path, charset, error);
+        }
+    }
+
+    private static CharacterCodingException unencodable(Path path, Charset charset, CharacterCodingException error) {
+        return FileErrors.explained(
+                error,
+                path + ": nothing was written, because " + charset + " can't encode the text."
+                        + " Pass a charset that has all its characters, and leave no surrogate pair cut in half.");
     }
 
     private static String withoutByteOrderMark(CharBuffer text) {

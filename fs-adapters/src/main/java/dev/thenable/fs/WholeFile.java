@@ -15,9 +15,6 @@ import java.util.List;
 final class WholeFile {
     private static final int MAX_BYTES = 1 << 30;
 
-    /** The JDK reads through a native buffer as large as the request, and each thread keeps its own. */
-    private static final int SLICE_BYTES = 64 * 1024;
-
     private WholeFile() {}
 
     static byte[] read(Path path) throws IOException {
@@ -36,7 +33,7 @@ final class WholeFile {
             List<byte[]> parts = new ArrayList<>();
             parts.add(readUpTo(in, (int) statedSize));
             int total = parts.get(0).length;
-            for (byte[] part = readUpTo(in, 1); part.length > 0; part = readUpTo(in, SLICE_BYTES)) {
+            for (byte[] part = readUpTo(in, 1); part.length > 0; part = readUpTo(in, Slices.MAX_BYTES)) {
                 total += part.length;
                 if (total > maxBytes) {
                     throw FileErrors.tooLarge(path, maxBytes);
@@ -52,7 +49,7 @@ final class WholeFile {
         byte[] bytes = new byte[count];
         int filled = 0;
         while (filled < count) {
-            int read = in.read(bytes, filled, Math.min(count - filled, SLICE_BYTES));
+            int read = in.read(bytes, filled, Math.min(count - filled, Slices.MAX_BYTES));
             if (read < 0) {
                 return Arrays.copyOf(bytes, filled);
             }

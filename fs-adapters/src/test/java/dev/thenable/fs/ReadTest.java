@@ -112,7 +112,7 @@ class ReadTest {
 
         assertThatRejection(AsyncFiles.readAllBytes(huge))
                 .isInstanceOf(FileSystemException.class)
-                .hasMessageContainingAll(huge.toString(), "1024 MiB", "in pieces");
+                .hasMessageContainingAll(huge.toString(), "1024 MiB", "chunks", "lines");
         assertThatRejection(AsyncFiles.readString(huge)).hasMessageContaining("1024 MiB");
     }
 

@@ -1,0 +1,151 @@
+package dev.thenable.fs;
+
+import static dev.thenable.fs.FileThreads.withoutValue;
+import static java.util.Objects.requireNonNull;
+
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
+import dev.thenable.promise.Work;
+import io.vavr.CheckedRunnable;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.NonReadableChannelException;
+import java.nio.channels.NonWritableChannelException;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open file, read and written by position. It comes from {@link AsyncFiles#open}, and must be closed:
+ *
+ * <pre>{@code
+ * Promise.using(AsyncFiles.open(path), file -> file.read(header, 0), AsyncFile::close);
+ * }</pre>
+ *
+ * <p>Any thread may use it. Pending calls run in no particular order, and cancelling one leaves the others and the file
+ * alone (C3). Leave a buffer alone until its call has settled or, if it was cancelled, has ended (C4).
+ */
+public final class AsyncFile {
+    private final Path path;
+    private final FileChannel channel;
+    private final PendingCalls calls = new PendingCalls();
+
+    AsyncFile(Path path, FileChannel channel) {
+        this.path = path;
+        this.channel = channel;
+    }
+
+    /**
+     * The opening itself is never cancelled, as that would drop the handle (C5). It is handed over on the caller's loop,
+     * so no timeout of that loop can come between the hand-over and the delivery.
+     */
+    static Promise<AsyncFile> open(Path path, OpenOption[] options) {
+        Resolver<AsyncFile> result = Promise.resolver();
+        Promise<AsyncFile> opening = FileThreads.run(path, () -> {
+            if (result.promise().state() != Promise.State.PENDING) {
+                throw new CancellationException();
+            }
+            return new AsyncFile(path, FileChannel.open(path, options));
+        });
+        opening.onSettled((file, error) -> {
+            if (!result.complete(file, error) && file != null) {
+                file.close();
+            }
+        });
+        result.onCancel(() -> {}); // C2: without a hook, losing its consumers would not cancel the promise
+        return result.promise();
+    }
+
+    /**
+     * Reads from {@code position} until the buffer is full or the file ends, and advances the buffer.
+     *
+     * @return the number of bytes read, or -1 if the buffer had room and the position is at or past the end
+     */
+    public Promise<Integer> read(ByteBuffer buffer, long position) {
+        if (requireNonNull(buffer, "buffer is null; pass one to read into").isReadOnly()) {
+            throw new IllegalArgumentException("buffer is read-only; pass one that can be filled");
+        }
+        requireNotNegative(position, "position");
+        return call(() -> {
+            int start = buffer.position();
+            while (buffer.hasRemaining()) {
+                int done = buffer.position() - start;
+                if (!Slices.transferNext(buffer, slice -> channel.read(slice, position + done))) {
+                    return done == 0 ? -1 : done;
+                }
+            }
+            return buffer.position() - start;
+        });
+    }
+
+    /** Writes all that remains in the buffer at {@code position}, growing the file if need be. */
+    public Promise<@Nullable Void> write(ByteBuffer buffer, long position) {
+        requireNonNull(buffer, "buffer is null; pass the bytes to write");
+        requireNotNegative(position, "position");
+        return perform(() -> {
+            int start = buffer.position();
+            while (buffer.hasRemaining()) {
+                int done = buffer.position() - start;
+                Slices.transferNext(buffer, slice -> channel.write(slice, position + done));
+            }
+        });
+    }
+
+    /** {@return the file's size in bytes} */
+    public Promise<Long> size() {
+        return call(channel::size);
+    }
+
+    /** Cuts the file to {@code size} bytes. One that is no longer than that stays as it is. */
+    public Promise<@Nullable Void> truncate(long size) {
+        requireNotNegative(size, "size");
+        return perform(() -> channel.truncate(size));
+    }
+
+    /**
+     * Forces the writes that have fulfilled to the storage device.
+     *
+     * @param metaData whether to force the file's times and other attributes too
+     * @see FileChannel#force
+     */
+    public Promise<@Nullable Void> force(boolean metaData) {
+        return perform(() -> channel.force(metaData));
+    }
+
+    /**
+     * Closes the file once the calls made so far have returned. Later ones reject with {@link ClosedChannelException}.
+     * Closing again does no harm, and cancelling the promise doesn't keep the file open.
+     */
+    public Promise<@Nullable Void> close() {
+        return FileThreads.<@Nullable Void>run(path, withoutValue(channel::close), calls::executeLast)
+                .shield();
+    }
+
+    private Promise<@Nullable Void> perform(CheckedRunnable action) {
+        return this.<@Nullable Void>call(withoutValue(action));
+    }
+
+    private <T extends @Nullable Object> Promise<T> call(Work<T> work) {
+        if (calls.isClosing()) {
+            return Promise.<T>reject(ChannelErrors.closed(path));
+        }
+        Work<T> explained = () -> {
+            try {
+                return work.call();
+            } catch (NonReadableChannelException error) {
+                throw ChannelErrors.notReadable(path);
+            } catch (NonWritableChannelException error) {
+                throw ChannelErrors.notWritable(path);
+            }
+        };
+        return FileThreads.<T>run(path, explained, calls::execute);
+    }
+
+    private static void requireNotNegative(long value, String name) {
+        if (value < 0) {
+            throw new IllegalArgumentException(name + " is " + value + "; pass a number of bytes, 0 or more");
+        }
+    }
+}
