@@ -10,4 +10,5 @@ module dev.thenable.promise {
     exports dev.thenable.compute;
     exports dev.thenable.parallel;
     exports dev.thenable.promise;
+    exports dev.thenable.stream;
 }

@@ -35,6 +35,8 @@ class DocsTest {
             import dev.thenable.loop.*;
             import dev.thenable.parallel.*;
             import dev.thenable.promise.*;
+            import dev.thenable.stream.*;
+            import io.vavr.control.*;
             import java.io.*;
             import java.net.*;
             import java.nio.*;

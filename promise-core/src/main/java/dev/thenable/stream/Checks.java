@@ -1,0 +1,30 @@
+package dev.thenable.stream;
+
+import dev.thenable.promise.Promise;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses bad arguments at the call (E6). */
+final class Checks {
+    private Checks() {}
+
+    static <T> T required(@Nullable T argument, String name) {
+        if (argument == null) {
+            throw new NullPointerException(name + " is null. Pass a value.");
+        }
+        return argument;
+    }
+
+    static void atLeast(long min, long argument, String name) {
+        if (argument < min) {
+            throw new IllegalArgumentException(name + " is " + argument + ". Pass " + min + " or more.");
+        }
+    }
+
+    static <P extends Promise<?>> P returned(@Nullable P promise, String function) {
+        if (promise == null) {
+            throw new IllegalStateException(
+                    function + " returned null. Return a promise, such as Promise.resolve(value).");
+        }
+        return promise;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.thenable.stream;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
+import io.vavr.CheckedConsumer;
+import io.vavr.control.Option;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of {@code next} or {@code forEach}. It polls the last stage in a plain loop, on the caller's event loop, and
+ * returns to that only to wait. So neither stack nor memory grows with the stream (L4).
+ */
+final class Read<R extends @Nullable Object> {
+    /** After this many polls, timers, channels and tasks get a turn, as they do among microtasks (O3). */
+    private static final int POLLS_PER_TURN = 1024;
+
+    private final Pipeline pipeline;
+    private final Stage stage;
+    private final EventLoop loop = EventLoop.current();
+    private final Resolver<R> result = Promise.resolver();
+
+    /** Takes every item. Null for {@code next}, whose first item is its result. */
+    private final @Nullable CheckedConsumer<@Nullable Object> action;
+
+    /** Cancelled, from any thread, to make the read look up. */
+    private volatile @Nullable Promise<?> waiting;
+
+    private Read(Pipeline pipeline, Stage stage, @Nullable CheckedConsumer<@Nullable Object> action) {
+        this.pipeline = pipeline;
+        this.stage = stage;
+        this.action = action;
+    }
+
+    static <T extends @Nullable Object> Promise<Option<T>> one(Pipeline pipeline, Stage stage) {
+        Read<Option<T>> read = new Read<>(pipeline, stage, null);
+        try {
+            read.start(read.loop.inLoop());
+        } catch (IllegalStateException refused) {
+            return Promise.reject(refused);
+        }
+        return read.result.promise();
+    }
+
+    static <T extends @Nullable Object> Promise<@Nullable Void> all(
+            Pipeline pipeline, Stage stage, CheckedConsumer<? super T> action) {
+        Read<@Nullable Void> read = new Read<>(pipeline, stage, Stage.<CheckedConsumer<@Nullable Object>>item(action));
+        try {
+            read.start(false); // the action never runs inside the call that hands it over (T2)
+        } catch (IllegalStateException refused) {
+            return Promise.<@Nullable Void>reject(refused);
+        }
+        // Even if cancelled, this has ended only once the source is released (C4).
+        return read.result.promise().finallyThen(pipeline::released);
+    }
+
+    private void start(boolean now) {
+        pipeline.begin(this, stage, loop);
+        if (now) {
+            run();
+        } else {
+            waitFor(Promise.resolve());
+        }
+        if (isWanted()) {
+            result.onCancel(this::interrupt);
+        }
+    }
+
+    boolean isWanted() {
+        return result.promise().state() == Promise.State.PENDING;
+    }
+
+    void interrupt() {
+        Promise<?> wait = waiting;
+        if (wait != null) {
+            wait.cancel();
+        }
+    }
+
+    private void run() {
+        try {
+            while (isWanted() && !pipeline.isStopped()) {
+                if (++pipeline.polls % POLLS_PER_TURN == 0) {
+                    waitFor(Promise.startOn(loop, () -> Promise.resolve(true)));
+                    return;
+                }
+                Object polled = stage.poll();
+                if (polled instanceof Stage.Signal signal) {
+                    if (signal == Stage.END) {
+                        break;
+                    } else if (signal.until != null) {
+                        waitFor(signal.until);
+                        return;
+                    }
+                } else if (action != null) {
+                    action.accept(polled);
+                } else if (pipeline.deliver(result, Stage.<R>item(Option.<@Nullable Object>some(polled)))) {
+                    return;
+                }
+            }
+        } catch (Throwable error) {
+            finish(error);
+            return;
+        }
+        finish(null);
+    }
+
+    private void waitFor(Promise<?> promise) {
+        // A step of its own, which can be cancelled without taking the promise from other consumers (C2).
+        Promise<Boolean> wait = promise.map(value -> true);
+        waiting = wait;
+        wait.onSettled((ready, error) -> {
+            if (error == null) {
+                run();
+            } else {
+                finish(error instanceof CancellationException && pipeline.isStopped() ? null : error);
+            }
+        });
+        if (pipeline.isStopped()) {
+            wait.cancel(); // close() may have looked before the field was set
+        }
+    }
+
+    private void finish(@Nullable Throwable error) {
+        pipeline.release(isWanted() ? error : Pipeline.closedByCancel(), (done, releaseError) -> {
+            Throwable outcome = firstOf(error, releaseError);
+            if (!pipeline.deliverEnd(result, action == null ? Stage.<R>item(Option.none()) : null, outcome)) {
+                Pipeline.report(error instanceof CancellationException ? releaseError : outcome);
+            }
+        });
+    }
+
+    /** As in try-with-resources. */
+    @SuppressWarnings("ReferenceEquality") // an error can't suppress itself
+    private static @Nullable Throwable firstOf(@Nullable Throwable error, @Nullable Throwable releaseError) {
+        if (error != null && releaseError != null && error != releaseError) {
+            error.addSuppressed(releaseError);
+        }
+        return error != null ? error : releaseError;
+    }
+}
