@@ -15,7 +15,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "thenable-samples",
         description = "Programs that show Thenable at work. With no command, runs the tour.",
-        subcommands = {Tour.class, WordCountCommand.class, MergeSort.class, Queens.class, Grid.class})
+        subcommands = {Tour.class, WordCountCommand.class, MergeSort.class, Queens.class, Grid.class, Echo.class})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class Samples implements Callable<Integer> {
     @Spec

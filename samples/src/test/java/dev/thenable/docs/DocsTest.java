@@ -33,6 +33,7 @@ class DocsTest {
             import dev.thenable.compute.*;
             import dev.thenable.fs.*;
             import dev.thenable.loop.*;
+            import dev.thenable.net.*;
             import dev.thenable.parallel.*;
             import dev.thenable.promise.*;
             import dev.thenable.stream.*;
