@@ -1,0 +1,89 @@
+package dev.thenable.stream;
+
+import dev.thenable.promise.Promise;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Test;
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+class GeneratorTest extends StreamFixture {
+    private AsyncStream<Integer> counter() {
+        return AsyncStream.generate(out -> {
+            try {
+                while (true) {
+                    out.emit(++pulls);
+                }
+            } finally {
+                await(slowClose());
+            }
+        });
+    }
+
+    @Test
+    void runsOnlyAsFarAsAskedAndItsFinallyMayAwait() {
+        inBody(() -> {
+            counter().close();
+            var stream = counter();
+            assertThat(await(stream.next())).containsExactly(1);
+            await(Promise.sleep(ofMillis(1)));
+            assertThat(pulls).isOne();
+            assertThat(await(stream.take(2).toList())).containsExactly(2, 3);
+            assertThat(pulls).isEqualTo(3);
+            assertReleased();
+        });
+    }
+
+    @Test
+    void a3_closingJustAfterAskingStillLetsFinallyAwait() {
+        inBody(() -> {
+            var stream = counter();
+            await(stream.next());
+            var pending = stream.next();
+            stream.close();
+            assertThat(await(pending)).isEmpty();
+            assertReleased();
+        });
+    }
+
+    @Test
+    void e1_itsErrorFollowsItsItems() {
+        inBody(() -> {
+            var stream = AsyncStream.<Integer>generate(out -> {
+                out.emit(await(after(1, 7)));
+                throw boom;
+            });
+            assertThat(errorOf(stream.forEach(log::add))).isSameAs(boom);
+            assertThat(log).containsExactly(7);
+        });
+    }
+
+    @Test
+    void emitKeepsThrowingOnceClosed() {
+        inBody(() -> {
+            var stream = AsyncStream.<Integer>generate(out -> {
+                log.add(catchThrowable(() -> out.emit(1)));
+                log.add(catchThrowable(() -> out.emit(2)));
+            });
+            assertThat(await(stream.take(1).toList())).containsExactly(1);
+            assertThat(log).hasSize(2).hasOnlyElementsOfType(CancellationException.class);
+        });
+    }
+
+    @Test
+    void emitOutsideItsBodyIsRefused() {
+        inBody(() -> {
+            var stream = AsyncStream.<Integer>generate(out -> await(async(() -> out.emit(1))));
+            assertThat(errorOf(stream.next())).hasMessageContaining("outside its generator's body");
+        });
+    }
+
+    @Test
+    void l1_aGeneratorWhoseLoopClosedFailsTheNextRead() {
+        var stream = AsyncStream.<Integer>generate(out -> out.emit(1));
+        inBody(() -> await(stream.next()));
+        test.loop().close();
+        assertThat(errorOf(stream.next())).isInstanceOf(CancellationException.class);
+    }
+}
