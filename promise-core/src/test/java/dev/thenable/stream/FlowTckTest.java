@@ -1,9 +1,15 @@
 package dev.thenable.stream;
 
+import static dev.thenable.promise.Async.async;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedConsumer;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -13,12 +19,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static dev.thenable.promise.Async.async;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
-
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import org.reactivestreams.tck.TestEnvironment;
 import org.reactivestreams.tck.flow.FlowPublisherVerification;
 import org.reactivestreams.tck.flow.FlowSubscriberBlackboxVerification;
@@ -61,13 +61,14 @@ class FlowTckTest {
                 .sorted(Comparator.comparing(Method::getName))
                 .toList();
         assertThat(methods).hasSizeGreaterThanOrEqualTo(atLeast);
-        return methods.stream().map(method -> dynamicTest(method.getName(), () -> {
-            try {
-                run.accept(method);
-            } catch (InvocationTargetException failed) {
-                throw new AssertionError(method.getName(), failed.getCause());
-            }
-        }));
+        return methods.stream()
+                .map(method -> dynamicTest(method.getName(), () -> {
+                    try {
+                        run.accept(method);
+                    } catch (InvocationTargetException failed) {
+                        throw new AssertionError(method.getName(), failed.getCause());
+                    }
+                }));
     }
 
     /** Patient for a signal that must come, and brief for one that must not. */
@@ -83,7 +84,8 @@ class FlowTckTest {
         @Override
         public Flow.Publisher<Long> createFlowPublisher(long count) {
             Iterable<Long> items = () -> LongStream.range(0, count).iterator();
-            return async(test.loop(), () -> AsyncStream.from(items).toPublisher()).join();
+            return async(test.loop(), () -> AsyncStream.from(items).toPublisher())
+                    .join();
         }
 
         /** The TCK wants an error without demand, which is what a second subscriber gets. */

@@ -1,18 +1,19 @@
 package dev.thenable.stream;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.promise.Promise;
 import java.util.Arrays;
 import java.util.concurrent.Flow;
+import java.util.concurrent.SubmissionPublisher;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofMillis;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.SubmissionPublisher;
 
 /** What the TCK does not ask. */
 class FlowTest extends StreamFixture {
@@ -30,7 +31,10 @@ class FlowTest extends StreamFixture {
     @ValueSource(ints = {0, 3})
     void demandAndReleaseCrossBothBridges(int count) {
         inBody(() -> {
-            assertThat(await(AsyncStream.from(numbers(9, 1).toPublisher()).take(count).toList())).hasSize(count);
+            assertThat(await(AsyncStream.from(numbers(9, 1).toPublisher())
+                            .take(count)
+                            .toList()))
+                    .hasSize(count);
             await(Promise.sleep(ofMillis(10)));
             assertThat(pulls).isEqualTo(count);
             assertReleased();
@@ -41,7 +45,8 @@ class FlowTest extends StreamFixture {
     void errorsCrossBothBridgesAndANullItemIsOne() {
         inBody(() -> {
             var failing = AsyncStream.<Integer>pull(() -> Promise.reject(boom), this::slowClose);
-            assertThat(errorOf(AsyncStream.from(failing.toPublisher()).toList())).isSameAs(boom);
+            assertThat(errorOf(AsyncStream.from(failing.toPublisher()).toList()))
+                    .isSameAs(boom);
             assertReleased();
             var withNull = AsyncStream.from(Arrays.asList(1, null)).toPublisher();
             assertThat(errorOf(AsyncStream.from(withNull).toList())).hasMessageContaining("null item");

@@ -1,13 +1,15 @@
 package dev.thenable.stream;
 
-import dev.thenable.promise.Promise;
-import java.util.concurrent.CancellationException;
-import org.junit.jupiter.api.Test;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.thenable.promise.Promise;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Test;
+
 class GeneratorTest extends StreamFixture {
     private AsyncStream<Integer> counter() {
         return AsyncStream.generate(out -> {

@@ -1,12 +1,14 @@
 package dev.thenable.stream;
 
+import static dev.thenable.promise.Async.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.promise.Promise;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static dev.thenable.promise.Async.await;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class MapConcurrentTest extends StreamFixture {
     @Test
     void valuesComeInOrderWithAtMostLimitStarted() {
@@ -22,7 +24,11 @@ class MapConcurrentTest extends StreamFixture {
     @Test
     void aValueDoesNotWaitForASlowSourceWhichIsStillStoppedAfterwards() {
         inBody(() -> {
-            assertThat(await(numbers(9, 100).mapConcurrent(4, n -> after(1, n)).take(2).toList())).containsExactly(1, 2);
+            assertThat(await(numbers(9, 100)
+                            .mapConcurrent(4, n -> after(1, n))
+                            .take(2)
+                            .toList()))
+                    .containsExactly(1, 2);
             assertThat(nowMillis()).isEqualTo(206);
             assertThat(test.loop().stats().timers()).isZero();
             assertReleased();
@@ -32,9 +38,13 @@ class MapConcurrentTest extends StreamFixture {
     @Test
     void c7_theFirstFailureStopsTheRestBeforeTheSourceIsReleased() {
         inBody(() -> {
-            var stream = numbers(9, 0).<Integer>mapConcurrent(3, n -> n == 2
-                    ? after(10, n).then(v -> Promise.reject(boom))
-                    : after(1000, n).finallyThen(() -> after(1, n).tap(v -> log.add(closes))));
+            var stream = numbers(9, 0)
+                    .<Integer>mapConcurrent(
+                            3,
+                            n -> n == 2
+                                    ? after(10, n).then(v -> Promise.reject(boom))
+                                    : after(1000, n)
+                                            .finallyThen(() -> after(1, n).tap(v -> log.add(closes))));
             assertThat(errorOf(stream.toList())).isSameAs(boom);
             assertThat(nowMillis()).isEqualTo(16);
             assertThat(log).containsExactly(0, 0);
@@ -71,7 +81,9 @@ class MapConcurrentTest extends StreamFixture {
                 }
                 assertThat(await(actual.toList())).as("round %d", round).isEqualTo(expected.toList());
                 assertThat(closes).isOne();
-                assertThat(test.loop().stats().timers()).as("timers, round %d", round).isZero();
+                assertThat(test.loop().stats().timers())
+                        .as("timers, round %d", round)
+                        .isZero();
             }
         });
     }

@@ -1,5 +1,11 @@
 package dev.thenable.stream;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedRunnable;
@@ -9,11 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofMillis;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+
 /** A loop on virtual time, and a source that counts what is done to it. */
 abstract class StreamFixture {
     @RegisterExtension

@@ -1,5 +1,12 @@
 package dev.thenable.stream;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
@@ -17,18 +24,17 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class StreamTest extends StreamFixture {
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void operatorsComposeAndPullNoMoreThanTheyNeed(int delay) {
         inBody(() -> {
-            var stream = numbers(100, delay).filter(n -> n % 2 == 0).map(n -> n * 10).take(5).batch(2);
+            var stream = numbers(100, delay)
+                    .filter(n -> n % 2 == 0)
+                    .map(n -> n * 10)
+                    .take(5)
+                    .batch(2);
             await(Promise.sleep(ofMillis(1)));
             assertThat(pulls).isZero();
             assertThat(await(stream.toList())).containsExactly(List.of(20, 40), List.of(60, 80), List.of(100));
@@ -56,13 +62,18 @@ class StreamTest extends StreamFixture {
         inBody(() -> {
             List<String> items = Arrays.asList(null, "a", null);
             assertThat(await(AsyncStream.from(items).next())).isEqualTo(Option.some(null));
-            assertThat(AsyncStream.from(items).awaitEach().iterator()).toIterable().containsExactlyElementsOf(items);
+            assertThat(AsyncStream.from(items).awaitEach().iterator())
+                    .toIterable()
+                    .containsExactlyElementsOf(items);
             var stream = AsyncStream.<String>generate(out -> {
                 for (String item : items) {
                     out.emit(item);
                 }
             });
-            assertThat(await(stream.map(s -> s).mapConcurrent(2, Promise::resolve).batch(5).toList()))
+            assertThat(await(stream.map(s -> s)
+                            .mapConcurrent(2, Promise::resolve)
+                            .batch(5)
+                            .toList()))
                     .containsExactly(items);
         });
     }
@@ -86,7 +97,9 @@ class StreamTest extends StreamFixture {
         inBody(() -> {
             var stream = numbers(2, 10);
             var first = stream.next();
-            assertThat(errorOf(stream.next())).isInstanceOf(IllegalStateException.class).hasMessageContaining("one consumer");
+            assertThat(errorOf(stream.next()))
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("one consumer");
             assertThat(errorOf(stream.toList())).hasMessageContaining("one consumer");
             assertThat(await(first)).containsExactly(1);
             var mapped = stream.map(n -> -n);
@@ -131,7 +144,8 @@ class StreamTest extends StreamFixture {
     void c4_closeIsCalledOnlyAfterThePendingPullHasEnded() {
         inBody(() -> {
             var stream = AsyncStream.<Integer>pull(
-                    () -> after(100, Option.some(1)).finallyThen(() -> after(20, "pull ended").tap(log::add)),
+                    () -> after(100, Option.some(1))
+                            .finallyThen(() -> after(20, "pull ended").tap(log::add)),
                     () -> Promise.resolve(log.add("closed")));
             var pending = stream.next();
             stream.close();
@@ -162,7 +176,10 @@ class StreamTest extends StreamFixture {
             assertReleased();
             assertThat(errorOf(stream.next())).isSameAs(boom);
             var fatal = new StackOverflowError();
-            assertThat(errorOf(numbers(9, 0).forEach(n -> { throw fatal; }))).isSameAs(fatal);
+            assertThat(errorOf(numbers(9, 0).forEach(n -> {
+                        throw fatal;
+                    })))
+                    .isSameAs(fatal);
             assertThat(closes).isEqualTo(2);
         });
     }
@@ -170,11 +187,16 @@ class StreamTest extends StreamFixture {
     @Test
     void e4_anErrorOfCloseIsDeliveredSuppressedOrReported() throws Exception {
         var closeError = new IOException("close");
-        Supplier<AsyncStream<Integer>> stream =
-                () -> AsyncStream.pull(() -> Promise.resolve(Option.some(1)), () -> { throw closeError; });
+        Supplier<AsyncStream<Integer>> stream = () -> AsyncStream.pull(() -> Promise.resolve(Option.some(1)), () -> {
+            throw closeError;
+        });
         inBody(() -> {
             assertThat(errorOf(stream.get().take(1).toList())).isSameAs(closeError);
-            assertThat(errorOf(stream.get().forEach(n -> { throw boom; }))).isSameAs(boom).hasSuppressedException(closeError);
+            assertThat(errorOf(stream.get().forEach(n -> {
+                        throw boom;
+                    })))
+                    .isSameAs(boom)
+                    .hasSuppressedException(closeError);
             stream.get().close();
         });
         assertThat(test.takeReport()).isSameAs(closeError);
@@ -189,8 +211,10 @@ class StreamTest extends StreamFixture {
             assertThatThrownBy(() -> stream.mapConcurrent(0, Promise::resolve)).hasMessageContaining("limit is 0");
             assertThatThrownBy(() -> stream.map(null)).hasMessageContaining("fn is null");
             assertThat(errorOf(stream.mapConcurrent(1, n -> null).toList())).hasMessageContaining("returned null");
-            assertThat(errorOf(AsyncStream.pull(() -> null, Promise::resolve).next())).hasMessageContaining("returned null");
-            assertThat(errorOf(AsyncStream.pull(() -> Promise.resolve(null), Promise::resolve).next()))
+            assertThat(errorOf(AsyncStream.pull(() -> null, Promise::resolve).next()))
+                    .hasMessageContaining("returned null");
+            assertThat(errorOf(AsyncStream.pull(() -> Promise.resolve(null), Promise::resolve)
+                            .next()))
                     .hasMessageContaining("Option.none()");
         });
     }
@@ -238,7 +262,8 @@ class StreamTest extends StreamFixture {
     void a2_awaitEachInAPlainHandlerThrowsAndReleases() {
         inBody(() -> {
             var stream = numbers(9, 0);
-            assertThat(errorOf(Promise.resolve().map(v -> stream.awaitEach().iterator().hasNext())))
+            assertThat(errorOf(Promise.resolve()
+                            .map(v -> stream.awaitEach().iterator().hasNext())))
                     .isInstanceOf(IllegalStateException.class);
             await(stream.next());
             assertReleased();
@@ -258,7 +283,8 @@ class StreamTest extends StreamFixture {
     @Test
     void aStreamOutlivesTheLoopOfItsLastRead() {
         var closed = new CompletableFuture<Boolean>();
-        var stream = AsyncStream.pull(() -> Promise.resolve(Option.some(1)), () -> Promise.resolve(closed.complete(true)));
+        var stream =
+                AsyncStream.pull(() -> Promise.resolve(Option.some(1)), () -> Promise.resolve(closed.complete(true)));
         inBody(() -> await(stream.next()));
         test.loop().close();
         stream.close();
@@ -269,9 +295,10 @@ class StreamTest extends StreamFixture {
     void t3_closeAndCancelFromAnotherThreadReleaseOnce() {
         for (int round = 0; round < 1_000; round++) {
             var calls = new AtomicInteger();
- var released = Promise.<Integer>resolver();
+            var released = Promise.<Integer>resolver();
             var stream = AsyncStream.pull(
-                    () -> Promise.resolve().map(v -> Option.some(1)), () -> Promise.resolve(released.resolve(calls.incrementAndGet())));
+                    () -> Promise.resolve().map(v -> Option.some(1)),
+                    () -> Promise.resolve(released.resolve(calls.incrementAndGet())));
             var reading = round % 2 == 0 ? stream.next() : stream.forEach(n -> {});
             if (round % 3 == 0) {
                 reading.cancel();
@@ -279,8 +306,8 @@ class StreamTest extends StreamFixture {
             stream.close();
             reading.settled().join();
             released.promise().join();
-stream.next().settled().join();
-assertThat(calls).hasValue(1);
+            stream.next().settled().join();
+            assertThat(calls).hasValue(1);
         }
     }
 
