@@ -1,5 +1,7 @@
 package dev.thenable.samples;
 
+import static dev.thenable.promise.Async.await;
+
 import dev.thenable.promise.Async;
 import dev.thenable.stream.AsyncStream;
 import java.io.PrintWriter;
@@ -10,11 +12,12 @@ import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
-import static dev.thenable.promise.Async.await;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-@Command(name = "million", description = "Keeps a million generators alive on one loop, and resumes them in random order.")
+@Command(
+        name = "million",
+        description = "Keeps a million generators alive on one loop, and resumes them in random order.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class Million implements Callable<Integer> {
     private static final int MAX_WITHOUT_VIRTUAL_THREADS = 1_000;
@@ -34,8 +37,11 @@ final class Million implements Callable<Integer> {
         Samples.requireBetween(spec, "--generators", generators, 1, 10_000_000);
         PrintWriter out = spec.commandLine().getOut();
         if (Runtime.version().feature() < 21 && generators > MAX_WITHOUT_VIRTUAL_THREADS) {
-            out.printf(Locale.ROOT, "%,d generators need the virtual threads of Java 21. Running %,d instead.%n",
-                    generators, MAX_WITHOUT_VIRTUAL_THREADS);
+            out.printf(
+                    Locale.ROOT,
+                    "%,d generators need the virtual threads of Java 21. Running %,d instead.%n",
+                    generators,
+                    MAX_WITHOUT_VIRTUAL_THREADS);
             generators = MAX_WITHOUT_VIRTUAL_THREADS;
         }
         Async.run(() -> exercise(out));

@@ -1,7 +1,8 @@
 package dev.thenable.samples;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 
@@ -10,7 +11,10 @@ class MillionTest {
     void everyGeneratorKeepsItsCountAndIsReleased() {
         Run run = Run.piped("million", "--generators", 200);
         assertThat(run.exitCode()).isZero();
-        assertThat(run.lines()).hasSize(3).startsWith("200 generators alive").endsWith("0 generators alive after closing");
+        assertThat(run.lines())
+                .hasSize(3)
+                .startsWith("200 generators alive")
+                .endsWith("0 generators alive after closing");
         assertThat(run.lines().get(1)).matches("2,000 resumes in .* s, 0 wrong");
     }
 
