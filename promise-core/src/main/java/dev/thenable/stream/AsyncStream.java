@@ -59,8 +59,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * it, so its {@code finally} blocks run (A3).
      */
     public static <T extends @Nullable Object> AsyncStream<T> generate(CheckedConsumer<Emitter<T>> body) {
-        Generator<T> generator = new Generator<T>(Checks.required(body, "body"));
-        return AsyncStream.<T>pull(generator::next, generator::close);
+        return new AsyncStream<T>(new Generator<T>(Checks.required(body, "body")));
     }
 
     /**

@@ -4,6 +4,7 @@ import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
@@ -13,33 +14,65 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** An async body that runs from one {@code emit} to the next, each time it is asked. */
-final class Generator<T extends @Nullable Object> implements Emitter<T> {
+final class Generator<T extends @Nullable Object> implements Stage, Emitter<T> {
     private final CheckedConsumer<Emitter<T>> code;
 
     // The consumer and the body take turns, and each hands over through a promise, which publishes these.
     private @Nullable Promise<?> body;
+    private @Nullable EventLoop loop;
     private @Nullable Thread bodyThread;
     private @Nullable Resolver<Boolean> resume;
+    private @Nullable Read<?> direct;
 
-    /** Volatile, because the body's loop may close, and so end it, out of turn. */
+    /** Null unless asked. Volatile, because the body's loop may close, and so end it, out of turn. */
     private volatile @Nullable Resolver<Option<T>> wanted;
 
     Generator(CheckedConsumer<Emitter<T>> code) {
         this.code = code;
     }
 
-    Promise<Option<T>> next() {
+    @Override
+    public @Nullable Object poll() {
+        Resolver<Option<T>> asked = wanted;
+        Promise<Option<T>> answer = (asked != null ? asked : ask()).promise();
+        if (answer.state() != Promise.State.FULFILLED) {
+            return new Signal(answer);
+        }
+        wanted = null;
+        Option<T> item = answer.resultNow();
+        return item.isEmpty() ? END : item.get();
+    }
+
+    private Resolver<Option<T>> ask() {
         Resolver<Option<T>> answer = Promise.resolver();
         wanted = answer;
         if (body == null) {
+            loop = EventLoop.current();
             body = async(this::run);
-            body.onSettled((value, error) -> requireNonNull(wanted).complete(Option.none(), error));
+            body.onSettled((value, error) -> ended(error));
         } else if (body.state() != Promise.State.PENDING) {
-            body.onSettled((value, error) -> answer.complete(Option.none(), error));
+            body.onSettled((value, error) -> ended(error));
         } else {
             requireNonNull(resume).resolve(true);
         }
-        return answer.promise();
+        return answer;
+    }
+
+    private void ended(@Nullable Throwable error) {
+        Resolver<Option<T>> asked = wanted;
+        if (asked != null) {
+            asked.complete(Option.none(), error);
+        }
+    }
+
+    /**
+     * Lets {@code emit} settle a waiting {@code next()} itself. With no handler in between, the two bodies pass the turn
+     * straight to each other, and spare two switches to and from the loop's thread.
+     */
+    void emitStraightTo(Read<?> read) {
+        if (requireNonNull(loop).inLoop()) {
+            direct = read;
+        }
     }
 
     private void run() throws Throwable {
@@ -63,11 +96,19 @@ final class Generator<T extends @Nullable Object> implements Emitter<T> {
         }
         Resolver<Boolean> asked = Promise.resolver();
         resume = asked;
-        requireNonNull(wanted).resolve(Option.some(item));
+        Read<?> read = direct;
+        if (read != null) {
+            direct = null;
+            wanted = null;
+            read.offer(item); // refused only after a close or a cancel, which wakes the read itself
+        } else {
+            requireNonNull(wanted).resolve(Option.some(item));
+        }
         await(asked.promise());
     }
 
-    Promise<?> close() {
+    @Override
+    public Promise<?> release() {
         if (body == null) {
             return Promise.resolve();
         }

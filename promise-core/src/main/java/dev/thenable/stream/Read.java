@@ -91,11 +91,14 @@ final class Read<R extends @Nullable Object> {
                         break;
                     } else if (signal.until != null) {
                         waitFor(signal.until);
+                        if (action == null && stage instanceof Generator<?> generator) {
+                            generator.emitStraightTo(this);
+                        }
                         return;
                     }
                 } else if (action != null) {
                     action.accept(polled);
-                } else if (pipeline.deliver(result, Stage.<R>item(Option.<@Nullable Object>some(polled)))) {
+                } else if (offer(polled)) {
                     return;
                 }
             }
@@ -104,6 +107,11 @@ final class Read<R extends @Nullable Object> {
             return;
         }
         finish(null);
+    }
+
+    /** Ends a {@code next()} with the item. False if a close or a cancel came first. */
+    boolean offer(@Nullable Object item) {
+        return pipeline.deliver(result, Stage.<R>item(Option.<@Nullable Object>some(item)));
     }
 
     private void waitFor(Promise<?> promise) {

@@ -50,6 +50,32 @@ class GeneratorTest extends StreamFixture {
     }
 
     @Test
+    void nextGivesEveryItemOnceOnItsOwnLoopAndFromAnother() {
+        var stream = AsyncStream.<Integer>generate(out -> {
+            for (int n = 0; n < 200; n++) {
+                out.emit(n);
+            }
+        });
+        for (int n = 0; n < 200; n++) {
+            var item = n % 3 == 2 ? stream.next() : Promise.startOn(test.loop(), stream::next);
+            assertThat(item.join()).containsExactly(n);
+        }
+        inBody(() -> assertThat(await(stream.next())).isEmpty());
+    }
+
+    @Test
+    void cancellingNextJustBeforeTheEmitReleasesTheGenerator() {
+        inBody(() -> {
+            var stream = counter();
+            await(stream.next());
+            stream.next().cancel();
+            await(Promise.sleep(ofMillis(10)));
+            assertReleased();
+            assertThat(errorOf(stream.next())).hasMessageContaining("shield()");
+        });
+    }
+
+    @Test
     void e1_itsErrorFollowsItsItems() {
         inBody(() -> {
             var stream = AsyncStream.<Integer>generate(out -> {
