@@ -15,7 +15,15 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "thenable-samples",
         description = "Programs that show Thenable at work. With no command, runs the tour.",
-        subcommands = {Tour.class, WordCountCommand.class, MergeSort.class, Queens.class, Grid.class, Echo.class})
+        subcommands = {
+            Tour.class,
+            WordCountCommand.class,
+            MergeSort.class,
+            Queens.class,
+            Grid.class,
+            Echo.class,
+            Million.class
+        })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class Samples implements Callable<Integer> {
     @Spec
