@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
+import dev.thenable.stream.AsyncStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.WatchEvent;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.util.Arrays;
@@ -301,5 +303,69 @@ public final class AsyncFiles {
             throw new IllegalArgumentException("APPEND and TRUNCATE_EXISTING contradict each other; pass one of them");
         }
         return options.clone();
+    }
+
+    /** Streams the lines of a UTF-8 file; see {@link #lines(Path, Charset)}. */
+    public static AsyncStream<String> lines(Path path) {
+        return lines(path, UTF_8);
+    }
+
+    /**
+     * Streams the lines of a file of any size. LF, CRLF and CR end a line, and one leading byte-order mark is dropped.
+     * Like every stream of this class, it opens the file at the first pull, reads one batch ahead, and closes the file
+     * when it ends, fails, or is cancelled or closed.
+     *
+     * <p>Bytes that are not valid in {@code charset} fail the stream with a {@link CharacterCodingException}, and a line
+     * longer than 64 MiB with a {@link FileSystemException}. The lines before the fault are delivered first.
+     *
+     * @see Files#lines(Path, Charset)
+     */
+    public static AsyncStream<String> lines(Path path, Charset charset) {
+        return LineSource.stream(path, charset);
+    }
+
+    /** Streams a file in chunks of 64 KiB; see {@link #chunks(Path, int)}. */
+    public static AsyncStream<byte[]> chunks(Path path) {
+        return chunks(path, ChunkSource.DEFAULT_BYTES);
+    }
+
+    /**
+     * Streams a file in arrays of {@code size} bytes, which may be up to 1 GiB. Only the last can be shorter, and none is
+     * empty. Each is the consumer's to keep.
+     */
+    public static AsyncStream<byte[]> chunks(Path path, int size) {
+        return ChunkSource.stream(path, size);
+    }
+
+    /** Streams a whole tree; see {@link #walk(Path, int, FileVisitOption...)}. */
+    public static AsyncStream<Path> walk(Path start, FileVisitOption... options) {
+        return walk(start, Integer.MAX_VALUE, options);
+    }
+
+    /**
+     * Streams {@code start} and what lies up to {@code maxDepth} levels below it, each directory before its entries.
+     * Links are followed only with {@link FileVisitOption#FOLLOW_LINKS}. An entry deleted meanwhile is no error.
+     *
+     * <p>A directory that can't be read fails the stream, after the paths before it. To go on past one, walk each
+     * directory with a {@code maxDepth} of 1: entries at that depth are listed but never examined.
+     *
+     * @see Files#walk(Path, int, FileVisitOption...)
+     */
+    public static AsyncStream<Path> walk(Path start, int maxDepth, FileVisitOption... options) {
+        return WalkSource.stream(start, maxDepth, List.of(checked(options)).contains(FileVisitOption.FOLLOW_LINKS));
+    }
+
+    /**
+     * Streams the changes to the entries of one directory, until it is deleted. With no {@code kinds}, these are
+     * creation, modification and deletion.
+     *
+     * <p>An {@link java.nio.file.StandardWatchEventKinds#OVERFLOW OVERFLOW} event means that changes were missed, so
+     * look at the directory afresh. <b>The first event is always one</b>, with a count of 0: it says that watching has
+     * begun. Waiting for a change takes no file thread and doesn't hold virtual time (O5).
+     *
+     * @see Path#register(java.nio.file.WatchService, WatchEvent.Kind...)
+     */
+    public static AsyncStream<WatchEvent<?>> watch(Path dir, WatchEvent.Kind<?>... kinds) {
+        return WatchSource.stream(dir, kinds);
     }
 }

@@ -27,7 +27,7 @@ final class WordCount {
 
     /** At most {@code concurrency} files are in memory at once, however large the tree. */
     Words countTree(Path dir, int concurrency) throws Exception {
-        FileTree tree = await(Promise.blocking(() -> FileTree.walk(dir)));
+        FileTree tree = FileTree.walk(dir);
         tree.skipped().forEach(progress::skipped);
 
         List<Path> files = tree.files();

@@ -1,0 +1,43 @@
+package dev.thenable.fs;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+
+/** The descriptors of this process, as Linux lists them. */
+final class OpenFiles {
+    private OpenFiles() {}
+
+    static long under(Path dir) throws IOException {
+        return count(dir.toRealPath().toString());
+    }
+
+    static long watchServices() throws IOException {
+        return count("anon_inode:inotify");
+    }
+
+    static void awaitNoneUnder(Path dir) {
+        Awaitility.await()
+                .pollInterval(ofMillis(5))
+                .untilAsserted(() -> assertThat(under(dir)).isZero());
+    }
+
+    private static long count(String prefix) throws IOException {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            return descriptors.filter(each -> targetOf(each).startsWith(prefix)).count();
+        }
+    }
+
+    private static String targetOf(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).toString();
+        } catch (IOException closedMeanwhile) {
+            return "";
+        }
+    }
+}
