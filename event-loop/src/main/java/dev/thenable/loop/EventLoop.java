@@ -5,6 +5,9 @@ import static dev.thenable.loop.internal.Arguments.positive;
 import static dev.thenable.loop.internal.Arguments.positiveNanos;
 import static dev.thenable.loop.internal.Arguments.required;
 
+import dev.thenable.loop.internal.Context;
+import dev.thenable.loop.internal.Dump;
+import dev.thenable.loop.internal.Facade;
 import dev.thenable.loop.internal.Job;
 import dev.thenable.loop.internal.Loop;
 import dev.thenable.loop.internal.Timer;
@@ -26,7 +29,17 @@ public final class EventLoop implements Executor, AutoCloseable {
     private static final AtomicInteger unnamedLoops = new AtomicInteger();
 
     static {
-        Loop.setUnwrapper(facade -> ((EventLoop) facade).loop);
+        Facade.provide(new Facade() {
+            @Override
+            protected Loop unwrap(Executor eventLoop) {
+                return ((EventLoop) eventLoop).loop;
+            }
+
+            @Override
+            protected RuntimeException stalled(String message) {
+                return new LoopStalledException(message);
+            }
+        });
     }
 
     private final Loop loop;
@@ -71,20 +84,20 @@ public final class EventLoop implements Executor, AutoCloseable {
      */
     @Override
     public void execute(Runnable task) {
-        loop.execute(required(task, "task"));
+        loop.execute(Context.bind(required(task, "task")));
     }
 
     /** Queues a job to run before the next task. From another thread it is queued as a task, by {@link #execute}. */
     public void queueMicrotask(Runnable job) {
-        required(job, "job");
+        Runnable bound = Context.bind(required(job, "job"));
         if (!inLoop()) {
-            execute(job);
+            loop.execute(bound);
             return;
         }
         loop.schedule(new Job() {
             @Override
             public @Nullable Job run(Loop here) {
-                job.run();
+                bound.run();
                 return null;
             }
 
@@ -116,12 +129,18 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     private Handle startTimer(long delayNanos, long periodNanos, Runnable task) {
-        required(task, "task");
+        Runnable bound = Context.bind(required(task, "task"));
         loop.requireOpen();
         Timer timer = new Timer(loop, periodNanos) {
             @Override
             protected void fire() {
-                task.run();
+                bound.run();
+            }
+
+            @Override
+            protected String describe() {
+                return (periodNanos == 0 ? "timer for " : "interval for ")
+                        + task.getClass().getName();
             }
         };
         timer.start(delayNanos);
@@ -137,7 +156,8 @@ public final class EventLoop implements Executor, AutoCloseable {
      * @throws RejectedExecutionException if the loop is closed, or the caller is a task that runs because it closes
      */
     public Handle whenReady(SelectableChannel channel, int selectionOp, Runnable task) {
-        return loop.readiness().start(required(channel, "channel"), selectionOp, required(task, "task"))::cancel;
+        return loop.readiness().start(required(channel, "channel"), selectionOp, Context.bind(required(task, "task")))
+                ::cancel;
     }
 
     /**
@@ -175,6 +195,14 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
+     * {@return for people to read: each body with its stack, each timer and each channel wait} It works on a loop that
+     * is stuck. On a busy one it is not an exact snapshot.
+     */
+    public String dump() {
+        return this + " " + stats() + "\n" + Dump.of(loop);
+    }
+
+    /**
      * Lets pending work finish for up to {@code grace} of real time, and then closes as {@link #close()} does. Pending
      * work is tasks, one-shot timers, channel waits, bodies, cleanup and whatever {@linkplain #hold() holds} the loop; an interval is
      * not. The loop takes new tasks meanwhile, as that work may need to send some, so stop your intake first.
@@ -208,6 +236,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         private @Nullable String name;
         private boolean virtualTime;
         private int maxQueuedTasks = Loop.DEFAULT_MAX_QUEUED_TASKS;
+        private long stallNanos = Loop.DEFAULT_STALL_NANOS;
 
         private Builder() {}
 
@@ -223,6 +252,12 @@ public final class EventLoop implements Executor, AutoCloseable {
             return this;
         }
 
+        /** Sets how long code may hold the loop, in real time, before it is reported (E5). The default is 1 second. */
+        public Builder stallThreshold(Duration threshold) {
+            this.stallNanos = positiveNanos(threshold, "stallThreshold");
+            return this;
+        }
+
         /** Sets how many tasks may wait before {@link #execute} refuses more (L3). The default is 4 million. */
         public Builder maxQueuedTasks(int max) {
             this.maxQueuedTasks = positive(max, "maxQueuedTasks");
@@ -232,7 +267,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         /** {@return a new, running loop, which keeps the JVM alive until it is closed} */
         public EventLoop build() {
             String loopName = name != null ? name : "thenable-loop-" + unnamedLoops.incrementAndGet();
-            return of(Loop.start(loopName, virtualTime, maxQueuedTasks));
+            return of(Loop.start(loopName, virtualTime, maxQueuedTasks, stallNanos));
         }
     }
 }

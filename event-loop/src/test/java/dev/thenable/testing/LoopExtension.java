@@ -65,7 +65,9 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
     public EventLoop newLoop(EventLoop.Builder builder) {
         // The suffix keeps one name from being a prefix of another.
         String name = "test-" + LOOP_IDS.incrementAndGet() + "-loop";
-        EventLoop loop = builder.name(name).build();
+        EventLoop loop = builder.name(name)
+                .stallThreshold(Duration.ofSeconds(PATIENCE_SECONDS))
+                .build();
         loop.setErrorHandler(reports::add);
         loops.add(new NamedLoop(name, loop));
         return loop;

@@ -48,6 +48,9 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
 
     Cell(@Nullable Loop loop) {
         super(loop);
+        if (Trace.ON) {
+            Trace.made(this);
+        }
     }
 
     static <T extends @Nullable Object> Cell<T> fulfilled(@Nullable Object value) {
@@ -58,7 +61,9 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
 
     static <T extends @Nullable Object> Cell<T> rejected(Throwable error, Loop home) {
         Cell<T> cell = new Cell<>(home);
-        STATE.setRelease(cell, new Failure(error));
+        Failure failure = new Failure(error);
+        cell.prepare(failure, 0);
+        STATE.setRelease(cell, failure);
         cell.watchIfUnhandled();
         return cell;
     }
@@ -112,6 +117,9 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
     /** Like {@link #attach}, but false if this promise has settled and the caller is to queue the reaction. */
     final boolean enlist(Reaction reaction) {
         reaction.source = this;
+        if (Trace.ON && reaction instanceof Cell<?> derived) {
+            Trace.attached(derived, this);
+        }
         return (state == null && STATE.compareAndSet(this, null, reaction)) || enlistAmongOthers(reaction);
     }
 
@@ -213,7 +221,7 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
 
     private boolean swapLone(Reaction only, Object outcome) {
         if (outcome instanceof Failure failure) {
-            failure.startWithClaims(1);
+            prepare(failure, 1);
         }
         return STATE.compareAndSet(this, only, outcome);
     }
@@ -247,10 +255,18 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
 
     private @Nullable Delivery publish(@Nullable Object expected, List<Reaction> reactions, Object outcome) {
         if (outcome instanceof Failure failure) {
-            failure.startWithClaims(reactions.size());
+            prepare(failure, reactions.size());
         }
         Delivery delivery = new Delivery(this, outcome, reactions);
         return STATE.compareAndSet(this, expected, delivery.state()) ? delivery : null;
+    }
+
+    /** Before the failure is published. */
+    private void prepare(Failure failure, int consumers) {
+        failure.startWithClaims(consumers);
+        if (Trace.ON) {
+            Trace.failed(this, failure.error);
+        }
     }
 
     final void endDelivery(Object outcome) {

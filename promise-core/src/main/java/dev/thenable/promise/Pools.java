@@ -1,6 +1,7 @@
 package dev.thenable.promise;
 
 import dev.thenable.loop.internal.Threads;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -36,11 +37,22 @@ final class Pools {
     private static ForkJoinPool computePool() {
         var count = new AtomicInteger();
         ForkJoinPool.ForkJoinWorkerThreadFactory factory = pool -> {
-            ForkJoinWorkerThread worker = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+            ForkJoinWorkerThread worker = newWorker(pool);
             worker.setName("thenable-compute-" + count.incrementAndGet());
             return worker;
         };
         return new ForkJoinPool(Runtime.getRuntime().availableProcessors(), factory, null, false);
+    }
+
+    /** A worker always inherits the thread-locals of the thread that constructs it, so a thread with none does. */
+    private static ForkJoinWorkerThread newWorker(ForkJoinPool pool) {
+        return CompletableFuture.supplyAsync(
+                        () -> ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool), task -> {
+                            Thread maker = Threads.daemon("thenable-compute-maker", task);
+                            maker.start();
+                            Threads.join(maker);
+                        })
+                .join();
     }
 
     /** A {@link ThreadPoolExecutor} starts another thread only when its queue refuses the task. */

@@ -23,7 +23,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -118,6 +120,24 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
         return Blocking.<@Nullable Void>start(Handover.action(work, "work"), required(executor, "executor"));
     }
 
+    /**
+     * Takes a stage's outcome, without the {@link CompletionException} around an error (E1). Cancelling calls
+     * {@code cancel(true)} on it (C3), so for a future that others share, use {@code from(future).shield()}.
+     */
+    static <T extends @Nullable Object> Promise<T> from(CompletionStage<? extends T> stage) {
+        return Bridges.<T>from(required(stage, "stage"));
+    }
+
+    /** Like {@link #from(CompletionStage)}, for Vavr's future. */
+    static <T extends @Nullable Object> Promise<T> from(io.vavr.concurrent.Future<? extends T> future) {
+        return Bridges.<T>from(required(future, "future"));
+    }
+
+    /** {@return a promise settled with the result's value or error} */
+    static <T extends @Nullable Object> Promise<T> from(Try<? extends T> result) {
+        return required(result, "result").isSuccess() ? Promise.<T>resolve(result.get()) : reject(result.getCause());
+    }
+
     // CPU work
 
     /** Runs CPU work on the library's fork/join pool, which has one worker per core (P1). Cancelling interrupts it. */
@@ -150,7 +170,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /** Like {@link #compute(Problem)}, on the given pool. If that is shut down, the promise is rejected. */
     static <T extends @Nullable Object> Promise<T> compute(Problem<T> problem, ForkJoinPool pool) {
-        return Computation.start(required(problem, "problem"), required(pool, "pool"));
+        return Computation.start(Handover.problem(problem), required(pool, "pool"));
     }
 
     /**
@@ -439,6 +459,19 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      */
     default T join() {
         return Waiter.join(cell());
+    }
+
+    /**
+     * A future of this outcome, completed on the current loop, where stages that are not async then run too. It is a
+     * consumer: cancelling it, or completing it from outside, withdraws from this promise (C2).
+     */
+    default CompletableFuture<T> toCompletableFuture() {
+        return Bridges.toCompletableFuture(cell());
+    }
+
+    /** Like {@link #toCompletableFuture}, for Vavr. The errors that a {@link Try} can't hold are wrapped (E2). */
+    default io.vavr.concurrent.Future<T> toVavrFuture() {
+        return Bridges.toVavrFuture(cell());
     }
 
     private Cell<T> cell() {

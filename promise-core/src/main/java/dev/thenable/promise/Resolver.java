@@ -5,6 +5,7 @@ import static dev.thenable.loop.internal.Arguments.required;
 import dev.thenable.loop.internal.Loop;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedRunnable;
+import java.nio.channels.CompletionHandler;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,5 +62,20 @@ public final class Resolver<T extends @Nullable Object> {
      */
     public void onCancel(CheckedRunnable hook) {
         promise.onCancel(Handover.action(hook, "hook"));
+    }
+
+    /** {@return a handler for NIO's asynchronous channels that settles the promise, and ignores the attachment} */
+    public <A extends @Nullable Object> CompletionHandler<T, A> completionHandler() {
+        return new CompletionHandler<T, A>() {
+            @Override
+            public void completed(T value, A attachment) {
+                resolve(value);
+            }
+
+            @Override
+            public void failed(Throwable error, A attachment) {
+                reject(error);
+            }
+        };
     }
 }

@@ -23,6 +23,11 @@ final class Sleep extends Cell<@Nullable Void> {
             }
 
             @Override
+            protected String describe() {
+                return "sleep";
+            }
+
+            @Override
             protected void dropped() {
                 Cancellation.cancelForClosedLoop(sleep);
             }

@@ -74,6 +74,11 @@ final class Timeout<T extends @Nullable Object> extends Follower<T> {
         }
 
         @Override
+        protected String describe() {
+            return "timeout of " + Duration.ofNanos(limitNanos);
+        }
+
+        @Override
         protected void dropped() {
             Cancellation.cancelForClosedLoop(Timeout.this);
         }

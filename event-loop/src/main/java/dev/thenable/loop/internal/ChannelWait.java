@@ -42,6 +42,17 @@ public final class ChannelWait implements Runnable {
         return won;
     }
 
+    String describe() {
+        String wanted = switch (ops) {
+            case SelectionKey.OP_READ -> "read";
+            case SelectionKey.OP_WRITE -> "write";
+            case SelectionKey.OP_CONNECT -> "connect";
+            case SelectionKey.OP_ACCEPT -> "accept";
+            default -> "operations " + ops;
+        };
+        return "channel wait to " + wanted + " on " + channel;
+    }
+
     boolean isLive() {
         return task.get() != null;
     }

@@ -9,9 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The loop behind an {@code EventLoop}: its phases, and the ways in. Methods are for any thread unless they say. */
 public final class Loop {
     public static final int DEFAULT_MAX_QUEUED_TASKS = 4_000_000;
-
-    /** Set by {@code EventLoop}, which this package must not import. */
-    private static volatile @Nullable Function<Executor, Loop> unwrapper;
+    public static final long DEFAULT_STALL_NANOS = 1_000_000_000;
 
     private static volatile @Nullable Loop shared;
 
@@ -37,6 +35,7 @@ public final class Loop {
     private final int maxQueuedTasks;
     private final Sleeper sleeper;
     private final ErrorReporter errors;
+    private final Watchdog watchdog;
     private final Reminders reminders = new Reminders(this);
     private final Pending holds = new Pending(this);
     private final Pending cleanups = new Pending(this);
@@ -49,7 +48,7 @@ public final class Loop {
     /** That happened mid-turn, so newer tasks and timers are still owed theirs before the next drain. Likewise. */
     private boolean turnOwed;
 
-    private Loop(String name, boolean virtualTime, int maxQueuedTasks) {
+    private Loop(String name, boolean virtualTime, int maxQueuedTasks, long stallNanos) {
         this.thread = new LoopThread(this, name);
         this.clock = virtualTime ? Clock.virtual() : Clock.REAL;
         this.maxQueuedTasks = maxQueuedTasks;
@@ -58,10 +57,11 @@ public final class Loop {
         this.bodies = new Bodies(name);
         this.sleeper = new Sleeper(thread, inbox, readiness);
         this.errors = new ErrorReporter(name);
+        this.watchdog = new Watchdog(this, name, stallNanos);
     }
 
-    public static Loop start(String name, boolean virtualTime, int maxQueuedTasks) {
-        Loop loop = new Loop(name, virtualTime, maxQueuedTasks);
+    public static Loop start(String name, boolean virtualTime, int maxQueuedTasks, long stallNanos) {
+        Loop loop = new Loop(name, virtualTime, maxQueuedTasks, stallNanos);
         loop.thread.setDaemon(false);
         loop.thread.start();
         return loop;
@@ -75,7 +75,7 @@ public final class Loop {
     private static synchronized Loop startShared() {
         Loop loop = shared;
         if (loop == null) {
-            loop = new Loop("thenable-shared", false, DEFAULT_MAX_QUEUED_TASKS);
+            loop = new Loop("thenable-shared", false, DEFAULT_MAX_QUEUED_TASKS, DEFAULT_STALL_NANOS);
             loop.thread.setDaemon(true);
             loop.thread.setContextClassLoader(Loop.class.getClassLoader());
             loop.thread.start();
@@ -99,13 +99,9 @@ public final class Loop {
         return loop != null ? loop : shared();
     }
 
-    public static void setUnwrapper(Function<Executor, Loop> function) {
-        unwrapper = function;
-    }
-
     /** The loop behind an {@code EventLoop}. */
     public static Loop behind(Executor eventLoop) {
-        return Fields.present(unwrapper).apply(Arguments.required(eventLoop, "loop"));
+        return Facade.get().unwrap(Arguments.required(eventLoop, "loop"));
     }
 
     /** The one {@code EventLoop} in front of this loop. */
@@ -122,6 +118,7 @@ public final class Loop {
     }
 
     private void run() {
+        watchdog.start();
         while (!shutdown.isDue()) {
             try {
                 idle(shutdown.nanosOfGraceLeft());
@@ -131,6 +128,7 @@ public final class Loop {
             }
         }
         shutdown.run();
+        watchdog.stop();
     }
 
     /** The time is read first, so every task queued before a timer fell due runs before it (O1). */
@@ -166,6 +164,7 @@ public final class Loop {
             report(error);
         }
         clearInterrupt();
+        microtasks.countProgress();
     }
 
     private void runTask(Runnable task) {
@@ -196,6 +195,7 @@ public final class Loop {
         long nanos = Math.min(Math.min(untilTimer, reminders.nanosUntilNext()), limitNanos);
         if (nanos > 0) {
             sleeper.sleep(nanos);
+            watchdog.rouse();
         }
     }
 
@@ -268,6 +268,10 @@ public final class Loop {
         return microtasks.isEmpty();
     }
 
+    boolean isAsleep() {
+        return sleeper.isAsleep();
+    }
+
     void nudge() {
         sleeper.nudge();
     }
@@ -336,10 +340,11 @@ public final class Loop {
             return true;
         }
         shutdown.request(graceNanos);
-        if (inLoop()) {
+        if (inLoop() || watchdog.isCurrentThread()) {
             return false;
         }
         Threads.join(thread);
+        watchdog.join();
         return !shutdown.cutWorkShort();
     }
 }

@@ -14,7 +14,7 @@ final class Microtasks {
     private int head;
     private int tail;
 
-    /** Counts jobs and drains, and may wrap. */
+    /** Counts tasks, jobs and drains, and may wrap. The watchdog reads it without a fence, as it only samples. */
     private int progress;
 
     private int endOfBudget;
@@ -61,6 +61,14 @@ final class Microtasks {
     Job next() {
         Job job = poll();
         return job != null ? job : afterDrain.poll();
+    }
+
+    int progress() {
+        return progress;
+    }
+
+    void countProgress() {
+        progress++;
     }
 
     /** Counts one job against the running drain, and says whether another may follow it. */

@@ -12,6 +12,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +31,10 @@ public final class Readiness {
 
     private final Loop loop;
     private final AtomicInteger live = new AtomicInteger();
-    private final Set<ChannelWait> registered = new LinkedHashSet<>();
+
+    /** Synchronised for the sake of a dump. */
+    private final Set<ChannelWait> registered = Collections.synchronizedSet(new LinkedHashSet<>());
+
     private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>();
     private final Consumer<SelectionKey> collectReady = this::collectReady;
 
@@ -146,6 +150,11 @@ public final class Readiness {
     /** Any thread. */
     int size() {
         return live.get();
+    }
+
+    /** Any thread. */
+    List<String> describe() {
+        return List.copyOf(registered).stream().map(ChannelWait::describe).toList();
     }
 
     boolean hasReady() {

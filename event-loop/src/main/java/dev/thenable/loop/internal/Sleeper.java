@@ -41,6 +41,10 @@ final class Sleeper {
         nudged = false;
     }
 
+    boolean isAsleep() {
+        return asleep;
+    }
+
     /** After adding a task. Waking is a system call, so only a sleeping loop gets one. */
     void wake() {
         if (asleep && ASLEEP.compareAndSet(this, true, false)) {

@@ -28,6 +28,9 @@ public abstract class Timer {
 
     protected abstract void fire();
 
+    /** What it is for, in a dump. */
+    protected abstract String describe();
+
     /** Called in place of {@link #fire} when the loop closes first (L1). */
     protected void dropped() {}
 

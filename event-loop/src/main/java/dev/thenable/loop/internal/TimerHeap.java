@@ -1,6 +1,8 @@
 package dev.thenable.loop.internal;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A binary heap whose entries know their place, so that removing one is logarithmic. On the loop only. */
@@ -13,6 +15,11 @@ final class TimerHeap {
     @Nullable
     Timer first() {
         return heap[0];
+    }
+
+    /** Any thread, but one that looks while the loop runs may miss a timer that is moving. */
+    List<Timer> snapshot() {
+        return Arrays.stream(heap.clone()).filter(Objects::nonNull).distinct().toList();
     }
 
     void add(Timer timer) {

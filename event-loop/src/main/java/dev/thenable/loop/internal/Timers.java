@@ -1,5 +1,10 @@
 package dev.thenable.loop.internal;
 
+import static java.time.Duration.ofNanos;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +92,17 @@ final class Timers {
                 repeat(timer);
             }
         }
+    }
+
+    /** Any thread. */
+    List<String> describe() {
+        record Due(Duration in, String what) {}
+        return heap.snapshot().stream()
+                .filter(Timer::isLive)
+                .map(timer -> new Due(ofNanos(clock.until(timer.deadline)), timer.describe()))
+                .sorted(Comparator.comparing(Due::in))
+                .map(due -> due.what + ", due in " + due.in.toMillis() + " ms")
+                .toList();
     }
 
     void dropAll() {

@@ -32,6 +32,10 @@ final class Turn {
         return holder == Thread.currentThread();
     }
 
+    Thread holder() {
+        return holder;
+    }
+
     void passToLoop() {
         passTo(loopThread);
     }
