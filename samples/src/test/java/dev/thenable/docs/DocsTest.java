@@ -17,14 +17,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Compiles and runs every Java block of the manual. What it prints must be what its "// prints" comments say. */
+/**
+ * Compiles and runs every Java block of the manual. What it prints must be what its "// prints" comments say. A block
+ * after {@code <!-- from: path -->} must instead be an excerpt of that file, whose own tests run it.
+ */
 class DocsTest {
     private static final Path PROJECT = Path.of("..");
-    private static final Pattern BLOCK = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
+    private static final Pattern BLOCK =
+            Pattern.compile("(?:<!-- from: (?<from>\\S+) -->\\s*)?```java\\R(?<code>.*?)```", Pattern.DOTALL);
     private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
     private static final String PROGRAM = """
             package dev.thenable.docs;
@@ -41,6 +46,7 @@ class DocsTest {
             import java.io.*;
             import java.net.*;
             import java.nio.*;
+            import java.nio.channels.*;
             import java.nio.file.*;
             import java.util.*;
             import java.util.concurrent.*;
@@ -50,14 +56,19 @@ class DocsTest {
             }}
             """;
 
-    private record Block(String className, String place, String code) {}
+    private record Block(
+            String className,
+            String place,
+            String code,
+            @Nullable String from) {}
 
     @TempDir
     Path dir;
 
     @TestFactory
     Stream<DynamicTest> everyExampleRunsAndPrintsWhatItSays() throws Exception {
-        List<Block> blocks = readBlocks();
+        List<Block> blocks =
+                readBlocks().stream().filter(block -> block.from == null).toList();
         assertThat(blocks).hasSizeGreaterThan(5);
         compile(blocks);
         return blocks.stream()
@@ -70,6 +81,24 @@ class DocsTest {
                                         .toList())));
     }
 
+    @TestFactory
+    Stream<DynamicTest> everyExcerptIsInItsFile() throws IOException {
+        List<Block> excerpts =
+                readBlocks().stream().filter(block -> block.from != null).toList();
+        assertThat(excerpts).isNotEmpty();
+        return excerpts.stream()
+                .map(block -> dynamicTest(block.place, () -> {
+                    assertThat(block.code).isNotBlank();
+                    assertThat(unindented(Files.readString(PROJECT.resolve(block.from))))
+                            .as("%s, quoted at %s", block.from, block.place)
+                            .containsSequence(unindented(block.code));
+                }));
+    }
+
+    private static List<String> unindented(String code) {
+        return code.lines().map(String::strip).toList();
+    }
+
     private static List<Block> readBlocks() throws IOException {
         List<Path> pages = new ArrayList<>(List.of(PROJECT.resolve("README.md")));
         try (Stream<Path> docs = Files.list(PROJECT.resolve("docs"))) {
@@ -79,9 +108,13 @@ class DocsTest {
         for (Path page : pages) {
             String text = Files.readString(page);
             for (Matcher block = BLOCK.matcher(text); block.find(); ) {
-                long line = text.substring(0, block.start(1)).lines().count();
+                long line = text.substring(0, block.start("code")).lines().count();
                 String name = page.getFileName().toString();
-                blocks.add(new Block(name.replaceAll("\\W", "_") + line, name + ":" + line, block.group(1)));
+                blocks.add(new Block(
+                        name.replaceAll("\\W", "_") + line,
+                        name + ":" + line,
+                        block.group("code"),
+                        block.group("from")));
             }
         }
         return blocks;
