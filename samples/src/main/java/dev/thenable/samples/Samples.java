@@ -2,6 +2,7 @@ package dev.thenable.samples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thenable.samples.service.ServiceCommand;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -22,6 +23,7 @@ import picocli.CommandLine.Spec;
             Queens.class,
             Grid.class,
             Echo.class,
+            ServiceCommand.class,
             Million.class
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
