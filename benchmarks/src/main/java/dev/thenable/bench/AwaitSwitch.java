@@ -8,7 +8,6 @@ import dev.thenable.promise.Resolver;
 import io.vertx.core.internal.ContextInternal;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
@@ -106,7 +105,7 @@ public class AwaitSwitch extends Row {
 
     /** Virtual threads that join futures. With no loop, nothing keeps them from running at the same time. */
     public static class VirtualThreadRing extends Ring<CompletableFuture<Integer>> {
-        private final ExecutorService threads = virtualThreadPerTask();
+        private final ExecutorService threads = Loops.virtualThreadPerTask();
 
         @Override
         void startBody(Runnable body) {
@@ -136,18 +135,6 @@ public class AwaitSwitch extends Row {
         @Override
         void closeSide() {
             threads.shutdown();
-        }
-
-        private static ExecutorService virtualThreadPerTask() {
-            try {
-                return (ExecutorService) Executors.class
-                        .getMethod("newVirtualThreadPerTaskExecutor")
-                        .invoke(null);
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException(
-                        "Virtual threads need Java 21. On an older one, leave these sides out: -e 'AwaitSwitch.(vertx|virtualThreads)'",
-                        e);
-            }
         }
     }
 }

@@ -35,13 +35,13 @@ final class Batch {
         this.round = round;
     }
 
-    /** Runs {@link #OPERATIONS} operations in rounds of {@code size}. Each round must call {@link #endRound}. */
+    /** Runs {@link #OPERATIONS} operations in rounds of {@code size}, or else one larger round, whose score the reader must scale. Each round must call {@link #endRound}. */
     static void run(Executor thread, int size, Object expected, Consumer<Batch> round) throws Exception {
-        if (size < 1 || OPERATIONS % size != 0) {
+        if (size < 1 || (OPERATIONS % size != 0 && size < OPERATIONS)) {
             throw new IllegalArgumentException(
                     "A size of " + size + " would give a wrong score. Use a divisor of " + OPERATIONS + ".");
         }
-        Batch batch = new Batch(OPERATIONS / size, expected, round);
+        Batch batch = new Batch(Math.max(1, OPERATIONS / size), expected, round);
         thread.execute(batch::startRounds);
         batch.finished.get(Row.PATIENCE_SECONDS, TimeUnit.SECONDS);
     }

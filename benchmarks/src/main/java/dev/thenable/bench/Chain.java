@@ -81,7 +81,7 @@ public abstract class Chain extends Row {
         });
     }
 
-    private <P> P extend(P head, UnaryOperator<P> step) {
+    final <P> P extend(P head, UnaryOperator<P> step) {
         P tail = head;
         for (int i = 0; i < steps; i++) {
             tail = step.apply(tail);

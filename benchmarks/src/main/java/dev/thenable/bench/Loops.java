@@ -1,8 +1,13 @@
 package dev.thenable.bench;
 
+import static java.time.Duration.ofMinutes;
+
 import dev.thenable.loop.EventLoop;
 import io.activej.eventloop.Eventloop;
 import io.netty.channel.DefaultEventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.internal.ContextInternal;
@@ -20,10 +25,20 @@ import org.openjdk.jmh.annotations.TearDown;
 public final class Loops {
     private Loops() {}
 
+    static ExecutorService virtualThreadPerTask() {
+        try {
+            return (ExecutorService)
+                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(
+                    "Virtual threads need Java 21. On an older one, run only the thenable side.", e);
+        }
+    }
+
     /** Thenable's event loop. */
     @State(Scope.Thread)
     public static class ThenableLoop {
-        final EventLoop loop = EventLoop.create();
+        final EventLoop loop = EventLoop.builder().stallThreshold(ofMinutes(1)).build(); // a batch may be one long task
 
         @TearDown
         public void close() {
@@ -80,6 +95,18 @@ public final class Loops {
         @TearDown
         public void close() {
             loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
+        }
+    }
+
+    /** Netty's event loop for channels, which has a lock-free queue. */
+    @State(Scope.Thread)
+    public static class NettyNioLoop {
+        private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+        final Executor loop = group.next();
+
+        @TearDown
+        public void close() {
+            group.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
         }
     }
 }

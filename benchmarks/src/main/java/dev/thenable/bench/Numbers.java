@@ -10,7 +10,7 @@ final class Numbers {
     private Numbers() {}
 
     static Integer of(int number) {
-        return BOXED[number];
+        return BOXED[number < BOXED.length ? number : number % BOXED.length];
     }
 
     static Integer next(Integer number) {

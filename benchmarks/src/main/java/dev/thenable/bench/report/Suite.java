@@ -1,0 +1,151 @@
+package dev.thenable.bench.report;
+
+import static dev.thenable.bench.report.Trial.Machine.JAVA_17;
+import static dev.thenable.bench.report.Trial.Machine.ONE_CORE;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the report measures, by section, with the targets. */
+final class Suite {
+    private static final String INLINE = "completableFuture";
+    private static final String ON_EXECUTOR = "completableFutureOnExecutor";
+    private static final String[] LARGE_HEAP = {"-jvmArgsAppend", "-Xms3g -Xmx3g"};
+    private static final String[] ONE_SHOT = {"-wi", "0", "-i", "1"};
+
+    private Suite() {}
+
+    static Map<String, List<Trial>> sections() {
+        Trial map = step("`map` step", "MapStep");
+        Trial then = step("`then` step", "ThenStep");
+        Trial mixed = new Trial("Eight operators mixed", "MixedSteps").target(INLINE, 1);
+        Trial rejected = new Trial("A rejection passing a step", "RejectedStep").target(INLINE, 1);
+        Trial gather = new Trial("`gather` of 100, per input", "Gather")
+                .target(INLINE, 0.75)
+                .node(100, Double.NaN)
+                .beside("guava", "vavr", "vertx", "activej");
+        Trial million = new Trial("`gather` of a million, per input", "Gather")
+                .with("inputs=1000000")
+                .target(INLINE, 0.75);
+        Trial settled = new Trial("`await` of a settled promise", "AwaitSettled").node(1_000_000, 1);
+        Trial two = ring("2").target("vertx", 0.25).beside("virtualThreads");
+        Trial thousand = ring("1,000").target("vertx", 0.25).beside("virtualThreads");
+        Trial start = new Trial("Start a body, await once, finish", "BodyStart").target("vertx", 0.5);
+        Trial timeouts = new Trial("Set and cancel a timeout, 100,000 live", "Timeouts").target(INLINE, 0.5);
+
+        Map<String, List<Trial>> sections = new LinkedHashMap<>();
+        sections.put("Promises", List.of(map, then, mixed, rejected, gather, million, timeouts));
+        sections.put(
+                "Await",
+                List.of(
+                        settled,
+                        two,
+                        thousand,
+                        ring("2", ", one core").on(ONE_CORE).target("vertx", 0.25),
+                        ring("1,000", ", one core").on(ONE_CORE).target("vertx", 0.25),
+                        start,
+                        new Trial("Heap for each of a million suspended bodies", "SuspendedBodies")
+                                .counter("bytesEach", "B")
+                                .options(LARGE_HEAP)
+                                .options(ONE_SHOT)
+                                .beside("virtualThreads")));
+        sections.put(
+                "Tasks from another thread",
+                List.of(
+                        new Trial("Task from another thread", "TaskThroughput")
+                                .target("nettyNio", 1)
+                                .target("netty", 1),
+                        new Trial("Waking a sleeping loop", "WakeUp")
+                                .target("nettyNio", 1)
+                                .target("netty", 1)));
+        sections.put("Compute", compute());
+        sections.put(
+                "Files and sockets",
+                List.of(
+                        new Trial("10,000 reads of 4 KiB", "SmallReads")
+                                .in("ms")
+                                .target(INLINE, 1)
+                                .target("vertx", 0.75),
+                        new Trial("`lines` of a file", "Lines").in("ms").target("bufferedReader", 1.5),
+                        new Trial("Echo round trip, 100 connections", "EchoTrips").beside("vertx")));
+        sections.put(
+                "Ten times the size",
+                List.of(
+                        larger("`map` step, chains of 1,000", map, "steps=1000"),
+                        larger("`then` step, chains of 1,000", then, "steps=1000"),
+                        larger("Eight operators, chains of 1,000", mixed, "steps=1000"),
+                        larger("A rejection, chains of 1,000", rejected, "steps=1000"),
+                        larger("`gather` of 1,000", gather, "inputs=1000"),
+                        larger("`gather` of ten million", million, "inputs=10000000")
+                                .scaled(0.1)
+                                .options(LARGE_HEAP)
+                                .options("-wi", "1", "-i", "2"),
+                        larger("A million timeouts live", timeouts, "live=1000000"),
+                        larger("Switch among 20 bodies", two, "bodies=20"),
+                        larger("Switch among 10,000 bodies", thousand, "bodies=10000"),
+                        larger("Start a body, 1,000 at once", start, "atOnce=1000")));
+        sections.put(
+                "Await on Java 17",
+                List.of(
+                        new Trial(settled.title, settled.benchmark).on(JAVA_17).versus(settled),
+                        ring("2").on(JAVA_17).versus(two).options("-wi", "1", "-i", "1"),
+                        ring("1,000").on(JAVA_17).versus(thousand).options("-wi", "1", "-i", "1"),
+                        new Trial(start.title, start.benchmark)
+                                .on(JAVA_17)
+                                .versus(start)
+                                .options("-wi", "0", "-i", "1")));
+        return sections;
+    }
+
+    private static Trial step(String title, String benchmark) {
+        return new Trial(title, benchmark)
+                .target(INLINE, 1)
+                .target(ON_EXECUTOR, 0.33)
+                .node(100, 0.5)
+                .beside("guava", "vavr", "vertx", "activej")
+                .countingBytes();
+    }
+
+    private static Trial ring(String bodies, String... note) {
+        return new Trial("Switch among " + bodies + " bodies" + String.join("", note), "AwaitSwitch")
+                .with("bodies=" + bodies.replace(",", ""));
+    }
+
+    private static Trial larger(String title, Trial baseline, String parameter) {
+        return new Trial(title, baseline.benchmark).with(parameter).versus(baseline);
+    }
+
+    private static List<Trial> compute() {
+        List<Trial> trials = new ArrayList<>();
+        trials.add(maximum("threshold 5 million", 5_000_000)
+                .target("recursiveTask", 1.05)
+                .target("parallelStream", 1.05));
+        trials.add(maximum("default split", 0).target("recursiveTask", 1.05).target("parallelStream", 1.05));
+        trials.add(maximum("threshold 500", 500).target("recursiveTask", 1.25));
+        for (String shape : List.of("even", "uneven")) {
+            trials.add(new Trial("CPU-bound, " + shape, "ComputeCpu")
+                    .with("shape=" + shape)
+                    .in("ms")
+                    .target("oneThread", 1 / 1.85));
+        }
+        Trial idle = lateness("idle");
+        trials.add(idle);
+        trials.add(lateness("busy").versus(idle));
+        return trials;
+    }
+
+    private static Trial maximum(String split, int threshold) {
+        return new Trial("Maximum of 50 million ints, " + split, "ComputeMax")
+                .with("threshold=" + threshold)
+                .in("ms");
+    }
+
+    private static Trial lateness(String cores) {
+        return new Trial("Worst lateness in 100 beats of a 10 ms interval, cores " + cores, "TimerLateness")
+                .with("cores=" + cores)
+                .counter("worstMicros", "µs")
+                .options("-wi", "1", "-i", "2");
+    }
+}

@@ -1,0 +1,5 @@
+/** Runs the whole suite, and writes the tables and the chart of docs/performance.md. */
+@NullMarked
+package dev.thenable.bench.report;
+
+import org.jspecify.annotations.NullMarked;
