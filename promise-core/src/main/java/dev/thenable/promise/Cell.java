@@ -190,6 +190,10 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
         Object seen = state;
         if (seen instanceof Reaction only) {
             Loop target = only.loop;
+            if (only.absorbs(outcome) && swapLone(only, outcome)) {
+                only.absorb(outcome);
+                return true;
+            }
             if (target != null && target.inLoop() && swapLone(only, outcome)) {
                 target.schedule(only);
                 return true;
@@ -210,13 +214,16 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
      * @return the job to queue next, or null
      */
     final @Nullable Job settleLast(Object outcome, Loop here) {
-        if (state instanceof Reaction only && only.loop == here && swapLone(only, outcome)) {
-            return only;
-        }
-        if (!settle(outcome) && outcome instanceof Failure failure) {
+        Job next = trySettleLast(outcome, here);
+        if (next == null && !settle(outcome) && outcome instanceof Failure failure) {
             lose(failure);
         }
-        return null;
+        return next;
+    }
+
+    /** Like {@link #settleLast}, but does nothing unless there is a job to return. */
+    final @Nullable Job trySettleLast(Object outcome, Loop here) {
+        return state instanceof Reaction only && only.loop == here && swapLone(only, outcome) ? only : null;
     }
 
     private boolean swapLone(Reaction only, Object outcome) {

@@ -8,6 +8,7 @@ import dev.thenable.loop.internal.Loop;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +36,14 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
 
     private @Nullable List<Input> inputs;
 
-    /** On the loop only, once the first input is attached. */
+    /** The inputs that the loop has not counted. On the loop only, once the first input is attached. */
     private int remaining;
+
+    /** How many of those other threads have counted. */
+    private final AtomicInteger absorbedElsewhere = new AtomicInteger();
+
+    /** No input after this one is pending. A hint that any thread may lower. */
+    private int lastPending;
 
     private Combinator(DecidedBy decidedBy, Function<@Nullable Object[], Object> summary) {
         super(Loop.current());
@@ -102,6 +109,7 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         outcomes = slots;
         inputs = waiting;
         remaining = waiting.size();
+        lastPending = slots.length - 1;
         for (Input input : waiting) {
             ((Cell<?>) present(slots[input.index])).attach(input);
         }
@@ -122,7 +130,7 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return all;
     }
 
-    private @Nullable Job accept(int index, Cell<?> settled, Loop here) {
+    private @Nullable Job accept(Input input, Cell<?> settled, Loop here) {
         @Nullable Object[] slots = outcomes;
         if (slots == null || !isPending()) {
             if (wasCancelled()) {
@@ -132,18 +140,55 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         }
         Object outcome = settled.outcome();
         boolean decides = decidedBy.test(outcome);
-        slots[index] = outcome;
-        if (--remaining > 0 && !decides) {
+        if (!input.counted) {
+            slots[input.index] = outcome;
+            remaining--;
+        }
+        boolean othersLeft = remaining > absorbedElsewhere.get();
+        if (othersLeft && !decides) {
             return null;
         }
         Job next = settleLast(decides ? Outcomes.passedOn(outcome) : summary.apply(slots), here);
         if (!wasCancelled()) {
             List<Input> others = takeInputs();
-            if (remaining > 0) {
+            if (othersLeft) {
                 letGo(others);
             }
         }
         return next;
+    }
+
+    /**
+     * Nobody can see the tick of an input that decides nothing while another is pending. So it is skipped, and from
+     * another thread the loop is not even woken. Of inputs that settle at once, at least one finds none pending.
+     */
+    private void absorb(Input input, Object outcome) {
+        @Nullable Object[] slots = outcomes;
+        if (slots == null) {
+            input.dispatch();
+        } else if (!loop().inLoop()) {
+            slots[input.index] = outcome;
+            input.counted = true;
+            absorbedElsewhere.incrementAndGet();
+            if (!anyPending(slots)) {
+                input.dispatch();
+            }
+        } else if (anyPending(slots)) {
+            slots[input.index] = outcome;
+            remaining--;
+        } else {
+            input.dispatch();
+        }
+    }
+
+    /** A slot holds its input until the outcome replaces it. */
+    private boolean anyPending(@Nullable Object[] slots) {
+        int last = lastPending;
+        while (last >= 0 && !(slots[last] instanceof Cell<?> input && input.isPending())) {
+            last--;
+        }
+        lastPending = last;
+        return last >= 0;
     }
 
     /** Being decided cancels nothing, and leaves nothing attached (C7). */
@@ -172,6 +217,7 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
     private static final class Input extends Reaction {
         private final Combinator<?> owner;
         final int index;
+        boolean counted;
 
         Input(Combinator<?> owner, int index) {
             super(owner.loop);
@@ -181,7 +227,18 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
 
         @Override
         public @Nullable Job run(Loop here) {
-            return owner.accept(index, takeSource(), here);
+            return owner.accept(this, takeSource(), here);
+        }
+
+        /** An error takes its tick, which finds out whether the combinator has withdrawn (E3). */
+        @Override
+        boolean absorbs(Object outcome) {
+            return !(outcome instanceof Failure) && !owner.decidedBy.test(outcome);
+        }
+
+        @Override
+        void absorb(Object outcome) {
+            owner.absorb(this, outcome);
         }
     }
 }

@@ -97,14 +97,25 @@ class Finally<T extends @Nullable Object> extends Cell<T> {
             cleanup = null;
         }
         if (running == DONE && here.hasNoMicrotasks()) {
-            complete(Outcomes.NULL);
-            return null;
+            return completeQuickly(here);
         }
         if (running.isPending()) {
             delayClosing();
         }
         running.attach(new CleanupWait(here));
         return null;
+    }
+
+    /** The common case, a value and a cleanup that waited for nothing, hands its successor straight to the loop. */
+    private @Nullable Job completeQuickly(Loop here) {
+        Cell<?> from = settledSource;
+        Object outcome = from == null || delaysClosing ? null : from.outcome();
+        Job next = outcome == null || outcome instanceof Failure ? null : trySettleLast(outcome, here);
+        if (next == null) {
+            complete(Outcomes.NULL);
+        }
+        settledSource = null;
+        return next;
     }
 
     private void complete(Object cleanupOutcome) {

@@ -41,6 +41,16 @@ abstract class Reaction extends Job {
         loop().schedule(this);
     }
 
+    /** Whether this is the kind of outcome that {@link #absorb} takes. Any thread. */
+    boolean absorbs(Object outcome) {
+        return false;
+    }
+
+    /** Called in place of {@link #dispatch}, for a lone reaction that may be able to do without its tick. */
+    void absorb(Object outcome) {
+        throw new AssertionError();
+    }
+
     /** While running: the settled source, which this reaction then lets go of. */
     final Cell<?> takeSource() {
         Cell<?> settled = present(source);

@@ -1,21 +1,23 @@
 package dev.thenable.loop.internal;
 
 import java.util.ArrayDeque;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The live coroutines of one loop. Changed on the loop only; other threads may look. */
 final class Bodies {
     final String threadName;
 
-    /** In the order started. Guarded by this. */
-    private final Set<Coroutine> live = new LinkedHashSet<>();
+    /** The end of a list that runs through the coroutines themselves. Guarded by this, like their links. */
+    private @Nullable Coroutine newest;
 
     /** Threads that have given up the turn for good, but may not have exited yet. */
     private final ArrayDeque<Thread> exiting = new ArrayDeque<>();
 
-    private volatile int suspended;
+    private final AtomicInteger suspended = new AtomicInteger();
     private boolean abandoned;
 
     Bodies(String loopName) {
@@ -23,11 +25,25 @@ final class Bodies {
     }
 
     synchronized void add(Coroutine coroutine) {
-        live.add(coroutine);
+        coroutine.older = newest;
+        if (newest != null) {
+            newest.newer = coroutine;
+        }
+        newest = coroutine;
     }
 
     synchronized void forget(Coroutine coroutine) {
-        live.remove(coroutine);
+        Coroutine older = coroutine.older;
+        Coroutine newer = coroutine.newer;
+        if (older != null) {
+            older.newer = newer;
+        }
+        if (newer != null) {
+            newer.older = older;
+        } else {
+            newest = older;
+        }
+        coroutine.older = coroutine.newer = null;
     }
 
     void remove(Coroutine coroutine) {
@@ -39,20 +55,26 @@ final class Bodies {
     }
 
     synchronized boolean any() {
-        return !live.isEmpty();
+        return newest != null;
     }
 
+    /** In the order started. */
     synchronized List<Coroutine> snapshot() {
-        return List.copyOf(live);
+        List<Coroutine> all = new ArrayList<>();
+        for (Coroutine each = newest; each != null; each = each.older) {
+            all.add(each);
+        }
+        Collections.reverse(all);
+        return all;
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // one writer at a time: the holder of the turn
+    /** Only the holder of the turn writes, so it takes no fence. */
     void countSuspended(int change) {
-        suspended += change;
+        suspended.setRelease(suspended.getPlain() + change);
     }
 
     int suspended() {
-        return suspended;
+        return suspended.get();
     }
 
     boolean areAbandoned() {

@@ -26,6 +26,13 @@ public final class Coroutine {
     private final Routine routine;
     final Thread thread;
 
+    /** Its neighbours among the loop's {@link Bodies}. */
+    @Nullable
+    Coroutine older;
+
+    @Nullable
+    Coroutine newer;
+
     /** The thread that waits inside {@link #start} for the first suspension. */
     private @Nullable Thread starter;
 

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * keeps the size and detects a closed loop.
  */
 final class Inbox {
-    private static final VarHandle TAIL = Fields.handle(MethodHandles.lookup(), Inbox.class, "tail", Node.class);
-    private static final VarHandle TAKEN = Fields.handle(MethodHandles.lookup(), Inbox.class, "taken", long.class);
+    private static final VarHandle NODE = Fields.handle(MethodHandles.lookup(), End.class, "node", Node.class);
+    private static final VarHandle TAKEN = Fields.handle(MethodHandles.lookup(), End.class, "taken", long.class);
     private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), Node.class, "next", Node.class);
 
     private static final class Node {
@@ -23,23 +23,54 @@ final class Inbox {
         volatile @Nullable Node next;
     }
 
-    /** The node taken last. On the loop only. */
-    private Node head = new Node();
+    /** Keeps what the senders write and what the loop writes on different cache lines. */
+    @SuppressWarnings({"unused", "MultiVariableDeclaration"})
+    private static class Padding {
+        int p0;
+        long p1, p2, p3, p4, p5, p6, p7;
+    }
 
-    private volatile Node tail = head;
-    private volatile long taken;
+    private static class End extends Padding {
+        volatile Node node = new Node();
+
+        /** How many tasks have been taken. At the tail, only as many as a sender last saw. */
+        volatile long taken;
+    }
+
+    @SuppressWarnings("unused")
+    private static final class PaddedEnd extends End {
+        long q1, q2, q3, q4, q5, q6, q7;
+    }
+
+    /** Has the node taken last. Written on the loop only. */
+    private final End head = new PaddedEnd();
+
+    private final End tail = new PaddedEnd();
+
+    Inbox() {
+        tail.node = head.node;
+    }
+
+    /** Looks at the loop's end only when the limit is near. */
+    boolean holdsAtLeast(int limit) {
+        if (tail.node.number - tail.taken < limit) {
+            return false;
+        }
+        tail.taken = head.taken;
+        return size() >= limit;
+    }
 
     /** Adds a task, unless the queue is sealed. */
     boolean offer(Runnable task) {
         Node node = new Node();
         node.task = task;
         while (true) {
-            Node last = tail;
+            Node last = tail.node;
             if (last.seals) {
                 return false;
             }
             node.number = last.number + 1;
-            if (TAIL.compareAndSet(this, last, node)) {
+            if (NODE.compareAndSet(tail, last, node)) {
                 NEXT.setRelease(last, node);
                 return true;
             }
@@ -52,29 +83,30 @@ final class Inbox {
         seal.seals = true;
         Node last;
         do {
-            last = tail;
+            last = tail.node;
             seal.number = last.number;
-        } while (!TAIL.compareAndSet(this, last, seal));
+        } while (!NODE.compareAndSet(tail, last, seal));
     }
 
     long size() {
-        long gone = taken;
-        return tail.number - gone;
+        long gone = head.taken;
+        return tail.node.number - gone;
     }
 
     /** Takes the oldest task, which {@link #size} has shown to exist. */
     @SuppressWarnings("ThreadPriorityCheck") // the sender may have lost its core between its two steps
     Runnable take() {
+        Node last = head.node;
         Node next;
-        while ((next = head.next) == null) {
+        while ((next = last.next) == null) {
             Thread.yield();
         }
         Runnable task = Fields.present(next.task);
         next.task = null;
         // A dead node in the old generation would keep all its successors alive.
-        NEXT.setRelease(head, null);
-        head = next;
-        TAKEN.setRelease(this, next.number);
+        NEXT.setRelease(last, null);
+        NODE.setRelease(head, next);
+        TAKEN.setRelease(head, next.number);
         return task;
     }
 }

@@ -210,7 +210,7 @@ public final class Loop {
 
     /** Queues a user's task, within the limits of L2 and L3. */
     public void execute(Runnable task) {
-        if (inbox.size() >= maxQueuedTasks) {
+        if (inbox.holdsAtLeast(maxQueuedTasks)) {
             throw new RejectedExecutionException("Event loop " + name() + " already has " + maxQueuedTasks
                     + " tasks queued. Send them more slowly, or raise EventLoop.builder().maxQueuedTasks(...).");
         }

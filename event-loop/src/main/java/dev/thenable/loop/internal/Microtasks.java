@@ -25,6 +25,8 @@ final class Microtasks {
         tail = (tail + 1) & (jobs.length - 1);
         if (tail == head) {
             grow();
+        } else if (tail == 0 && jobs.length == INITIAL_CAPACITY) {
+            ring = jobs.clone(); // keeps it young: under G1 each store into an old array costs a fence
         }
     }
 

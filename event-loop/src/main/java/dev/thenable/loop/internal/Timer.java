@@ -2,6 +2,7 @@ package dev.thenable.loop.internal;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** Something to do on a loop at a deadline, once or repeatedly. Any thread may start or cancel it. */
 public abstract class Timer {
@@ -13,11 +14,20 @@ public abstract class Timer {
     /** Zero for a timer that fires once. */
     final long period;
 
-    /** Set by {@link #start}. From then on this and the next two fields are touched on the loop only. */
+    /** Set by {@link #start}. From then on this and the fields up to {@code later} are touched on the loop only. */
     long deadline;
 
     long sequence;
     int heapIndex = NOT_QUEUED;
+
+    /** Its place in a {@link TimerQueue}. */
+    byte lane;
+
+    @Nullable
+    Timer earlier;
+
+    @Nullable
+    Timer later;
 
     private volatile boolean live;
 

@@ -17,9 +17,9 @@ final class TimerHeap {
         return heap[0];
     }
 
-    /** Any thread, but one that looks while the loop runs may miss a timer that is moving. */
+    /** Any thread. */
     List<Timer> snapshot() {
-        return Arrays.stream(heap.clone()).filter(Objects::nonNull).distinct().toList();
+        return Arrays.stream(heap.clone()).filter(Objects::nonNull).toList();
     }
 
     void add(Timer timer) {
@@ -29,12 +29,14 @@ final class TimerHeap {
         siftUp(size++, timer);
     }
 
-    /** Does nothing for a timer that is not in the heap. */
+    /** Gives a timer's place to one that is due no sooner. */
+    void replace(Timer timer, Timer successor) {
+        place(descend(timer.heapIndex, successor), successor);
+        timer.heapIndex = Timer.NOT_QUEUED;
+    }
+
     void remove(Timer timer) {
         int hole = timer.heapIndex;
-        if (hole == Timer.NOT_QUEUED) {
-            return;
-        }
         timer.heapIndex = Timer.NOT_QUEUED;
         Timer last = at(--size);
         heap[size] = null;

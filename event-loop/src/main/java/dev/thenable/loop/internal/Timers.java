@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A loop's timers (O4). Other threads reach the heap through the task queue. */
+/** A loop's timers (O4). Other threads reach them through tasks. */
 final class Timers {
     private final Loop loop;
     private final Clock clock;
-    private final TimerHeap heap = new TimerHeap();
+    private final TimerQueue queue = new TimerQueue();
     private final AtomicInteger oneShots = new AtomicInteger();
     private final AtomicInteger intervals = new AtomicInteger();
     private long nextSequence;
@@ -25,6 +25,7 @@ final class Timers {
     /** Any thread. */
     void start(Timer timer, long delayNanos) {
         timer.deadline = clock.after(delayNanos);
+        timer.lane = TimerQueue.laneOf(delayNanos);
         count(timer, 1);
         if (loop.inLoop()) {
             enqueue(timer);
@@ -33,12 +34,12 @@ final class Timers {
         }
     }
 
-    /** Any thread. A closed loop has no heap left to clean. */
+    /** Any thread. A closed loop has no queue left to clean. */
     void discard(Timer timer) {
         if (loop.inLoop()) {
-            heap.remove(timer);
+            queue.remove(timer);
         } else {
-            loop.offer(() -> heap.remove(timer));
+            loop.offer(() -> queue.remove(timer));
         }
     }
 
@@ -56,11 +57,11 @@ final class Timers {
     }
 
     boolean isEmpty() {
-        return heap.first() == null;
+        return queue.first() == null;
     }
 
     long nextDeadline() {
-        Timer first = heap.first();
+        Timer first = queue.first();
         return first == null ? Clock.NEVER : first.deadline;
     }
 
@@ -72,11 +73,11 @@ final class Timers {
     /** Takes the next timer that was set before the mark and is due at the given time. */
     @Nullable
     Timer pollDue(long now, long mark) {
-        Timer first = heap.first();
+        Timer first = queue.first();
         if (first == null || first.deadline > now || first.sequence >= mark) {
             return null;
         }
-        heap.remove(first);
+        queue.remove(first);
         return first;
     }
 
@@ -97,7 +98,7 @@ final class Timers {
     /** Any thread. */
     List<String> describe() {
         record Due(Duration in, String what) {}
-        return heap.snapshot().stream()
+        return queue.snapshot().stream()
                 .filter(Timer::isLive)
                 .map(timer -> new Due(ofNanos(clock.until(timer.deadline)), timer.describe()))
                 .sorted(Comparator.comparing(Due::in))
@@ -106,8 +107,8 @@ final class Timers {
     }
 
     void dropAll() {
-        for (Timer timer; (timer = heap.first()) != null; ) {
-            heap.remove(timer);
+        for (Timer timer; (timer = queue.first()) != null; ) {
+            queue.remove(timer);
             drop(timer);
         }
     }
@@ -122,7 +123,7 @@ final class Timers {
     private void enqueue(Timer timer) {
         if (timer.isLive()) {
             timer.sequence = nextSequence++;
-            heap.add(timer);
+            queue.add(timer);
         }
     }
 
