@@ -31,6 +31,12 @@ final class Handover {
         return context == null ? code : argument -> run(context, () -> code.accept(argument));
     }
 
+    static CheckedRunnable runnable(CheckedRunnable code, String name) {
+        required(code, name);
+        Context context = Context.capture();
+        return context == null ? code : () -> run(context, code);
+    }
+
     static <A extends @Nullable Object> Callback<A> callback(Callback<A> code) {
         required(code, "callback");
         Context context = Context.capture();

@@ -377,7 +377,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * action replaces the outcome. Waits for nothing that the action starts; {@link #finallyThen} does.
      */
     default Promise<T> andFinally(CheckedRunnable action) {
-        return Finally.after(cell(), Finally.withoutWaiting(Handover.action(action, "action")));
+        return Finally.after(cell(), Finally.withoutWaiting(Handover.runnable(action, "action")));
     }
 
     /** Like {@link #andFinally}, and waits for the action's promise, which is never cancelled (C4). */

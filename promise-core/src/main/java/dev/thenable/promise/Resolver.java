@@ -61,7 +61,7 @@ public final class Resolver<T extends @Nullable Object> {
      * (C2). The hook runs once, on the current loop, even if the promise has been cancelled already.
      */
     public void onCancel(CheckedRunnable hook) {
-        promise.onCancel(Handover.action(hook, "hook"));
+        promise.onCancel(Handover.runnable(hook, "hook"));
     }
 
     /** {@return a handler for NIO's asynchronous channels that settles the promise, and ignores the attachment} */
