@@ -100,6 +100,9 @@ public final class Report {
             double theirs = requireNonNull(scores.get("completableFuture")).bytes();
             lines.add(new Comparison(trial.title + ", allocated", "B", ours.bytes(), "CompletableFuture", theirs, 1));
         }
+        if (!Double.isNaN(trial.limit)) {
+            lines.add(new Comparison(trial.title, trial.unit, ours.value(), "the budget", trial.limit, 1));
+        }
         if (trial.baseline != null) {
             String other = trial.machine == Trial.Machine.JAVA_17
                     ? "JDK " + Runtime.version().feature()

@@ -48,6 +48,7 @@ final class Suite {
                         start,
                         new Trial("Heap for each of a million suspended bodies", "SuspendedBodies")
                                 .counter("bytesEach", "B")
+                                .atMost(1500)
                                 .options(LARGE_HEAP)
                                 .options(ONE_SHOT)
                                 .beside("virtualThreads")));

@@ -29,6 +29,7 @@ final class Trial {
     String counter = "";
     double scale = 1;
     int nodeSize;
+    double limit = Double.NaN;
     boolean countsBytes;
 
     /** Another trial of Thenable's to compare with, in place of a peer. */
@@ -83,6 +84,12 @@ final class Trial {
     Trial counter(String name, String counterUnit) {
         counter = name;
         unit = counterUnit;
+        return this;
+    }
+
+    /** A target that is a figure, and no ratio. */
+    Trial atMost(double figure) {
+        limit = figure;
         return this;
     }
 

@@ -5,22 +5,37 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The task queue: any thread adds, the loop takes. Tasks are numbered, so a single compare-and-set enqueues one,
- * keeps the size and detects a closed loop.
+ * The task queue: any thread adds, the loop takes. A sender claims the next number with one compare-and-set, which
+ * also keeps the size and detects a closed loop, and then fills that number's slot in a chain of arrays.
  */
 final class Inbox {
-    private static final VarHandle NODE = Fields.handle(MethodHandles.lookup(), End.class, "node", Node.class);
-    private static final VarHandle TAKEN = Fields.handle(MethodHandles.lookup(), End.class, "taken", long.class);
-    private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), Node.class, "next", Node.class);
+    private static final int CHUNK_SIZE = 1024;
+    private static final int SMALL_BATCH = 256;
+    private static final int HEAD_START_SPINS = 128;
+    private static final VarHandle COUNT = Fields.handle(MethodHandles.lookup(), End.class, "count", long.class);
+    private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), Chunk.class, "next", Chunk.class);
+    private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
 
-    private static final class Node {
-        /** Null once taken, and in the node that seals the queue. */
-        @Nullable
-        Runnable task;
+    private static final class Chunk {
+        final long first;
+        final @Nullable Object[] slots = new Object[CHUNK_SIZE];
+        volatile @Nullable Chunk next;
 
-        long number;
-        boolean seals;
-        volatile @Nullable Node next;
+        Chunk(long first) {
+            this.first = first;
+        }
+
+        /** This chunk or a later one, made if need be. */
+        Chunk holding(long number) {
+            Chunk chunk = this;
+            while (number >= chunk.first + CHUNK_SIZE) {
+                if (chunk.next == null) {
+                    NEXT.compareAndSet(chunk, null, new Chunk(chunk.first + CHUNK_SIZE));
+                }
+                chunk = Fields.present(chunk.next);
+            }
+            return chunk;
+        }
     }
 
     /** Keeps what the senders write and what the loop writes on different cache lines. */
@@ -31,82 +46,97 @@ final class Inbox {
     }
 
     private static class End extends Padding {
-        volatile Node node = new Node();
+        /** The tasks that have passed this end. Sealing flips its bits, which makes it negative. */
+        volatile long count;
 
-        /** How many tasks have been taken. At the tail, only as many as a sender last saw. */
+        /** At the tail: the head's count when a sender last looked. */
         volatile long taken;
+
+        /** No later than the chunk of the next number. */
+        volatile Chunk chunk;
+
+        End(Chunk chunk) {
+            this.chunk = chunk;
+        }
     }
 
-    @SuppressWarnings("unused")
+    @SuppressWarnings({"unused", "MultiVariableDeclaration"})
     private static final class PaddedEnd extends End {
         long q1, q2, q3, q4, q5, q6, q7;
-    }
 
-    /** Has the node taken last. Written on the loop only. */
-    private final End head = new PaddedEnd();
-
-    private final End tail = new PaddedEnd();
-
-    Inbox() {
-        tail.node = head.node;
-    }
-
-    /** Looks at the loop's end only when the limit is near. */
-    boolean holdsAtLeast(int limit) {
-        if (tail.node.number - tail.taken < limit) {
-            return false;
+        PaddedEnd(Chunk chunk) {
+            super(chunk);
         }
-        tail.taken = head.taken;
-        return size() >= limit;
     }
+
+    /** Written on the loop only. */
+    private final End head = new PaddedEnd(new Chunk(0));
+
+    private final End tail = new PaddedEnd(head.chunk);
 
     /** Adds a task, unless the queue is sealed. */
     boolean offer(Runnable task) {
-        Node node = new Node();
-        node.task = task;
         while (true) {
-            Node last = tail.node;
-            if (last.seals) {
+            Chunk known = tail.chunk;
+            long number = tail.count;
+            if (number < 0) {
                 return false;
             }
-            node.number = last.number + 1;
-            if (NODE.compareAndSet(tail, last, node)) {
-                NEXT.setRelease(last, node);
+            Chunk chunk = known.holding(number); // first, so that running out of memory leaves no empty slot
+            if (COUNT.compareAndSet(tail, number, number + 1)) {
+                SLOT.setRelease(chunk.slots, (int) (number - chunk.first), task);
+                if (chunk != known) {
+                    tail.chunk = chunk;
+                }
                 return true;
             }
         }
     }
 
-    /** Refuses all later tasks. The queued ones can still be taken. */
+    /** Refuses all later tasks. The queued ones can still be taken. Called once. */
     void seal() {
-        Node seal = new Node();
-        seal.seals = true;
-        Node last;
-        do {
-            last = tail.node;
-            seal.number = last.number;
-        } while (!NODE.compareAndSet(tail, last, seal));
+        var unused = (long) COUNT.getAndBitwiseXor(tail, ~0L);
     }
 
     long size() {
-        long gone = head.taken;
-        return tail.node.number - gone;
+        long taken = head.count;
+        long added = tail.count;
+        return (added < 0 ? ~added : added) - taken;
+    }
+
+    /** Looks at the loop's end only when the limit is near. */
+    boolean holdsAtLeast(int limit) {
+        if (tail.count - tail.taken < limit) {
+            return false;
+        }
+        tail.taken = head.count;
+        return size() >= limit;
+    }
+
+    /** On the heels of a busy sender, the loop would take the queue's cache lines from it at every task. */
+    void letASenderGetAhead(long sizeJustSeen) {
+        if (sizeJustSeen < SMALL_BATCH && size() > sizeJustSeen) {
+            for (int i = 0; i < HEAD_START_SPINS; i++) {
+                Thread.onSpinWait();
+            }
+        }
     }
 
     /** Takes the oldest task, which {@link #size} has shown to exist. */
     @SuppressWarnings("ThreadPriorityCheck") // the sender may have lost its core between its two steps
     Runnable take() {
-        Node last = head.node;
-        Node next;
-        while ((next = last.next) == null) {
+        long number = head.count;
+        Chunk chunk = head.chunk.holding(number);
+        if (chunk != head.chunk) {
+            head.chunk = chunk;
+        }
+        int index = (int) (number - chunk.first);
+        Object task;
+        while ((task = SLOT.getAcquire(chunk.slots, index)) == null) {
             Thread.yield();
         }
-        Runnable task = Fields.present(next.task);
-        next.task = null;
-        // A dead node in the old generation would keep all its successors alive.
-        NEXT.setRelease(last, null);
-        NODE.setRelease(head, next);
-        TAKEN.setRelease(head, next.number);
-        return task;
+        chunk.slots[index] = null;
+        COUNT.setRelease(head, number + 1);
+        return (Runnable) task;
     }
 }

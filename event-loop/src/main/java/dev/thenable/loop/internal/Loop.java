@@ -178,7 +178,12 @@ public final class Loop {
     /** Sleeps until there is something to do, or moves a virtual clock on (O5). */
     void idle(long limitNanos) {
         boolean held = holds.any(); // before the queue: work sends its outcome, and then lets go
-        if (inbox.size() > 0 || !microtasks.isDrained() || readiness.hasReady()) {
+        if (!microtasks.isDrained() || readiness.hasReady()) {
+            return;
+        }
+        long queued = inbox.size();
+        if (queued > 0) {
+            inbox.letASenderGetAhead(queued);
             return;
         }
         long untilTimer = clock.until(timers.nextDeadline());

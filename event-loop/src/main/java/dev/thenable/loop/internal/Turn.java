@@ -1,6 +1,7 @@
 package dev.thenable.loop.internal;
 
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The right to run a loop's code, passed between its own thread and those of its bodies. One thread has it at a time,
@@ -14,6 +15,11 @@ final class Turn {
 
     private static final int MAX_SKIPPED_SPINS = 64;
 
+    /** About a microsecond: less than parking a virtual thread and waking it again. */
+    private static final int RALLY_SPINS = 32;
+
+    private static final int RALLY_PASSES = 4;
+
     private final Thread loopThread;
     private volatile Thread holder;
     private volatile boolean loopThreadParked;
@@ -22,6 +28,11 @@ final class Turn {
     private int spinsToSkip;
 
     private int penalty;
+
+    /** Who had the turn before its holder, and how often in a row it has gone straight back. Written by the holder; only a hint. */
+    private @Nullable Thread previous;
+
+    private int returns;
 
     Turn(Thread loopThread) {
         this.loopThread = loopThread;
@@ -41,6 +52,8 @@ final class Turn {
     }
 
     void passTo(Thread next) {
+        returns = next == previous ? Math.min(returns + 1, RALLY_PASSES) : 0;
+        previous = holder;
         holder = next;
         if (next != loopThread || loopThreadParked) {
             LockSupport.unpark(next);
@@ -49,6 +62,7 @@ final class Turn {
 
     /** Starts a thread that has the turn from its first instruction. */
     void passToNew(Thread next) {
+        returns = 0;
         holder = next;
         try {
             next.start();
@@ -61,11 +75,21 @@ final class Turn {
     void awaitReturn() {
         Thread me = Thread.currentThread();
         if (me != loopThread) {
+            spinDuringRally(me);
             parkUntilHeldBy(me);
         } else if (!spin()) {
             loopThreadParked = true;
             parkUntilHeldBy(me);
             loopThreadParked = false;
+        }
+    }
+
+    /** Two threads that pass the turn to and fro, as a generator and its reader do, can each keep a core. */
+    private void spinDuringRally(Thread me) {
+        if (CORE_TO_SPARE && returns == RALLY_PASSES) {
+            for (int i = 0; i < RALLY_SPINS && holder != me; i++) {
+                Thread.onSpinWait();
+            }
         }
     }
 
