@@ -27,8 +27,8 @@ final class Queens implements Runnable {
     static Promise<List<Integer>> solve(int size) {
         Resolver<List<Integer>> first = Promise.resolver();
         Promise<Boolean> search = Promise.compute(new Board(size, List.of(), first));
-        return Promise.race(first.promise(), search.map(found -> List.<Integer>of()))
-                .andFinally(search::cancel);
+        search.onSettled((found, error) -> first.complete(List.of(), error)); // too late if a leaf has answered
+        return first.promise().andFinally(search::cancel);
     }
 
     private record Board(int size, List<Integer> queens, Resolver<List<Integer>> first) implements Problem<Boolean> {
