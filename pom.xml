@@ -142,6 +142,38 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <!-- "missing" would demand a tag for every parameter that the sentence has already explained. -->
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <quiet>true</quiet>
+            <detectJavaApiLink>false</detectJavaApiLink>
+            <detectOfflineLinks>false</detectOfflineLinks>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
@@ -174,6 +206,38 @@
       <properties>
         <excludedGroups>none</excludedGroups>
       </properties>
+    </profile>
+
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <!-- Bodies live in event-loop and are tested through promise-core. -->
+              <crossModule>true</crossModule>
+              <targetClasses>dev.thenable.*</targetClasses>
+              <targetTests>dev.thenable.*</targetTests>
+              <!-- These take seconds each, or run in a JVM of their own, which has no mutant. -->
+              <excludedTestClasses>*LimitsTest,*PropertyTest,*TraceTest</excludedTestClasses>
+              <!-- A mutant that hangs waits idle, so more threads than cores pay. -->
+              <threads>6</threads>
+              <timeoutConstant>2000</timeoutConstant>
+              <outputFormats>HTML,CSV</outputFormats>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- Needs JDK 25: older compilers don't show NullAway the type annotations in class files. -->

@@ -15,6 +15,12 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
         <!-- Shares dev.thenable.testing with the tests of the other modules. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

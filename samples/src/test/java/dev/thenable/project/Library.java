@@ -1,0 +1,13 @@
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+/** The compiled classes of the three library modules. */
+final class Library {
+    static final Path PROJECT = Path.of("..");
+
+    static final JavaClasses CLASSES = new ClassFileImporter()
+            .importUrls(Stream.of(EventLoop.class, Promise.class, AsyncFiles.class)
+                    .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                    .toList());
+
+    private Library() {}
+}

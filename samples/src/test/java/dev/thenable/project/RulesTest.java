@@ -1,0 +1,21 @@
+import java.util.regex.Pattern;
+class RulesTest {
+    @Test
+    void everyNumberedRuleHasATestNamedForIt() throws IOException {
+        List<String> rules = matches("(?m)^\\| ([A-Z]\\d) \\|", Library.PROJECT.resolve("docs/rules.md"));
+        List<String> cited = new ArrayList<>();
+        for (String module : List.of("event-loop", "promise-core", "fs-adapters")) {
+            try (Stream<Path> files = Files.walk(Library.PROJECT.resolve(module).resolve("src/test/java"))) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    matches("void ((?:[a-z]\\d_)+)", file).forEach(prefix -> cited.addAll(List.of(prefix.toUpperCase(Locale.ROOT).split("_"))));
+                }
+            }
+        }
+
+        assertThat(rules).isNotEmpty().isSubsetOf(cited);
+    }
+
+    private static List<String> matches(String regex, Path file) throws IOException {
+        return Pattern.compile(regex).matcher(Files.readString(file)).results().map(match -> match.group(1)).toList();
+    }
+}
