@@ -107,20 +107,19 @@ public final class AsyncSocket implements AutoCloseable {
         if (!requireNonNull(into, "into is null; pass a buffer").hasRemaining() || into.isReadOnly()) {
             throw new IllegalArgumentException("The buffer is full or read-only. Call clear() or compact() first.");
         }
-        Promise<Integer> reading = reads.addIfIdle(result -> {
-            int count =
-                    ++readsWithoutWaiting > MAX_READS_WITHOUT_WAITING ? 0 : advance(into, channel.read(window(into)));
-            if (count == 0) {
-                readsWithoutWaiting = 0;
-                return false;
-            }
-            result.resolve(count);
-            return true;
-        });
-        if (reading == null) {
+        return reads.add(result -> tryToRead(into, result), () -> {
             throw new SecondRead();
+        });
+    }
+
+    private boolean tryToRead(ByteBuffer into, Resolver<Integer> result) throws IOException {
+        int count = ++readsWithoutWaiting > MAX_READS_WITHOUT_WAITING ? 0 : advance(into, channel.read(window(into)));
+        if (count == 0) {
+            readsWithoutWaiting = 0;
+            return false;
         }
-        return reading;
+        result.resolve(count);
+        return true;
     }
 
     /**

@@ -29,28 +29,40 @@ final class Operations {
     /** The first operation's wait for readiness. */
     private @Nullable Handle wait;
 
+    /** Counts the times that the wait was stopped, so that one which was started too late can tell. */
+    private long round;
+
     Operations(SelectableChannel channel, int selectionOp) {
         this.channel = channel;
         this.selectionOp = selectionOp;
     }
 
-    synchronized <T extends @Nullable Object> Promise<T> add(Attempt<T> attempt) {
-        dropCancelled();
+    <T extends @Nullable Object> Promise<T> add(Attempt<T> attempt) {
+        return add(attempt, () -> {});
+    }
+
+    /** @param ifBusy runs if another operation is pending, and may refuse this one by throwing */
+    <T extends @Nullable Object> Promise<T> add(Attempt<T> attempt, Runnable ifBusy) {
         Operation<T> operation = new Operation<>(attempt);
-        queue.add(operation);
-        if (wait == null) {
+        boolean first;
+        synchronized (this) {
+            while (!queue.isEmpty() && !queue.element().isPending()) {
+                queue.remove();
+                stopWaiting();
+            }
+            if (!queue.isEmpty()) {
+                ifBusy.run();
+            }
+            queue.add(operation);
+            first = wait == null;
+        }
+        if (first) {
             advance();
         }
         if (operation.isPending()) {
-            operation.result.onCancel(this::dropCancelled);
+            operation.result.onCancel(this::advance);
         }
         return operation.result.promise();
-    }
-
-    /** Like {@link #add}, but null if another operation is pending. */
-    synchronized <T extends @Nullable Object> @Nullable Promise<T> addIfIdle(Attempt<T> attempt) {
-        dropCancelled();
-        return queue.isEmpty() ? add(attempt) : null;
     }
 
     /** After closing the channel. */
@@ -61,33 +73,57 @@ final class Operations {
         }
     }
 
-    private synchronized void dropCancelled() {
-        if (!queue.isEmpty() && !queue.element().isPending()) {
-            resume();
+    /** Finishes operations until one would block, and waits for that one. An extra call does no harm. */
+    private void advance() {
+        while (true) {
+            Operation<?> blocked;
+            long blockedIn;
+            synchronized (this) {
+                stopWaiting();
+                while ((blocked = queue.peek()) != null && blocked.tryToFinish()) {
+                    queue.remove();
+                }
+                blockedIn = round;
+            }
+            if (blocked == null || startWaiting(blocked, blockedIn)) {
+                return;
+            }
         }
     }
 
-    private synchronized void resume() {
-        stopWaiting();
-        advance();
+    /** Outside the lock, since handing a task over runs the user's context wrappers (T3). False if refused. */
+    private boolean startWaiting(Operation<?> blocked, long blockedIn) {
+        Handle started;
+        try {
+            started = blocked.loop.whenReady(channel, selectionOp, this::advance);
+        } catch (RejectedExecutionException loopClosed) {
+            blocked.result.promise().cancel(); // L1
+            return false;
+        } catch (RuntimeException error) {
+            blocked.result.reject(error);
+            return false;
+        }
+        synchronized (this) {
+            if (round == blockedIn) {
+                wait = started;
+            } else {
+                started.cancel();
+            }
+        }
+        return true;
     }
 
     private void stopWaiting() {
+        round++;
         if (wait != null) {
             wait.cancel();
             wait = null;
         }
     }
 
-    private void advance() {
-        while (!queue.isEmpty() && queue.element().finishOrWait()) {
-            queue.remove();
-        }
-    }
-
-    private final class Operation<T extends @Nullable Object> {
+    private static final class Operation<T extends @Nullable Object> {
         final Resolver<T> result = Promise.<T>resolver();
-        private final EventLoop loop = EventLoop.current();
+        final EventLoop loop = EventLoop.current();
         private final Attempt<T> attempt;
 
         Operation(Attempt<T> attempt) {
@@ -98,20 +134,13 @@ final class Operations {
             return result.promise().state() == Promise.State.PENDING;
         }
 
-        /** True if it has finished. */
-        boolean finishOrWait() {
+        boolean tryToFinish() {
             try {
-                if (!isPending() || attempt.tryOnce(result)) {
-                    return true;
-                }
-                wait = loop.whenReady(channel, selectionOp, Operations.this::resume);
-                return false;
-            } catch (RejectedExecutionException loopClosed) {
-                result.promise().cancel(); // L1
+                return !isPending() || attempt.tryOnce(result);
             } catch (IOException | RuntimeException error) {
                 result.reject(error);
+                return true;
             }
-            return true;
         }
     }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedRunnable;
@@ -35,6 +36,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -200,6 +202,35 @@ class SocketTest {
                 await(readOne(served));
             }
             assertThat(taskRan).isTrue();
+        });
+    }
+
+    @Test
+    void a4_aScopeWhoseSocketWorkIsCutShortByClosingIsCancelled() {
+        EventLoop doomed = test.newLoop(EventLoop.builder());
+        connected(ANY_PORT, (client, served) -> {
+            Promise<?> scope = await(async(doomed, () -> Async.runScope(children -> children.own(readOne(client)))));
+
+            await(Promise.blocking(doomed::close));
+
+            assertThatThrownBy(() -> await(scope)).isInstanceOf(CancellationException.class);
+        });
+    }
+
+    @Test
+    void c4_closingLetsCleanupFinishItsRead() {
+        EventLoop doomed = test.newLoop(EventLoop.builder());
+        var reply = new AtomicInteger();
+        connected(ANY_PORT, (client, served) -> {
+            await(async(doomed, () -> {
+                Promise.resolve().finallyThen(() -> readOne(client).tap(reply::set));
+                Promise<?> dropped = Promise.sleep(ofHours(1));
+                dropped.onSettled((never, closing) -> served.write(ByteBuffer.allocate(1)));
+            }));
+
+            await(Promise.blocking(doomed::close));
+
+            assertThat(reply).hasValue(1);
         });
     }
 

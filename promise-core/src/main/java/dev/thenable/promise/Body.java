@@ -22,6 +22,7 @@ final class Body<T extends @Nullable Object> extends Cell<T> implements Coroutin
     private @Nullable Consumer<Throwable> lateErrors;
 
     private boolean cancellationThrown;
+    private boolean delaysClosing;
     private int abandonedAwaits;
 
     Body(Loop loop, Work<?> work, @Nullable Consumer<Throwable> lateErrors) {
@@ -74,6 +75,9 @@ final class Body<T extends @Nullable Object> extends Cell<T> implements Coroutin
         coroutine = null;
         finish(outcome);
         lateErrors = null;
+        if (delaysClosing) {
+            loop().cleanups().end();
+        }
     }
 
     /** On the body's thread. Returns the outcome that {@code await} is to return or throw. */
@@ -89,6 +93,10 @@ final class Body<T extends @Nullable Object> extends Cell<T> implements Coroutin
         if (outcome != null && self.maySkipSuspension()) {
             promise.claim();
             return outcome;
+        }
+        if (cancellationThrown && !delaysClosing) {
+            delaysClosing = true;
+            loop().cleanups().begin();
         }
         promise.attach(this);
         self.suspend();
@@ -129,6 +137,16 @@ final class Body<T extends @Nullable Object> extends Cell<T> implements Coroutin
     @Override
     public @Nullable Job runOrphaned(Loop shared) {
         return null;
+    }
+
+    @Override
+    boolean isCleanup() {
+        return delaysClosing;
+    }
+
+    @Override
+    public boolean servesCleanup() {
+        return Cleanups.waitFor(this);
     }
 
     @Override

@@ -68,14 +68,14 @@ final class Cancellation {
         if (source == null) {
             return false;
         }
-        boolean removed = source.remove(reaction);
-        if (removed) {
+        // In one step, or a producer could be told that its value was taken when its consumer had just left (C5).
+        boolean removed = source.removeAnd(reaction, () -> {
             reaction.source = null;
-            if (source.stopsWhenUnwanted() && reject(source, unwanted(), Guard.IF_UNWANTED, ending)) {
-                return true;
+            if (source.stopsWhenUnwanted()) {
+                reject(source, unwanted(), Guard.IF_UNWANTED, null);
             }
-        }
-        // Somebody else may have stopped the source a moment ago.
+        });
+        // Whether this walk has stopped the source, or somebody else a moment ago.
         if (ending != null && source.peek() instanceof Failure failure && failure.ending != null) {
             ending.waitFor(failure.ending);
         }

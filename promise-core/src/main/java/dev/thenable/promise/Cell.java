@@ -142,6 +142,17 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
         return state instanceof Consumers && withConsumers(consumers -> consumers.remove(reaction));
     }
 
+    /** Like {@link #remove}, and runs the action before anybody can settle this promise or attach to it. */
+    final boolean removeAnd(Reaction reaction, Runnable action) {
+        return withConsumers(consumers -> {
+            boolean removed = consumers.remove(reaction);
+            if (removed) {
+                action.run();
+            }
+            return removed;
+        });
+    }
+
     /** Moves a reaction behind those that were attached after it. */
     final void moveLast(Reaction reaction) {
         if (state instanceof Consumers) {
@@ -319,6 +330,22 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
     }
 
     // Cancellation
+
+    /** The reactions of a pending promise, at this moment. */
+    final List<Reaction> reactions() {
+        Object seen = state;
+        if (seen instanceof Consumers consumers) {
+            synchronized (consumers) {
+                return consumers.toList();
+            }
+        }
+        return seen instanceof Reaction only ? List.of(only) : List.of();
+    }
+
+    @Override
+    final Cell<?> serves() {
+        return this;
+    }
 
     /** Whether there is work to stop when the last consumer withdraws (C2). */
     boolean stopsWhenUnwanted() {

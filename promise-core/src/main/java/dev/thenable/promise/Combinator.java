@@ -5,10 +5,10 @@ import static dev.thenable.loop.internal.Fields.present;
 
 import dev.thenable.loop.internal.Job;
 import dev.thenable.loop.internal.Loop;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,15 +26,16 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         }
     }
 
+    /** The index of an input that another thread has counted. A flag would make each input a quarter larger. */
+    private static final int COUNTED = -1;
+
     private final DecidedBy decidedBy;
 
     /** Makes the outcome from all the inputs' outcomes, when none of them has decided. */
     private final Function<@Nullable Object[], Object> summary;
 
-    /** Null once settled, like the inputs. A canceller clears both from any thread, so read them once. */
+    /** For each promise its {@link Input}, and then its outcome. Cleared once settled, by any thread: read it once. */
     private @Nullable Object @Nullable [] outcomes;
-
-    private @Nullable List<Input> inputs;
 
     /** The inputs that the loop has not counted. On the loop only, once the first input is attached. */
     private int remaining;
@@ -94,7 +95,7 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
             settle(summary.apply(slots));
             return this;
         }
-        List<Input> waiting = new ArrayList<>(slots.length);
+        int waiting = 0;
         for (int i = 0; i < slots.length; i++) {
             Cell<?> promise = (Cell<?>) present(slots[i]);
             Object outcome = promise.peekDelivered();
@@ -103,18 +104,20 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
                 promise.claim();
                 slots[i] = outcome;
             } else {
-                waiting.add(new Input(this, i));
+                slots[i] = new Input(this, i, promise);
+                waiting++;
             }
         }
         outcomes = slots;
-        inputs = waiting;
-        remaining = waiting.size();
+        remaining = waiting;
         lastPending = slots.length - 1;
-        for (Input input : waiting) {
-            ((Cell<?>) present(slots[input.index])).attach(input);
+        for (Object slot : slots) {
+            if (slot instanceof Input input) {
+                present(input.source).attach(input);
+            }
         }
         if (!isPending()) {
-            letGo(waiting); // the loop decided while this thread was still attaching
+            letGo(slots); // the loop decided while this thread was still attaching
         }
         return this;
     }
@@ -140,7 +143,7 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         }
         Object outcome = settled.outcome();
         boolean decides = decidedBy.test(outcome);
-        if (!input.counted) {
+        if (input.index != COUNTED) {
             slots[input.index] = outcome;
             remaining--;
         }
@@ -150,9 +153,9 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         }
         Job next = settleLast(decides ? Outcomes.passedOn(outcome) : summary.apply(slots), here);
         if (!wasCancelled()) {
-            List<Input> others = takeInputs();
+            outcomes = null;
             if (othersLeft) {
-                letGo(others);
+                letGo(slots);
             }
         }
         return next;
@@ -168,7 +171,7 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
             input.dispatch();
         } else if (!loop().inLoop()) {
             slots[input.index] = outcome;
-            input.counted = true;
+            input.index = COUNTED;
             absorbedElsewhere.incrementAndGet();
             if (!anyPending(slots)) {
                 input.dispatch();
@@ -181,10 +184,9 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         }
     }
 
-    /** A slot holds its input until the outcome replaces it. */
     private boolean anyPending(@Nullable Object[] slots) {
         int last = lastPending;
-        while (last >= 0 && !(slots[last] instanceof Cell<?> input && input.isPending())) {
+        while (last >= 0 && !(slots[last] instanceof Input input && input.isPending())) {
             last--;
         }
         lastPending = last;
@@ -192,42 +194,55 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
     }
 
     /** Being decided cancels nothing, and leaves nothing attached (C7). */
-    private static void letGo(List<Input> inputs) {
-        for (Input input : inputs) {
+    private static void letGo(@Nullable Object[] slots) {
+        forEachInput(slots, input -> {
             Cell<?> source = input.source;
             if (source != null) {
                 source.markHandled();
                 source.remove(input);
             }
-        }
+        });
     }
 
     @Override
     void stop(Cancellation walk, Ending ending) {
-        takeInputs().forEach(input -> walk.withdraw(input, ending));
+        @Nullable Object[] slots = present(outcomes);
+        outcomes = null;
+        forEachInput(slots, input -> walk.withdraw(input, ending));
     }
 
-    private List<Input> takeInputs() {
-        List<Input> all = present(inputs);
-        inputs = null;
-        outcomes = null;
-        return all;
+    private static void forEachInput(@Nullable Object[] slots, Consumer<Input> action) {
+        for (Object slot : slots) {
+            if (slot instanceof Input input) {
+                action.accept(input);
+            }
+        }
     }
 
     private static final class Input extends Reaction {
         private final Combinator<?> owner;
-        final int index;
-        boolean counted;
+        int index;
 
-        Input(Combinator<?> owner, int index) {
+        Input(Combinator<?> owner, int index, Cell<?> source) {
             super(owner.loop);
+            this.source = source;
             this.owner = owner;
             this.index = index;
+        }
+
+        boolean isPending() {
+            Cell<?> promise = source;
+            return promise != null && promise.isPending();
         }
 
         @Override
         public @Nullable Job run(Loop here) {
             return owner.accept(this, takeSource(), here);
+        }
+
+        @Override
+        Cell<?> serves() {
+            return owner;
         }
 
         /** An error takes its tick, which finds out whether the combinator has withdrawn (E3). */

@@ -154,6 +154,11 @@ class Finally<T extends @Nullable Object> extends Cell<T> {
         }
 
         @Override
+        boolean isCleanup() {
+            return true;
+        }
+
+        @Override
         public @Nullable Job run(Loop here) {
             if (firstTick) {
                 firstTick = false;

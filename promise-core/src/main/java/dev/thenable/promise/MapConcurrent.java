@@ -127,6 +127,11 @@ final class MapConcurrent<A extends @Nullable Object, T extends @Nullable Object
             }
 
             @Override
+            Cell<?> serves() {
+                return MapConcurrent.this;
+            }
+
+            @Override
             public @Nullable Job run(Loop here) {
                 if (!isPending()) {
                     if (wasCancelled()) {

@@ -36,6 +36,17 @@ abstract class Reaction extends Job {
         return true;
     }
 
+    /** The promise that it waits on behalf of, if any. */
+    @Nullable
+    Cell<?> serves() {
+        return null;
+    }
+
+    /** Whether it is cleanup that waits, so that what it waits for must not be cancelled (C4). */
+    boolean isCleanup() {
+        return false;
+    }
+
     /** Called by whoever settles the source, on any thread. */
     void dispatch() {
         loop().schedule(this);

@@ -142,6 +142,11 @@ final class Scope<T extends @Nullable Object> extends Cell<T> {
         }
 
         @Override
+        Cell<?> serves() {
+            return Scope.this;
+        }
+
+        @Override
         boolean wantsSource() {
             return false;
         }
@@ -153,6 +158,7 @@ final class Scope<T extends @Nullable Object> extends Cell<T> {
                 // A child that closing cut short counts, or the scope would claim that its work was done (L1).
                 if (isBody
                         || failure.error instanceof LoopClosedException
+                        || loop().isCancellingWork()
                         || !(failure.error instanceof CancellationException)) {
                     fail(failure);
                 }

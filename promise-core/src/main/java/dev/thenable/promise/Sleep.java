@@ -28,6 +28,11 @@ final class Sleep extends Cell<@Nullable Void> {
             }
 
             @Override
+            protected boolean servesCleanup() {
+                return Cleanups.waitFor(sleep);
+            }
+
+            @Override
             protected void dropped() {
                 Cancellation.cancelForClosedLoop(sleep);
             }

@@ -79,6 +79,11 @@ final class Timeout<T extends @Nullable Object> extends Follower<T> {
         }
 
         @Override
+        protected boolean servesCleanup() {
+            return Cleanups.waitFor(Timeout.this);
+        }
+
+        @Override
         protected void dropped() {
             Cancellation.cancelForClosedLoop(Timeout.this);
         }

@@ -57,6 +57,11 @@ final class Using<T extends @Nullable Object> extends Follower<T> {
             return null;
         }
 
+        @Override
+        Cell<?> serves() {
+            return Using.this;
+        }
+
         private Cell<?> startUse(R resource, Loop here) {
             try {
                 return isPending() ? toFollow(use.apply(resource)) : Cell.fulfilled(null);

@@ -45,6 +45,7 @@ public final class AsyncQueue<T extends @Nullable Object> {
     /** Adds an item as soon as there is room. Rejects with {@link IllegalStateException} if the queue closes first. */
     public Promise<@Nullable Void> put(T item) {
         Option<T> some = Option.some(item);
+        Putter<T> putter;
         synchronized (lock) {
             if (closed) {
                 return Promise.<@Nullable Void>reject(closedToPuts());
@@ -52,10 +53,11 @@ public final class AsyncQueue<T extends @Nullable Object> {
             if (takers.serveFirst(taker -> taker.receive(some)) || (items.size() < capacity && items.add(some))) {
                 return Promise.resolve();
             }
-            Resolver<@Nullable Void> accepted = Promise.<@Nullable Void>resolver();
-            putters.add(new Putter<>(some, accepted), accepted);
-            return accepted.promise();
+            putter = new Putter<>(some, Promise.<@Nullable Void>resolver());
+            putters.add(putter);
         }
+        putters.removeOnCancel(putter, putter.accepted);
+        return putter.accepted.promise();
     }
 
     /** Removes the oldest item. Rejects with {@link NoSuchElementException} once the queue is closed and empty. */
@@ -101,8 +103,11 @@ public final class AsyncQueue<T extends @Nullable Object> {
             } else if (closed) {
                 taker.receive(Option.none());
             } else {
-                takers.add(taker, resolver);
+                takers.add(taker);
             }
+        }
+        if (resolver.promise().state() == Promise.State.PENDING) {
+            takers.removeOnCancel(taker, resolver);
         }
     }
 

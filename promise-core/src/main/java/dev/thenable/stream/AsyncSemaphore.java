@@ -39,15 +39,17 @@ public final class AsyncSemaphore {
     }
 
     private Promise<Boolean> acquire() {
+        Resolver<Boolean> waiter;
         synchronized (lock) {
             if (free > 0) {
                 free--;
                 return Promise.resolve(true);
             }
-            Resolver<Boolean> waiter = Promise.resolver();
-            waiting.add(waiter, waiter);
-            return waiter.promise();
+            waiter = Promise.resolver();
+            waiting.add(waiter);
         }
+        waiting.removeOnCancel(waiter, waiter);
+        return waiter.promise();
     }
 
     private Promise<?> release() {

@@ -16,8 +16,12 @@ final class WaitingLine<W> {
         this.lock = lock;
     }
 
-    void add(W waiter, Resolver<?> resolver) {
+    void add(W waiter) {
         waiters.add(waiter);
+    }
+
+    /** Call this outside the lock, since handing a hook over runs the user's context wrappers (T3). */
+    void removeOnCancel(W waiter, Resolver<?> resolver) {
         resolver.onCancel(() -> {
             synchronized (lock) {
                 waiters.remove(waiter);

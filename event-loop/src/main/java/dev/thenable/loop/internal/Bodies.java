@@ -81,8 +81,12 @@ final class Bodies {
         return abandoned;
     }
 
-    void cancelAll() {
-        snapshot().forEach(coroutine -> coroutine.routine().loopClosing());
+    void cancelAll(boolean spareCleanup) {
+        snapshot().stream()
+                .map(Coroutine::routine)
+                .filter(routine -> !(spareCleanup && routine.servesCleanup()))
+                .toList()
+                .forEach(Coroutine.Routine::loopClosing);
     }
 
     /** Reports every body that is still alive, and lets it run into awaits that throw (L1). */

@@ -15,6 +15,9 @@ public final class Coroutine {
         /** Runs on the coroutine's thread, and does not throw. */
         void runRoutine();
 
+        /** Whether cleanup that is under way waits for it, so that closing must let it run on (C4). */
+        boolean servesCleanup();
+
         /** The loop is closing: start to unwind (L1). */
         void loopClosing();
 

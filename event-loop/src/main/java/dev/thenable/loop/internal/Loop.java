@@ -335,6 +335,11 @@ public final class Loop {
         return bodies.suspended();
     }
 
+    /** On the loop: whether it has begun to cancel its work (L1). */
+    public boolean isCancellingWork() {
+        return shutdown.isCancellingWork();
+    }
+
     public void beginClosing() {
         shutdown.request(0);
     }

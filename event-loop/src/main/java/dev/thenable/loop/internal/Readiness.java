@@ -69,15 +69,28 @@ public final class Readiness {
         ChannelWait wait = new ChannelWait(this, channel, ops, task);
         live.incrementAndGet();
         if (here) {
-            register(wait);
-        } else if (!loop.offer(() -> register(wait))) {
+            try {
+                register(wait);
+            } catch (IOException noSelector) {
+                wait.cancel();
+                throw new UncheckedIOException("Could not open a selector. Check the limit on open files.", noSelector);
+            }
+        } else if (!loop.offer(() -> registerForOtherThread(wait))) {
             wait.cancel();
             throw loop.closedError();
         }
         return wait;
     }
 
-    private void register(ChannelWait wait) {
+    private void registerForOtherThread(ChannelWait wait) {
+        try {
+            register(wait);
+        } catch (IOException noSelector) {
+            ready.add(wait); // the task gets the error when it waits again, from the loop
+        }
+    }
+
+    private void register(ChannelWait wait) throws IOException {
         if (!wait.isLive()) {
             return;
         }
@@ -89,9 +102,6 @@ public final class Readiness {
             registered.add(wait);
         } catch (ClosedChannelException | CancelledKeyException | IllegalBlockingModeException unusable) {
             ready.add(wait); // the task finds out when it tries its call
-        } catch (IOException noSelector) {
-            wait.cancel();
-            throw new UncheckedIOException("Could not open a selector. Check the limit on open files.", noSelector);
         }
     }
 

@@ -48,6 +48,11 @@ final class Shutdown {
         return refusesTasks && !timersDropped;
     }
 
+    /** On the loop. */
+    boolean isCancellingWork() {
+        return timersDropped;
+    }
+
     boolean cutWorkShort() {
         return cutWorkShort;
     }
@@ -64,16 +69,21 @@ final class Shutdown {
         refusesTasks = true;
         loop.runQueuedTasks();
         cutWorkShort = hasPendingWork();
+        long deadline = Clock.REAL.after(CLEANUP_NANOS);
+        boolean cleanupUnderWay = loop.cleanups().any();
         // Bodies go first, so that each is told once, by its own cancellation and not also by its sleep's.
-        loop.bodies.cancelAll();
-        loop.timers.dropAll();
-        loop.readiness.dropAll();
+        loop.bodies.cancelAll(cleanupUnderWay);
+        loop.timers.dropAll(cleanupUnderWay);
         timersDropped = true;
-        awaitCleanup();
+        if (cleanupUnderWay) {
+            awaitCleanup(deadline); // there is no telling which channels it needs
+        }
+        loop.readiness.dropAll();
+        awaitCleanup(deadline);
         loop.inbox.seal();
         loop.runQueuedTasks();
         loop.bodies.abandonAll(loop);
-        loop.timers.dropAll();
+        loop.timers.dropAll(false);
         loop.readiness.close();
         loop.reminders().close();
         handOverOrphans();
@@ -89,8 +99,7 @@ final class Shutdown {
         }
     }
 
-    private void awaitCleanup() {
-        long deadline = Clock.REAL.after(CLEANUP_NANOS);
+    private void awaitCleanup(long deadline) {
         while (true) {
             loop.runTurn();
             long left = Clock.REAL.until(deadline);

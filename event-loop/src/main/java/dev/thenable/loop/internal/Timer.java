@@ -41,6 +41,11 @@ public abstract class Timer {
     /** What it is for, in a dump. */
     protected abstract String describe();
 
+    /** Whether cleanup that is under way waits for it, so that closing must let it fire (C4). */
+    protected boolean servesCleanup() {
+        return false;
+    }
+
     /** Called in place of {@link #fire} when the loop closes first (L1). */
     protected void dropped() {}
 

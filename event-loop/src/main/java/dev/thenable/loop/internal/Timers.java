@@ -3,6 +3,7 @@ package dev.thenable.loop.internal;
 import static java.time.Duration.ofNanos;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -106,11 +107,17 @@ final class Timers {
                 .toList();
     }
 
-    void dropAll() {
+    void dropAll(boolean spareCleanup) {
+        List<Timer> spared = new ArrayList<>();
         for (Timer timer; (timer = queue.first()) != null; ) {
             queue.remove(timer);
-            drop(timer);
+            if (spareCleanup && timer.servesCleanup()) {
+                spared.add(timer);
+            } else {
+                drop(timer);
+            }
         }
+        spared.forEach(this::enqueue);
     }
 
     private void repeat(Timer timer) {

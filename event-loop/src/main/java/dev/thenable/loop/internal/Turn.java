@@ -8,26 +8,17 @@ import org.jspecify.annotations.Nullable;
  * and passing it publishes that thread's writes (T1).
  */
 final class Turn {
-    private static final boolean CORE_TO_SPARE = Runtime.getRuntime().availableProcessors() > 1;
-
-    /** Long enough to cover waking a sleeping carrier thread; parking instead costs that much twice. */
-    private static final long SPIN_NANOS = 100_000;
-
-    private static final int MAX_SKIPPED_SPINS = 64;
-
-    /** About a microsecond: less than parking a virtual thread and waking it again. */
-    private static final int RALLY_SPINS = 32;
-
     private static final int RALLY_PASSES = 4;
 
     private final Thread loopThread;
     private volatile Thread holder;
     private volatile boolean loopThreadParked;
 
-    /** Spins that were in vain make the loop's thread skip more and more of them. That thread only. */
-    private int spinsToSkip;
+    /** Long enough to cover waking a sleeping carrier thread; parking instead costs that much twice. */
+    private final Spinner loopSpinner = new Spinner(100_000, 64);
 
-    private int penalty;
+    /** Two threads that pass the turn to and fro, as a generator and its reader do, can each keep a core. */
+    private final Spinner rallySpinner = new Spinner(20_000, 1024);
 
     /** Who had the turn before its holder, and how often in a row it has gone straight back. Written by the holder; only a hint. */
     private @Nullable Thread previous;
@@ -75,21 +66,14 @@ final class Turn {
     void awaitReturn() {
         Thread me = Thread.currentThread();
         if (me != loopThread) {
-            spinDuringRally(me);
+            if (returns == RALLY_PASSES) {
+                rallySpinner.spinUntilHolding(this);
+            }
             parkUntilHeldBy(me);
-        } else if (!spin()) {
+        } else if (!loopSpinner.spinUntilHolding(this)) {
             loopThreadParked = true;
             parkUntilHeldBy(me);
             loopThreadParked = false;
-        }
-    }
-
-    /** Two threads that pass the turn to and fro, as a generator and its reader do, can each keep a core. */
-    private void spinDuringRally(Thread me) {
-        if (CORE_TO_SPARE && returns == RALLY_PASSES) {
-            for (int i = 0; i < RALLY_SPINS && holder != me; i++) {
-                Thread.onSpinWait();
-            }
         }
     }
 
@@ -102,26 +86,5 @@ final class Turn {
         if (interrupted) {
             me.interrupt();
         }
-    }
-
-    private boolean spin() {
-        if (!CORE_TO_SPARE) {
-            return false;
-        }
-        if (spinsToSkip > 0) {
-            spinsToSkip--;
-            return false;
-        }
-        long start = System.nanoTime();
-        while (holder != loopThread) {
-            if (System.nanoTime() - start > SPIN_NANOS) {
-                spinsToSkip = penalty;
-                penalty = Math.min(MAX_SKIPPED_SPINS, penalty * 2 + 1);
-                return false;
-            }
-            Thread.onSpinWait();
-        }
-        penalty = 0;
-        return true;
     }
 }
