@@ -201,6 +201,17 @@
       </modules>
     </profile>
 
+    <!-- Explores thread interleavings in place of running the other tests. Needs JDK 17: see races/pom.xml. -->
+    <profile>
+      <id>races</id>
+      <modules>
+        <module>races</module>
+      </modules>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
+
     <profile>
       <id>slow</id>
       <properties>

@@ -50,7 +50,8 @@ public final class AsyncFiles {
 
     /**
      * Reads a whole file. One larger than 1 GiB rejects with a {@link FileSystemException}: before any reading if the
-     * file states its size, and on reaching the limit if, like a pipe or a device, it does not.
+     * file states its size, and on reaching the limit if, like a pipe or a device, it does not. Such a file is also
+     * refused on reaching half the maximum heap.
      *
      * @see Files#readAllBytes
      */

@@ -55,6 +55,14 @@ final class FileErrors {
                         + " Read it in pieces, with AsyncFiles.chunks or AsyncFiles.lines.");
     }
 
+    static FileSystemException tooLargeForHeap(Path path, long maxBytes) {
+        return new FileSystemException(
+                path.toString(),
+                null,
+                "runs on past " + (maxBytes >> 20) + " MiB, too much for a whole-file read in this heap."
+                        + " Read it in pieces, with AsyncFiles.chunks or AsyncFiles.lines, or raise java's -Xmx.");
+    }
+
     /** The same kind of error with a message of ours, which the JDK's types have no constructor for. */
     static CharacterCodingException explained(CharacterCodingException error, String message) {
         if (error instanceof MalformedInputException malformed) {

@@ -33,10 +33,15 @@ final class WholeFile {
             List<byte[]> parts = new ArrayList<>();
             parts.add(readUpTo(in, (int) statedSize));
             int total = parts.get(0).length;
+            long halfTheHeap = Runtime.getRuntime().maxMemory() / 2;
             for (byte[] part = readUpTo(in, 1); part.length > 0; part = readUpTo(in, Slices.MAX_BYTES)) {
                 total += part.length;
                 if (total > maxBytes) {
                     throw FileErrors.tooLarge(path, maxBytes);
+                }
+                // Joining the parts takes as much room again, so past half the heap the read could only fill it.
+                if (total > halfTheHeap) {
+                    throw FileErrors.tooLargeForHeap(path, halfTheHeap);
                 }
                 parts.add(part);
             }

@@ -1,3 +1,7 @@
+package dev.thenable.project;
+
+import org.junit.jupiter.api.Test;
+
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 class ArchitectureTest {

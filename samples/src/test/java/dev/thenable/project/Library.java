@@ -1,3 +1,11 @@
+package dev.thenable.project;
+
+import dev.thenable.fs.AsyncFiles;
+import dev.thenable.loop.EventLoop;
+import java.nio.file.Path;
+import dev.thenable.promise.Promise;
+import java.util.stream.Stream;
+
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 /** The compiled classes of the three library modules. */

@@ -1,3 +1,16 @@
+package dev.thenable.project;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.lang.reflect.Executable;
 import com.tngtech.archunit.core.domain.JavaClass;
 import java.lang.reflect.Field;

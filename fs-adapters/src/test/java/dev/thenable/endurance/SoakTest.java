@@ -1,0 +1,32 @@
+package dev.thenable.endurance;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.thenable.testing.ChildJvm;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** Two seconds by default, ten minutes under {@code -Psoak}. {@code -Dsoak.seconds} and {@code -Dsoak.seed} override. */
+@EnabledOnOs({OS.LINUX, OS.MAC}) // elsewhere the JVM doesn't count descriptors
+class SoakTest {
+    @Test
+    @Timeout(value = 7, unit = TimeUnit.DAYS) // the child has a limit of its own, which follows soak.seconds
+    void c4_underMixedLoadEverythingSettlesOnceAndNothingLeaks(@TempDir Path dir) throws Exception {
+        long seconds = Long.getLong("soak.seconds", 2);
+        String output = ChildJvm.run(
+                Soak.class,
+                List.of("-Xmx256m", "-XX:+ExitOnOutOfMemoryError"),
+                ofSeconds(seconds).plus(Ledger.PATIENCE.multipliedBy(3)),
+                dir.toString(),
+                Long.toString(seconds),
+                System.getProperty("soak.seed", "1"));
+        System.out.print(output);
+        assertThat(output).contains("soak passed");
+    }
+}

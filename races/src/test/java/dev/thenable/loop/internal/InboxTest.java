@@ -1,0 +1,41 @@
+package dev.thenable.loop.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.thenable.races.Explorer;
+
+/** The task queue by itself, where one of its arrays ends and senders race to add the next. */
+class InboxTest {
+    private static final int CHUNK_SIZE = 1024;
+
+    @RegisterExtension
+    final Explorer explorer = new Explorer();
+
+    @Test
+    void o1_tasksSentAcrossTheEndOfAChunkAreTakenOnceAndInOrder() {
+        explorer.explore(stage -> {
+            Inbox inbox = new Inbox();
+            for (int i = 0; i < CHUNK_SIZE - 1; i++) {
+                inbox.offer(() -> {});
+                inbox.take();
+            }
+            List<String> taken = new ArrayList<>();
+
+            for (String sender : List.of("a", "b")) {
+                stage.start(() -> inbox.offer(() -> taken.add(sender + 1)) && inbox.offer(() -> taken.add(sender + 2)));
+            }
+            while (taken.size() < 4) {
+                if (inbox.size() > 0) {
+                    inbox.take().run();
+                }
+            }
+
+            assertThat(taken).containsSubsequence("a1", "a2").containsSubsequence("b1", "b2");
+            assertThat(inbox.size()).isZero();
+            return taken;
+        });
+    }
+}

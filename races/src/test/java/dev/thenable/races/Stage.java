@@ -1,0 +1,90 @@
+package dev.thenable.races;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.Loop;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.thenable.loop.LoopStalledException;
+import java.lang.reflect.Field;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
+/** The loops and threads of one schedule. None outlives it, not even the shared loop. */
+public final class Stage {
+    private final List<EventLoop> loops = new ArrayList<>();
+    private final List<Throwable> reported = Collections.synchronizedList(new ArrayList<>());
+    private final Consumer<Throwable> abort;
+
+    private Stage(Consumer<Throwable> abort) {
+        this.abort = abort;
+    }
+
+    /** Plays a scenario, and fails it if a loop reports an error that it did not take. */
+    static Object play(Scenario scenario, Consumer<Throwable> abort) throws Exception {
+        forgetSharedLoop(); // a schedule that failed leaves a dead one behind
+        Stage stage = new Stage(abort);
+        Object result = scenario.play(stage);
+        assertThat(stage.finish()).as("reported errors").isEmpty();
+        return result;
+    }
+
+    /** The shared loop, which a scenario needs if it makes promises outside any loop (T2). */
+    EventLoop sharedLoop() {
+        return watch(EventLoop.shared());
+    }
+
+    EventLoop newLoop() {
+        return watch(EventLoop.create());
+    }
+
+    EventLoop newVirtualTimeLoop() {
+        return watch(EventLoop.builder().virtualTime().build());
+    }
+
+    /** Starts a thread that races with the caller. */
+    public <T> Future<T> start(Callable<T> racer) {
+        var task = new FutureTask<>(racer);
+        new Thread(task, "racer").start();
+        return task;
+    }
+
+    /** Like {@link #start}, as a task of the loop. */
+    <T> Future<T> startOn(EventLoop loop, Callable<T> racer) {
+        var task = new FutureTask<>(racer);
+        loop.execute(task);
+        return task;
+    }
+
+    /** Closes the loops, after which nothing more can happen, and takes the errors that they have reported. */
+    List<Throwable> finish() throws ReflectiveOperationException {
+        loops.forEach(EventLoop::close);
+        forgetSharedLoop();
+        loops.forEach(EventLoop::close); // now the one that was shared closes too
+        loops.clear();
+        List<Throwable> errors = List.copyOf(reported);
+        reported.clear();
+        return errors;
+    }
+
+    /** A stuck loop is no deadlock to the tool, as its watchdog keeps waking. So a stall ends the schedule. */
+    private EventLoop watch(EventLoop loop) {
+        loop.setErrorHandler(error -> {
+            if (error instanceof LoopStalledException) {
+                abort.accept(error);
+            }
+            reported.add(error);
+        });
+        loops.add(loop);
+        return loop;
+    }
+
+    private static void forgetSharedLoop() throws ReflectiveOperationException {
+        Field shared = Loop.class.getDeclaredField("shared");
+        shared.setAccessible(true);
+        shared.set(null, null);
+    }
+}
