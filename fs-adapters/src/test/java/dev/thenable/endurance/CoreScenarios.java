@@ -1,5 +1,11 @@
 package dev.thenable.endurance;
 
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofNanos;
+import static java.util.Map.entry;
+
 import dev.thenable.compute.RangeSolver;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
@@ -19,12 +25,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofNanos;
-import static java.util.Map.entry;
 
 /** The soak's work that needs no descriptor. */
 final class CoreScenarios {
@@ -149,7 +149,8 @@ final class CoreScenarios {
         RangeSolver<Integer> leaf = (from, to) -> {
             running.incrementAndGet();
             try {
-                return trial.orFail(IntStream.range(100 * from, 100 * to).map(i -> 1).sum() / 100);
+                return trial.orFail(
+                        IntStream.range(100 * from, 100 * to).map(i -> 1).sum() / 100);
             } finally {
                 running.decrementAndGet();
             }

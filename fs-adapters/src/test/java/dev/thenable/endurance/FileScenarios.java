@@ -5,13 +5,13 @@ import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import java.nio.file.NoSuchFileException;
 
 /** The soak's work on files. */
 final class FileScenarios {
@@ -63,7 +63,8 @@ final class FileScenarios {
                     Runnable release = trial.lease();
                     return Promise.using(
                             AsyncFiles.open(text),
-                            file -> file.read(ByteBuffer.allocate(trial.size), 7).map(trial::orFail),
+                            file -> file.read(ByteBuffer.allocate(trial.size), 7)
+                                    .map(trial::orFail),
                             file -> file.close().andFinally(release::run));
                 });
     }

@@ -1,10 +1,11 @@
 package dev.thenable.endurance;
 
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** What the process holds. Pool threads are counted apart, because they come and go with the load. */
 record Footprint(long heapKiB, long threads, long poolThreads, long descriptors) {

@@ -1,22 +1,23 @@
 package dev.thenable.endurance;
 
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.LoopStalledException;
 import dev.thenable.promise.UnhandledRejectionException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import org.awaitility.Awaitility;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofMinutes;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.NoSuchFileException;
-import java.util.concurrent.ConcurrentSkipListMap;
 import org.awaitility.core.ThrowingRunnable;
 
 /** What the soak has seen: outcomes, reports, resources and the first fault. Any thread may use it. */

@@ -1,5 +1,13 @@
 package dev.thenable.endurance;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.thenable.fs.AsyncFiles;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.LoopStalledException;
@@ -7,6 +15,8 @@ import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Work;
+import dev.thenable.testing.ChildJvm;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -17,15 +27,6 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import dev.thenable.testing.ChildJvm;
-import java.nio.file.FileSystemException;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.JRE;
@@ -67,7 +68,8 @@ class OverloadTest {
     }
 
     private static String runChild(String overload, String heap) throws Exception {
-        String output = ChildJvm.run(Child.class, List.of(heap, "-XX:+ExitOnOutOfMemoryError"), ofSeconds(55), overload);
+        String output =
+                ChildJvm.run(Child.class, List.of(heap, "-XX:+ExitOnOutOfMemoryError"), ofSeconds(55), overload);
         assertThat(output).contains("the loop works on");
         return output;
     }
@@ -84,7 +86,8 @@ class OverloadTest {
                         assertRefused(loop, () -> AsyncFiles.readAllBytes(ENDLESS));
                         assertRefused(loop, () -> AsyncFiles.readString(ENDLESS));
                     }
-                    case "lines" -> assertRefused(loop, () -> AsyncFiles.lines(ENDLESS).toList());
+                    case "lines" ->
+                        assertRefused(loop, () -> AsyncFiles.lines(ENDLESS).toList());
                     default -> throw new IllegalArgumentException(args[0]);
                 }
                 Promise<Boolean> afterwards = Async.<Boolean>async(loop, () -> {
@@ -129,9 +132,8 @@ class OverloadTest {
             int limit = 10_000;
             Resolver<Integer> gate = Promise.resolver();
             Work<Integer> body = () -> await(gate.promise());
-            List<Promise<Integer>> bodies = Stream.generate(() -> async(loop, body))
-                    .limit(limit)
-                    .toList();
+            List<Promise<Integer>> bodies =
+                    Stream.generate(() -> async(loop, body)).limit(limit).toList();
             Promise<Integer> oneTooMany = Async.<Integer>async(loop, () -> 1);
             assertThatThrownBy(oneTooMany::join)
                     .isInstanceOf(RejectedExecutionException.class)

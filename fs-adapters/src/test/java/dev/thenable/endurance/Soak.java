@@ -1,5 +1,8 @@
 package dev.thenable.endurance;
 
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.LoopStats;
 import java.io.IOException;
@@ -12,8 +15,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.function.IntPredicate;
 
 /**

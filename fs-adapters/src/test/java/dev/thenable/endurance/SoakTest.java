@@ -1,16 +1,17 @@
 package dev.thenable.endurance;
 
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.testing.ChildJvm;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.thenable.testing.ChildJvm;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Two seconds by default, ten minutes under {@code -Psoak}. {@code -Dsoak.seconds} and {@code -Dsoak.seed} override. */
 @EnabledOnOs({OS.LINUX, OS.MAC}) // elsewhere the JVM doesn't count descriptors

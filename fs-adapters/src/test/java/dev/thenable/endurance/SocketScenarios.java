@@ -1,5 +1,7 @@
 package dev.thenable.endurance;
 
+import static dev.thenable.promise.Async.await;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.net.AsyncSocket;
@@ -9,13 +11,12 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import static dev.thenable.promise.Async.await;
-import java.net.UnixDomainSocketAddress;
 
 /** The soak's work on sockets, with the echo servers that it talks to: one on loopback, one on a Unix socket. */
 final class SocketScenarios {
@@ -109,7 +110,8 @@ final class SocketScenarios {
 
     private static Promise<Void> echo(AsyncSocket socket, ByteBuffer buffer) {
         return socket.read(buffer.clear())
-                .then(count ->
-                        count < 0 ? Promise.resolve() : socket.write(buffer.flip()).then(sent -> echo(socket, buffer)));
+                .then(count -> count < 0
+                        ? Promise.resolve()
+                        : socket.write(buffer.flip()).then(sent -> echo(socket, buffer)));
     }
 }

@@ -1,5 +1,8 @@
 package dev.thenable.endurance;
 
+import static java.time.Duration.ofNanos;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import java.time.Duration;
@@ -14,8 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import static java.time.Duration.ofNanos;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** One run of a scenario: disturbs it at random, and judges how it ended. Any thread may use it. */
 final class Trial {
     /** The only failure that a scenario may end with. */
@@ -83,8 +85,7 @@ final class Trial {
             Promise<Integer> work = watch(scenario.start(this));
             Promise<Integer> result = timesOut ? work.timeout(moment()) : work;
             Runnable cancelDone = lease();
-            result.onSettled((value, error) ->
-                    check(outcome.complete(error != null ? error : value), "settled twice"));
+            result.onSettled((value, error) -> check(outcome.complete(error != null ? error : value), "settled twice"));
             if (cancels) {
                 soon(() -> {
                     cancelWon = result.cancel();

@@ -1,5 +1,11 @@
 package dev.thenable.races;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static dev.thenable.races.Ends.CANCELLED;
+import static dev.thenable.races.Ends.endOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
@@ -9,11 +15,6 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.thenable.races.Ends.CANCELLED;
-import static dev.thenable.races.Ends.endOf;
 
 /** The turn passing between a loop and its bodies, against cancellation and interrupts. */
 class BodyTest {
@@ -28,15 +29,18 @@ class BodyTest {
             Resolver<String> cleanup = Promise.resolver();
             var cleaning = new CountDownLatch(1);
             List<String> log = new ArrayList<>();
-            Promise<?> body = stage.startOn(loop, () -> async(() -> {
-                try {
-                    log.add(await(gate.promise()));
-                    await(Promise.resolver().promise());
-                } finally {
-                    cleaning.countDown();
-                    log.add(await(cleanup.promise()));
-                }
-            })).get();
+            Promise<?> body = stage.startOn(
+                            loop,
+                            () -> async(() -> {
+                                try {
+                                    log.add(await(gate.promise()));
+                                    await(Promise.resolver().promise());
+                                } finally {
+                                    cleaning.countDown();
+                                    log.add(await(cleanup.promise()));
+                                }
+                            }))
+                    .get();
             Promise<?> ended = body.andFinally(() -> log.add("ended"));
 
             stage.start(() -> gate.resolve("resumed"));
@@ -64,7 +68,8 @@ class BodyTest {
                 await(interrupted.promise());
                 return hadTurn && loop.inLoop() ? "interrupted: " + Thread.interrupted() : "ran out of turn";
             };
-            Promise<List<String>> both = stage.startOn(loop, () -> Promise.gather(List.of(async(work), async(work)))).get();
+            Promise<List<String>> both = stage.startOn(loop, () -> Promise.gather(List.of(async(work), async(work))))
+                    .get();
 
             stage.start(() -> gate.resolve("open"));
             threads.get(1).interrupt();

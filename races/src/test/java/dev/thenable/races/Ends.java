@@ -3,7 +3,7 @@ package dev.thenable.races;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import java.util.concurrent.CancellationException;
-import static dev.thenable.promise.Async.await;
+
 /** Says how a promise ended, in a word that is easy to compare. */
 final class Ends {
     static final String CANCELLED = "cancelled";

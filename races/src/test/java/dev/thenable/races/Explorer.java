@@ -1,10 +1,11 @@
 package dev.thenable.races;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import java.nio.file.Path;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
+import java.util.TreeMap;
 import kotlin.Unit;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -51,7 +52,8 @@ public final class Explorer implements BeforeEachCallback {
 
         int passed = tally.values().stream().mapToInt(count -> count).sum();
         if (failure != null) {
-            throw new AssertionError("Failed after " + passed + " good schedules. The stacks are in " + report, failure);
+            throw new AssertionError(
+                    "Failed after " + passed + " good schedules. The stacks are in " + report, failure);
         }
         assertThat(passed).as("schedules played to their end").isEqualTo(SCHEDULES);
         System.out.println(name + ": " + passed + " schedules " + tally);
@@ -59,7 +61,8 @@ public final class Explorer implements BeforeEachCallback {
 
     private static String play(Scenario scenario) {
         try {
-            return Stage.play(scenario, org.pastalab.fray.runtime.Runtime::onReportError).toString();
+            return Stage.play(scenario, org.pastalab.fray.runtime.Runtime::onReportError)
+                    .toString();
         } catch (Exception e) {
             throw new AssertionError(e);
         }

@@ -1,14 +1,15 @@
 package dev.thenable.races;
 
+import static dev.thenable.races.Ends.CANCELLED;
+import static dev.thenable.races.Ends.endOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.thenable.races.Ends.CANCELLED;
-import static dev.thenable.races.Ends.endOf;
 
 /** The inputs of a combinator, most of which are counted by whoever settles them, without a tick. */
 class GatherTest {

@@ -1,5 +1,11 @@
 package dev.thenable.races;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static dev.thenable.races.Ends.CANCELLED;
+import static dev.thenable.races.Ends.endOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
@@ -9,11 +15,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.thenable.races.Ends.CANCELLED;
-import static dev.thenable.races.Ends.endOf;
 
 /** Work that reaches a loop as it falls asleep or closes, and loops that send each other work. */
 class LoopTest {
@@ -64,7 +65,8 @@ class LoopTest {
             stage.sharedLoop();
             EventLoop loop = stage.newLoop();
 
-            var body = stage.start(() -> endOf(async(loop, () -> await(Promise.resolver().promise()))));
+            var body = stage.start(() ->
+                    endOf(async(loop, () -> await(Promise.resolver().promise()))));
             loop.close();
 
             assertThat(body.get()).isIn(CANCELLED, "RejectedExecutionException");
@@ -80,9 +82,10 @@ class LoopTest {
             Resolver<String> resolver = Promise.resolver();
             var callbacks = new AtomicInteger();
             Promise<String> derived = stage.startOn(loop, () -> {
-                resolver.promise().onSettled((value, error) -> callbacks.incrementAndGet());
-                return resolver.promise().map(value -> value);
-            }).get();
+                        resolver.promise().onSettled((value, error) -> callbacks.incrementAndGet());
+                        return resolver.promise().map(value -> value);
+                    })
+                    .get();
 
             var resolved = stage.start(() -> resolver.resolve("value"));
             loop.close();
@@ -100,8 +103,10 @@ class LoopTest {
         explorer.explore(stage -> {
             EventLoop left = stage.newLoop();
             EventLoop right = stage.newLoop();
-            Resolver<String> toLeft = stage.startOn(left, Promise::<String>resolver).get();
-            Resolver<String> toRight = stage.startOn(right, Promise::<String>resolver).get();
+            Resolver<String> toLeft =
+                    stage.startOn(left, Promise::<String>resolver).get();
+            Resolver<String> toRight =
+                    stage.startOn(right, Promise::<String>resolver).get();
 
             var onLeft = stage.startOn(left, () -> exchange(left, toLeft, toRight));
             var onRight = stage.startOn(right, () -> exchange(right, toRight, toLeft));

@@ -1,5 +1,11 @@
 package dev.thenable.races;
 
+import static dev.thenable.races.Ends.CANCELLED;
+import static dev.thenable.races.Ends.endOf;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
@@ -13,11 +19,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static java.time.Duration.ofHours;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.thenable.races.Ends.CANCELLED;
-import static dev.thenable.races.Ends.endOf;
 
 /** Settling a promise, against everything else that can be done to it. */
 class SettleTest {
@@ -75,10 +76,12 @@ class SettleTest {
             Resolver<String> resolver = Promise.resolver();
             Promise<String> promise = resolver.promise();
             List<String> order = new ArrayList<>();
-            Promise<?> first = stage.startOn(loop, () -> promise.thenAccept(value -> order.add("first"))).get();
+            Promise<?> first = stage.startOn(loop, () -> promise.thenAccept(value -> order.add("first")))
+                    .get();
 
             stage.start(() -> resolver.resolve("value"));
-            var second = stage.startOn(loop, () -> Tuple.of(promise.state(), promise.thenAccept(value -> order.add("second"))));
+            var second = stage.startOn(
+                    loop, () -> Tuple.of(promise.state(), promise.thenAccept(value -> order.add("second"))));
 
             first.join();
             second.get()._2.join();
@@ -131,7 +134,8 @@ class SettleTest {
             var hookRuns = new AtomicInteger();
             var almostDue = new CountDownLatch(1);
             var settledInTime = new AtomicBoolean();
-            Resolver<String> resolver = stage.startOn(loop, Promise::<String>resolver).get();
+            Resolver<String> resolver =
+                    stage.startOn(loop, Promise::<String>resolver).get();
             Promise<String> source = resolver.promise();
 
             var resolved = stage.start(() -> {

@@ -1,17 +1,18 @@
 package dev.thenable.races;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.LoopStalledException;
 import dev.thenable.loop.internal.Loop;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.thenable.loop.LoopStalledException;
-import java.lang.reflect.Field;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 
 /** The loops and threads of one schedule. None outlives it, not even the shared loop. */
 public final class Stage {

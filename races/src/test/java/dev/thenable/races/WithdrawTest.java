@@ -1,13 +1,14 @@
 package dev.thenable.races;
 
+import static dev.thenable.races.Ends.CANCELLED;
+import static dev.thenable.races.Ends.endOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.thenable.races.Ends.CANCELLED;
-import static dev.thenable.races.Ends.endOf;
 
 /** A consumer that withdraws, against others that come and go. */
 class WithdrawTest {

@@ -1,9 +1,10 @@
 package dev.thenable.project;
 
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import org.junit.jupiter.api.Test;
+
 class ArchitectureTest {
     @Test
     void noPackagesDependOnEachOtherInACycle() {

@@ -1,13 +1,13 @@
 package dev.thenable.project;
 
-import dev.thenable.fs.AsyncFiles;
-import dev.thenable.loop.EventLoop;
-import java.nio.file.Path;
-import dev.thenable.promise.Promise;
-import java.util.stream.Stream;
-
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.thenable.fs.AsyncFiles;
+import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Promise;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
 /** The compiled classes of the three library modules. */
 final class Library {
     static final Path PROJECT = Path.of("..");

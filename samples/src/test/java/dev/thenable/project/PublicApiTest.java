@@ -1,28 +1,30 @@
 package dev.thenable.project;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.reflect.Executable;
 import com.tngtech.archunit.core.domain.JavaClass;
+import java.io.IOException;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** Every public name is permanent, so any change to them must show in a diff of docs/api.txt. */
 class PublicApiTest {
     @Test
     void theListingIsCurrent() throws IOException {
         List<String> actual = Library.CLASSES.stream()
-                .filter(type -> !type.getPackageName().endsWith(".internal") && !type.getName().endsWith("-info"))
+                .filter(type -> !type.getPackageName().endsWith(".internal")
+                        && !type.getName().endsWith("-info"))
                 .sorted(Comparator.comparing(JavaClass::getName))
                 .<Class<?>>map(JavaClass::reflect)
                 .filter(PublicApiTest::isVisible)
@@ -36,7 +38,8 @@ class PublicApiTest {
     }
 
     private static boolean isVisible(Class<?> type) {
-        return isVisible(type.getModifiers()) && (type.getEnclosingClass() == null || isVisible(type.getEnclosingClass()));
+        return isVisible(type.getModifiers())
+                && (type.getEnclosingClass() == null || isVisible(type.getEnclosingClass()));
     }
 
     private static boolean isVisible(int modifiers) {
@@ -45,17 +48,20 @@ class PublicApiTest {
 
     private static Stream<String> describe(Class<?> type) {
         // Only newer JDKs print "sealed" themselves.
-        String header = (type.isSealed() ? "sealed " : "") + type.toGenericString().replace("sealed ", "")
+        String header = (type.isSealed() ? "sealed " : "")
+                + type.toGenericString().replace("sealed ", "")
                 + Stream.concat(Stream.ofNullable(type.getGenericSuperclass()), Stream.of(type.getGenericInterfaces()))
                         .filter(parent -> parent != Object.class)
                         .map(Type::getTypeName)
                         .map(name -> " : " + name)
                         .collect(Collectors.joining());
-        Stream<String> members = Stream.<Member[]>of(type.getDeclaredFields(), type.getDeclaredConstructors(), type.getDeclaredMethods())
+        Stream<String> members = Stream.<Member[]>of(
+                        type.getDeclaredFields(), type.getDeclaredConstructors(), type.getDeclaredMethods())
                 .flatMap(Arrays::stream)
                 .filter(member -> isVisible(member.getModifiers()) && !member.isSynthetic())
                 .sorted(Comparator.comparing(Member::getName).thenComparing(PublicApiTest::signature))
-                .map(member -> "    " + signature(member).replace(type.getName() + "." + member.getName(), member.getName()));
+                .map(member ->
+                        "    " + signature(member).replace(type.getName() + "." + member.getName(), member.getName()));
         return Stream.concat(Stream.of(header), members).map(line -> line.replaceAll("java\\.lang\\.(?=[A-Z])", ""));
     }
 

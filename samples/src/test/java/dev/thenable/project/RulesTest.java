@@ -1,16 +1,17 @@
 package dev.thenable.project;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class RulesTest {
     @Test
     void everyNumberedRuleHasATestNamedForIt() throws IOException {
@@ -19,7 +20,9 @@ class RulesTest {
         for (String module : List.of("event-loop", "promise-core", "fs-adapters")) {
             try (Stream<Path> files = Files.walk(Library.PROJECT.resolve(module).resolve("src/test/java"))) {
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
-                    matches("void ((?:[a-z]\\d_)+)", file).forEach(prefix -> cited.addAll(List.of(prefix.toUpperCase(Locale.ROOT).split("_"))));
+                    matches("void ((?:[a-z]\\d_)+)", file)
+                            .forEach(prefix -> cited.addAll(
+                                    List.of(prefix.toUpperCase(Locale.ROOT).split("_"))));
                 }
             }
         }
@@ -28,6 +31,10 @@ class RulesTest {
     }
 
     private static List<String> matches(String regex, Path file) throws IOException {
-        return Pattern.compile(regex).matcher(Files.readString(file)).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(regex)
+                .matcher(Files.readString(file))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 }

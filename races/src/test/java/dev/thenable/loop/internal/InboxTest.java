@@ -1,11 +1,12 @@
 package dev.thenable.loop.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.races.Explorer;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.thenable.races.Explorer;
 
 /** The task queue by itself, where one of its arrays ends and senders race to add the next. */
 class InboxTest {
