@@ -201,7 +201,7 @@
       </modules>
     </profile>
 
-    <!-- Explores thread interleavings in place of running the other tests. Needs JDK 17: see races/pom.xml. -->
+    <!-- Explores thread interleavings in place of running the other tests. See races/pom.xml. -->
     <profile>
       <id>races</id>
       <modules>

@@ -3,8 +3,12 @@ package dev.thenable.races;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.Threads;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import kotlin.Unit;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -16,7 +20,8 @@ import org.pastalab.fray.core.command.LambdaExecutor;
 import org.pastalab.fray.core.command.NetworkDelegateType;
 import org.pastalab.fray.core.command.SystemTimeDelegateType;
 import org.pastalab.fray.core.observers.TimelineCoverageType;
-import org.pastalab.fray.core.randomness.ControlledRandomProvider;
+import org.pastalab.fray.core.randomness.ControlledRandom;
+import org.pastalab.fray.core.randomness.RandomnessProvider;
 import org.pastalab.fray.core.scheduler.POSScheduler;
 
 /**
@@ -26,10 +31,13 @@ import org.pastalab.fray.core.scheduler.POSScheduler;
 public final class Explorer implements BeforeEachCallback {
     private static final int SCHEDULES = Integer.getInteger("races.schedules", 200);
 
+    private static final long SEED = Long.getLong("races.seed", 1);
+
     /** Time is simulated, so a slow machine changes nothing. This much passes at each step. */
     private static final long NANOS_PER_STEP = 10_000;
 
     static {
+        givePlatformThreadsToBodies();
         // The loops' clock takes its origin now, before the simulated time that starts afresh in every schedule.
         EventLoop.create().close();
     }
@@ -43,9 +51,6 @@ public final class Explorer implements BeforeEachCallback {
 
     /** Fails at the first schedule that throws or deadlocks. Otherwise prints how often the race went each way. */
     public void explore(Scenario scenario) {
-        assertThat(Runtime.version().feature())
-                .as("Fray can't schedule virtual threads. Run this on JDK 17")
-                .isLessThan(21);
         Map<String, Integer> tally = new TreeMap<>();
         Path report = Path.of("target", "schedules", name).toAbsolutePath();
         Throwable failure = new TestRunner(configure(report, () -> tally.merge(play(scenario), 1, Integer::sum))).run();
@@ -57,6 +62,19 @@ public final class Explorer implements BeforeEachCallback {
         }
         assertThat(passed).as("schedules played to their end").isEqualTo(SCHEDULES);
         System.out.println(name + ": " + passed + " schedules " + tally);
+    }
+
+    /** Fray can't schedule virtual threads, so the library is told that this is Java 17 while it picks their kind. */
+    private static void givePlatformThreadsToBodies() {
+        try {
+            Field version = Runtime.class.getDeclaredField("version");
+            version.setAccessible(true);
+            version.set(null, Runtime.Version.parse("17"));
+            Class.forName(Threads.class.getName());
+            version.set(null, null);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Runtime keeps its version elsewhere in this JDK", e);
+        }
     }
 
     private static String play(Scenario scenario) {
@@ -73,13 +91,16 @@ public final class Explorer implements BeforeEachCallback {
             schedule.run();
             return Unit.INSTANCE;
         });
+        var seeds = new Random(SEED);
+        RandomnessProvider choices =
+                () -> new ControlledRandom(new ArrayList<>(), new ArrayList<>(), new Random(seeds.nextLong()));
         return new Configuration(
                 new ExecutionInfo(executor, false, false, -1),
                 report,
                 SCHEDULES,
                 /* timeout= */ Integer.MAX_VALUE,
-                new POSScheduler(),
-                new ControlledRandomProvider(),
+                new POSScheduler(choices.getRandomness()),
+                choices,
                 /* fullSchedule= */ false,
                 /* exploreMode= */ false,
                 /* noExitWhenBugFound= */ true,
