@@ -49,7 +49,7 @@ public final class Async {
     }
 
     private static <T extends @Nullable Object> Promise<T> launch(Loop loop, Work<? extends T> body) {
-        return new Body<T>(loop, Handover.work(body, "body"), null).launch();
+        return Body.<T>launch(loop, Handover.work(body, "body"));
     }
 
     /**

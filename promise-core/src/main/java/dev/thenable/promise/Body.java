@@ -37,19 +37,35 @@ final class Body<T extends @Nullable Object> extends Cell<T> implements Coroutin
         return coroutine == null ? null : (Body<?>) coroutine.routine();
     }
 
-    /** Any thread: on its loop the body starts now, and from elsewhere as a task (A1). */
-    Body<T> launch() {
-        ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
-        if (loop().inLoop()) {
-            start(classLoader);
-            return this;
-        }
+    /** A refusal is the caller's loop's to watch: a closing loop would report it before anybody could handle it. */
+    static <T extends @Nullable Object> Promise<T> launch(Loop loop, Work<?> work) {
+        Body<T> body = new Body<>(loop, work, null);
         try {
-            loop().execute(() -> start(classLoader));
+            body.startOrPost();
+            return body;
+        } catch (RejectedExecutionException refused) {
+            return Cell.rejected(refused, Loop.current());
+        }
+    }
+
+    /** For a body that has a consumer already. */
+    Body<T> launch() {
+        try {
+            startOrPost();
         } catch (RejectedExecutionException refused) {
             end(new Failure(refused));
         }
         return this;
+    }
+
+    /** Any thread: on its loop the body starts now, and from elsewhere as a task (A1). */
+    private void startOrPost() {
+        ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+        if (loop().inLoop()) {
+            start(classLoader);
+        } else {
+            loop().execute(() -> start(classLoader));
+        }
     }
 
     private void start(@Nullable ClassLoader classLoader) {

@@ -76,7 +76,7 @@ final class Step<T extends @Nullable Object> extends Follower<T> {
             loop.execute(step::dispatch);
             return step;
         } catch (RejectedExecutionException refused) {
-            return Cell.rejected(refused, loop);
+            return Cell.rejected(refused, Loop.current()); // as in Body.launch
         }
     }
 

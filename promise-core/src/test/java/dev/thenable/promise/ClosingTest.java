@@ -18,6 +18,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -130,6 +131,23 @@ class ClosingTest {
         test.loop().close();
         assertThatThrownBy(async(test.loop(), () -> log.add("ran"))::join)
                 .isInstanceOf(RejectedExecutionException.class);
+    }
+
+    @Test
+    void e3_aClosingLoopDoesNotReportARefusalBeforeItsCallerCanHandleIt() throws Exception {
+        var gate = new Semaphore(0);
+        test.loop().execute(() -> {
+            test.loop().close();
+            gate.acquireUninterruptibly();
+        });
+        Awaitility.await().until(gate::hasQueuedThreads);
+        List<Promise<?>> refused =
+                List.of(async(test.loop(), () -> "ran"), Promise.startOn(test.loop(), Promise::resolve));
+        gate.release();
+        test.loop().close();
+
+        assertThat(test.takeReports()).isEmpty();
+        refused.forEach(promise -> assertThatThrownBy(promise::join).isInstanceOf(RejectedExecutionException.class));
     }
 
     @Test

@@ -17,8 +17,10 @@ import java.util.function.Consumer;
 /** The loops and threads of one schedule. None outlives it, not even the shared loop. */
 public final class Stage {
     private final List<EventLoop> loops = new ArrayList<>();
+    private final List<Thread> racers = new ArrayList<>();
     private final List<Throwable> reported = Collections.synchronizedList(new ArrayList<>());
     private final Consumer<Throwable> abort;
+    private EventLoop shared;
 
     private Stage(Consumer<Throwable> abort) {
         this.abort = abort;
@@ -35,7 +37,8 @@ public final class Stage {
 
     /** The shared loop, which a scenario needs if it makes promises outside any loop (T2). */
     EventLoop sharedLoop() {
-        return watch(EventLoop.shared());
+        shared = watch(EventLoop.shared());
+        return shared;
     }
 
     EventLoop newLoop() {
@@ -49,7 +52,9 @@ public final class Stage {
     /** Starts a thread that races with the caller. */
     public <T> Future<T> start(Callable<T> racer) {
         var task = new FutureTask<>(racer);
-        new Thread(task, "racer").start();
+        Thread thread = new Thread(task, "racer");
+        racers.add(thread);
+        thread.start();
         return task;
     }
 
@@ -61,14 +66,27 @@ public final class Stage {
     }
 
     /** Closes the loops, after which nothing more can happen, and takes the errors that they have reported. */
-    List<Throwable> finish() throws ReflectiveOperationException {
+    List<Throwable> finish() throws Exception {
+        for (Thread racer : racers) {
+            racer.join();
+        }
         loops.forEach(EventLoop::close);
+        if (shared != null) {
+            drain(shared); // what closed loops have left to it would start a new one
+        }
         forgetSharedLoop();
         loops.forEach(EventLoop::close); // now the one that was shared closes too
         loops.clear();
+        shared = null;
         List<Throwable> errors = List.copyOf(reported);
         reported.clear();
         return errors;
+    }
+
+    private void drain(EventLoop loop) throws Exception {
+        if (startOn(loop, () -> loop.stats().queuedTasks()).get() > 0) {
+            drain(loop);
+        }
     }
 
     /** A stuck loop is no deadlock to the tool, as its watchdog keeps waking. So a stall ends the schedule. */
