@@ -74,12 +74,18 @@ final class Inbox {
 
     private final End tail = new PaddedEnd(head.chunk);
 
-    /** Adds a task, unless the queue is sealed. */
+    private volatile boolean refusesUsers;
+
+    /** Adds a task of the library's own, unless the queue is sealed. */
     boolean offer(Runnable task) {
+        return offer(task, false);
+    }
+
+    boolean offer(Runnable task, boolean fromUser) {
         while (true) {
             Chunk known = tail.chunk;
             long number = tail.count;
-            if (number < 0) {
+            if (number < 0 || (fromUser && refusesUsers)) {
                 return false;
             }
             Chunk chunk = known.holding(number); // first, so that running out of memory leaves no empty slot
@@ -91,6 +97,12 @@ final class Inbox {
                 return true;
             }
         }
+    }
+
+    /** The empty task fails the compare-and-set of a sender that has just missed the flag. */
+    void refuseUsers() {
+        refusesUsers = true;
+        offer(() -> {});
     }
 
     /** Refuses all later tasks. The queued ones can still be taken. Called once. */

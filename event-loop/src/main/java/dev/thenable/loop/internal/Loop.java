@@ -219,9 +219,10 @@ public final class Loop {
             throw new RejectedExecutionException("Event loop " + name() + " already has " + maxQueuedTasks
                     + " tasks queued. Send them more slowly, or raise EventLoop.builder().maxQueuedTasks(...).");
         }
-        if (shutdown.refusesTasks() || !offer(task)) {
+        if (shutdown.refusesTasks() || !inbox.offer(task, true)) {
             throw closedError();
         }
+        sleeper.wake();
     }
 
     /** Cleanup may still set timers while the loop closes; other threads may not. */

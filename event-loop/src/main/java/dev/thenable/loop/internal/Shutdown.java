@@ -67,6 +67,7 @@ final class Shutdown {
 
     void run() {
         refusesTasks = true;
+        loop.inbox.refuseUsers(); // a task that came later could start a body that nothing cancels
         loop.runQueuedTasks();
         cutWorkShort = hasPendingWork();
         long deadline = Clock.REAL.after(CLEANUP_NANOS);
