@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Runs one trial, Thenable and its peers in one go, in processes of their own. */
 final class Runner {
     private static final int FORKS = 3;
-    private static final Map<String, String> DEFAULTS = Map.of("-wi", "3", "-i", "3", "-w", "400ms", "-r", "400ms");
+    private static final Map<String, String> DEFAULTS = Map.of("-wi", "4", "-i", "5", "-w", "400ms", "-r", "400ms");
     private static final String BYTES = ":gc.alloc.rate.norm";
 
     /** @param bytes allocated for one operation, or NaN if not counted */
