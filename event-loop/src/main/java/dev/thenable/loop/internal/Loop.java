@@ -219,10 +219,9 @@ public final class Loop {
             throw new RejectedExecutionException("Event loop " + name() + " already has " + maxQueuedTasks
                     + " tasks queued. Send them more slowly, or raise EventLoop.builder().maxQueuedTasks(...).");
         }
-        if (shutdown.refusesTasks() || !inbox.offer(task, true)) {
+        if (shutdown.refusesTasks() || !offerForUser(task)) {
             throw closedError();
         }
-        sleeper.wake();
     }
 
     /** Cleanup may still set timers while the loop closes; other threads may not. */
@@ -240,6 +239,13 @@ public final class Loop {
     /** Queues a task of the library's own, past any limit. False if the loop has stopped. */
     boolean offer(Runnable task) {
         boolean queued = inbox.offer(task);
+        sleeper.wake();
+        return queued;
+    }
+
+    /** Like {@link #offer}, for new work. False once the loop has begun to cancel its work. */
+    boolean offerForUser(Runnable task) {
+        boolean queued = inbox.offer(task, true);
         sleeper.wake();
         return queued;
     }

@@ -75,7 +75,7 @@ public final class Readiness {
                 wait.cancel();
                 throw new UncheckedIOException("Could not open a selector. Check the limit on open files.", noSelector);
             }
-        } else if (!loop.offer(() -> registerForOtherThread(wait))) {
+        } else if (!loop.offerForUser(() -> registerForOtherThread(wait))) {
             wait.cancel();
             throw loop.closedError();
         }

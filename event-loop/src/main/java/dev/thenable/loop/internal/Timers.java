@@ -30,7 +30,7 @@ final class Timers {
         count(timer, 1);
         if (loop.inLoop()) {
             enqueue(timer);
-        } else if (!loop.offer(() -> enqueue(timer))) {
+        } else if (!loop.offerForUser(() -> enqueue(timer))) {
             drop(timer);
         }
     }
