@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.races.Explorer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -25,15 +26,19 @@ class InboxTest {
             }
             List<String> taken = new ArrayList<>();
 
-            for (String sender : List.of("a", "b")) {
-                stage.start(() -> inbox.offer(() -> taken.add(sender + 1)) && inbox.offer(() -> taken.add(sender + 2)));
-            }
+            var senders = Stream.of("a", "b")
+                    .map(sender -> stage.start(
+                            () -> inbox.offer(() -> taken.add(sender + 1)) && inbox.offer(() -> taken.add(sender + 2))))
+                    .toList();
             while (taken.size() < 4) {
                 if (inbox.size() > 0) {
                     inbox.take().run();
                 }
             }
 
+            for (var sender : senders) {
+                assertThat(sender.get()).as("both accepted").isTrue();
+            }
             assertThat(taken).containsSubsequence("a1", "a2").containsSubsequence("b1", "b2");
             assertThat(inbox.size()).isZero();
             return taken;
