@@ -17,7 +17,8 @@ import java.util.function.Consumer;
 /** The loops and threads of one schedule. None outlives it, not even the shared loop. */
 public final class Stage {
     private final List<EventLoop> loops = new ArrayList<>();
-    private final List<Thread> racers = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private final List<Racer<?>> racers = new ArrayList<>();
     private final List<Throwable> reported = Collections.synchronizedList(new ArrayList<>());
     private final Consumer<Throwable> abort;
     private EventLoop shared;
@@ -50,25 +51,34 @@ public final class Stage {
     }
 
     /** Starts a thread that races with the caller. */
-    public <T> Future<T> start(Callable<T> racer) {
-        var task = new FutureTask<>(racer);
+    public <T> Racer<T> start(Callable<T> code) {
+        var task = new FutureTask<>(code);
         Thread thread = new Thread(task, "racer");
-        racers.add(thread);
+        threads.add(thread);
         thread.start();
-        return task;
+        return enter(task);
     }
 
     /** Like {@link #start}, as a task of the loop. */
-    <T> Future<T> startOn(EventLoop loop, Callable<T> racer) {
-        var task = new FutureTask<>(racer);
+    <T> Racer<T> startOn(EventLoop loop, Callable<T> code) {
+        var task = new FutureTask<>(code);
         loop.execute(task);
-        return task;
+        return enter(task);
+    }
+
+    private <T> Racer<T> enter(Future<T> task) {
+        var racer = new Racer<>(task);
+        racers.add(racer);
+        return racer;
     }
 
     /** Closes the loops, after which nothing more can happen, and takes the errors that they have reported. */
     List<Throwable> finish() throws Exception {
-        for (Thread racer : racers) {
-            racer.join();
+        for (Racer<?> racer : racers) {
+            racer.get();
+        }
+        for (Thread thread : threads) {
+            thread.join();
         }
         loops.forEach(EventLoop::close);
         if (shared != null) {
