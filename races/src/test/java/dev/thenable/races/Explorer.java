@@ -36,6 +36,9 @@ public final class Explorer implements BeforeEachCallback {
     /** Time is simulated, so a slow machine changes nothing. This much passes at each step. */
     private static final long NANOS_PER_STEP = 10_000;
 
+    /** A thread that spins for ever is no deadlock to the tool, so a schedule this long is cut off, and fails. */
+    private static final int MAX_STEPS = 100_000;
+
     static {
         givePlatformThreadsToBodies();
         // The loops' clock takes its origin now, before the simulated time that starts afresh in every schedule.
@@ -95,7 +98,7 @@ public final class Explorer implements BeforeEachCallback {
         RandomnessProvider choices =
                 () -> new ControlledRandom(new ArrayList<>(), new ArrayList<>(), new Random(seeds.nextLong()));
         return new Configuration(
-                new ExecutionInfo(executor, false, false, -1),
+                new ExecutionInfo(executor, false, false, MAX_STEPS),
                 report,
                 SCHEDULES,
                 /* timeout= */ Integer.MAX_VALUE,
