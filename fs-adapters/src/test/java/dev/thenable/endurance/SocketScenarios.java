@@ -64,7 +64,8 @@ final class SocketScenarios {
                     ByteBuffer echo = ByteBuffer.allocate(message.length + 1);
                     int count;
                     do {
-                        count = trial.orFail(await(socket.read(echo)));
+                        // Owned, because an await that is cancelled before it waits leaves its promise alone (A3).
+                        count = trial.orFail(await(tasks.own(socket.read(echo))));
                     } while (count >= 0);
                     return echo.flip().equals(ByteBuffer.wrap(message)) ? trial.size : -1;
                 }),

@@ -39,6 +39,21 @@ class BodyCancellationTest extends CancellationFixture {
     }
 
     @Test
+    void a3_aScopeStopsWhatItOwnsEvenIfTheAwaitDoesNotWithdraw() {
+        inBody(() -> {
+            Resolver<String> first = Promise.resolver();
+            Promise<Void> scope = Async.runScope(tasks -> {
+                log.add(await(first.promise()));
+                await(tasks.own(endless("second")));
+            });
+            first.resolve("value");
+            scope.cancel();
+            runQueued();
+            assertThat(log).containsExactly("value", "second stopped");
+        });
+    }
+
+    @Test
     void a3_aSettledRejectionCountsAsTheOneThrow() {
         inBody(() -> {
             Resolver<String> first = Promise.resolver();
