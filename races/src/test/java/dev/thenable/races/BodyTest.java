@@ -13,6 +13,7 @@ import dev.thenable.promise.Work;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -87,15 +88,15 @@ class BodyTest {
             Resolver<String> resolver = Promise.resolver();
             Thread waiter = Thread.currentThread();
 
-            var interrupter = stage.start(() -> {
+            var sent = new Semaphore(0);
+            stage.start(() -> {
                 waiter.interrupt();
+                sent.release();
                 return true;
             });
             stage.start(() -> resolver.resolve("value"));
             String end = endOf(resolver.promise());
-            while (!interrupter.isDone()) {
-                Thread.onSpinWait(); // blocking would use up the interrupt
-            }
+            sent.acquireUninterruptibly();
 
             assertThat(end).isEqualTo(Thread.interrupted() ? "value" : "InterruptedException");
             return end;

@@ -36,8 +36,11 @@ public final class Explorer implements BeforeEachCallback {
     /** Time is simulated, so a slow machine changes nothing. This much passes at each step. */
     private static final long NANOS_PER_STEP = 10_000;
 
-    /** A thread that spins for ever is no deadlock to the tool, so a schedule this long is cut off, and fails. */
-    private static final int MAX_STEPS = 100_000;
+    /**
+     * A thread that spins for ever is no deadlock to the tool, so a schedule this long is cut off, and fails. The tool is
+     * unfair, and lets a sound spin run for 100,000 steps now and then.
+     */
+    private static final int MAX_STEPS = 10_000_000;
 
     static {
         givePlatformThreadsToBodies();

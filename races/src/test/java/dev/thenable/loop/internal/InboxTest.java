@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.races.Explorer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -33,6 +34,8 @@ class InboxTest {
             while (taken.size() < 4) {
                 if (inbox.size() > 0) {
                     inbox.take().run();
+                } else {
+                    LockSupport.parkNanos(1); // a plain spin could starve the senders
                 }
             }
 
