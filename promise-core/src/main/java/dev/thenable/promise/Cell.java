@@ -232,6 +232,15 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
         return next;
     }
 
+    /** Like {@link #settleLast}, with an outcome from a source, which keeps its error if a cancel came first (E3). */
+    final @Nullable Job settleLastFrom(Cell<?> settled, Object outcome, Loop here) {
+        Job next = trySettleLast(outcome, here);
+        if (next == null && !settle(outcome)) {
+            settled.unclaim();
+        }
+        return next;
+    }
+
     /** Like {@link #settleLast}, but does nothing unless there is a job to return. */
     final @Nullable Job trySettleLast(Object outcome, Loop here) {
         return state instanceof Reaction only && only.loop == here && swapLone(only, outcome) ? only : null;

@@ -151,7 +151,7 @@ final class Combinator<T extends @Nullable Object> extends Cell<T> {
         if (othersLeft && !decides) {
             return null;
         }
-        Job next = settleLast(decides ? Outcomes.passedOn(outcome) : summary.apply(slots), here);
+        Job next = settleLastFrom(settled, decides ? Outcomes.passedOn(outcome) : summary.apply(slots), here);
         if (!wasCancelled()) {
             outcomes = null;
             if (othersLeft) {

@@ -121,13 +121,14 @@ class Finally<T extends @Nullable Object> extends Cell<T> {
     private void complete(Object cleanupOutcome) {
         Cell<?> from = settledSource;
         settledSource = null;
-        Object outcome = Outcomes.NULL;
-        if (from != null && isPending()) {
-            outcome = from.outcome();
-        } else if (from != null) {
-            from.unclaim();
+        Object outcome = from != null && isPending() ? from.outcome() : Outcomes.NULL;
+        Object result = cleanupOutcome instanceof Failure failed ? cleanupFailed(outcome, failed) : outcome;
+        if (!settle(Outcomes.passedOn(result))) {
+            if (from != null) {
+                from.unclaim();
+            }
+            finish(cleanupOutcome); // it was cancelled, and only the cleanup's error is its own to report (E3, E4)
         }
-        finish(Outcomes.passedOn(cleanupOutcome instanceof Failure failed ? cleanupFailed(outcome, failed) : outcome));
         if (delaysClosing) {
             loop().cleanups().end();
         }

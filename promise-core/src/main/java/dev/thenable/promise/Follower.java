@@ -50,11 +50,7 @@ abstract class Follower<T extends @Nullable Object> extends Cell<T> {
 
     @Nullable
     Job passOn(Cell<?> settled, Loop here) {
-        if (!isPending()) {
-            settled.unclaim();
-            return null;
-        }
-        return settleLast(Outcomes.passedOn(settled.outcome()), here);
+        return settleLastFrom(settled, Outcomes.passedOn(settled.outcome()), here);
     }
 
     /** Follows with no adoption tick. Any thread. */

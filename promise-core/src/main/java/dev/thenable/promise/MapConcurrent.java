@@ -78,7 +78,7 @@ final class MapConcurrent<A extends @Nullable Object, T extends @Nullable Object
         Job advance(Loop here) {
             Object started = Outcomes.ofCall(this::startMore);
             if (started instanceof Failure failure) {
-                return fail(failure.error, here);
+                return settleLast(giveUp(failure.error), here);
             }
             if (!running.isEmpty() || !isPending()) {
                 return null;
@@ -109,13 +109,13 @@ final class MapConcurrent<A extends @Nullable Object, T extends @Nullable Object
         }
 
         /** The failure carries the ending of the withdrawn work, so that cleanup further on waits for it (C4). */
-        private @Nullable Job fail(Throwable error, Loop here) {
+        private Failure giveUp(Throwable error) {
             Ending withdrawn = new Ending();
             if (isPending()) {
                 Cancellation.walk(walk -> withdrawFromAll(walk, withdrawn));
             }
             withdrawn.release();
-            return settleLast(new Failure(error, withdrawn, false), here);
+            return new Failure(error, withdrawn, false);
         }
 
         private final class Slot extends Reaction {
@@ -139,9 +139,10 @@ final class MapConcurrent<A extends @Nullable Object, T extends @Nullable Object
                     }
                     return null;
                 }
-                Object outcome = present(source).outcome();
+                Cell<?> settled = present(source);
+                Object outcome = settled.outcome();
                 if (outcome instanceof Failure failure) {
-                    return fail(failure.error, here);
+                    return settleLastFrom(settled, giveUp(failure.error), here);
                 }
                 running.remove(this);
                 outcomes.set(index, outcome);

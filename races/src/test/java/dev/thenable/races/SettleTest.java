@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.UnhandledRejectionException;
 import io.vavr.Tuple;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -111,18 +113,40 @@ class SettleTest {
     }
 
     @Test
-    void e3_anErrorWhoseConsumerIsCancelledMeanwhileIsDeliveredOrReported() {
-        explorer.explore(stage -> {
-            stage.sharedLoop();
-            Resolver<String> resolver = Promise.resolver();
-            Promise<String> consumer = resolver.promise().map(value -> value);
+    void e3_anErrorWhoseStepIsCancelledMeanwhileIsDeliveredOrUnhandled() {
+        rejectAsTheConsumerIsCancelled(source -> source.map(value -> value));
+    }
 
-            var rejected = stage.start(() -> resolver.reject(new IOException()));
+    @Test
+    void e3_anErrorWhoseCleanupIsCancelledMeanwhileIsDeliveredOrUnhandled() {
+        rejectAsTheConsumerIsCancelled(source -> source.andFinally(() -> {}));
+    }
+
+    @Test
+    void e3_anErrorWhoseGatherIsCancelledMeanwhileIsDeliveredOrUnhandled() {
+        rejectAsTheConsumerIsCancelled(source -> Promise.gather(List.of(source)));
+    }
+
+    @Test
+    void e3_anErrorWhoseMapConcurrentIsCancelledMeanwhileIsDeliveredOrUnhandled() {
+        rejectAsTheConsumerIsCancelled(source -> Promise.mapConcurrent(List.of(1), 1, item -> source));
+    }
+
+    private void rejectAsTheConsumerIsCancelled(Function<Promise<String>, Promise<?>> consume) {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            Resolver<String> resolver = Promise.resolver();
+            Promise<?> consumer =
+                    stage.startOn(loop, () -> consume.apply(resolver.promise())).get();
+
+            var rejected = stage.startOn(loop, () -> resolver.reject(new IOException()));
             var cancelled = stage.start(consumer::cancel);
 
             assertThat(rejected.get()).isTrue();
             assertThat(endOf(consumer)).isEqualTo(cancelled.get() ? CANCELLED : "IOException");
-            assertThat(stage.finish()).hasSize(cancelled.get() ? 1 : 0);
+            assertThat(stage.finish())
+                    .hasSize(cancelled.get() ? 1 : 0)
+                    .allMatch(UnhandledRejectionException.class::isInstance);
             return consumer.state();
         });
     }
