@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +33,26 @@ final class Runner {
         this.java17 = java17;
     }
 
-    /** By side. A trial that has a file among the results is not run again. */
+    /** Each side's median fork. The sides take turns, so that a slow spell of the machine doesn't fall on one alone. */
     Map<String, Score> measure(Trial trial) throws IOException, InterruptedException {
-        Path csv = results.resolve((trial.title + trial.machine).replaceAll("\\W+", "-") + ".csv");
+        List<Map<String, Score>> forks = new ArrayList<>();
+        for (int fork = 1; fork <= FORKS; fork++) {
+            forks.add(measureOnce(trial, fork));
+        }
+        return sides(trial).collect(Collectors.toMap(side -> side, side -> median(forks, side)));
+    }
+
+    private static Score median(List<Map<String, Score>> forks, String side) {
+        return forks.stream()
+                .map(fork -> Objects.requireNonNull(fork.get(side)))
+                .sorted(Comparator.comparingDouble(Score::value))
+                .toList()
+                .get(FORKS / 2);
+    }
+
+    /** A fork that has a file among the results is not run again. */
+    private Map<String, Score> measureOnce(Trial trial, int fork) throws IOException, InterruptedException {
+        Path csv = results.resolve((fork + " " + trial.title + " " + trial.machine).replaceAll("\\W+", "-") + ".csv");
         if (!Files.exists(csv)) {
             Path partial = results.resolve("partial.csv");
             run(jmh(trial, partial));
@@ -79,7 +97,7 @@ final class Runner {
                 "-jar",
                 System.getProperty("java.class.path")));
         command.add("\\." + trial.benchmark + "\\.(" + sides(trial).collect(Collectors.joining("|")) + ")$");
-        command.addAll(List.of("-f", "" + FORKS, "-rf", "csv", "-rff", csv.toString()));
+        command.addAll(List.of("-f", "1", "-rf", "csv", "-rff", csv.toString()));
         command.addAll(trial.options);
         DEFAULTS.forEach((option, value) -> {
             if (!trial.options.contains(option)) {
@@ -94,11 +112,7 @@ final class Runner {
         try (InputStream in = Objects.requireNonNull(Runner.class.getResourceAsStream("node.js"))) {
             script = new String(in.readAllBytes(), UTF_8);
         }
-        double sum = 0;
-        for (int fork = 0; fork < FORKS; fork++) {
-            sum += Double.parseDouble(run(List.of("node", "-e", script, trial.benchmark, "" + trial.nodeSize)));
-        }
-        return sum / FORKS;
+        return Double.parseDouble(run(List.of("node", "-e", script, trial.benchmark, "" + trial.nodeSize)));
     }
 
     static String run(List<String> command) throws IOException, InterruptedException {

@@ -80,12 +80,15 @@ final class Suite {
                         larger("A rejection, chains of 1,000", rejected, "steps=1000"),
                         larger("`gather` of 1,000", gather, "inputs=1000"),
                         larger("`gather` of ten million", million, "inputs=10000000")
+                                .beside(INLINE)
                                 .scaled(0.1)
                                 .options(LARGE_HEAP)
                                 .options("-wi", "1", "-i", "2"),
-                        larger("A million timeouts live", timeouts, "live=1000000"),
-                        larger("Switch among 20 bodies", two, "bodies=20"),
-                        larger("Switch among 10,000 bodies", thousand, "bodies=10000"),
+                        larger("A million timeouts live", timeouts, "live=1000000")
+                                .beside(INLINE),
+                        larger("Switch among 20 bodies", two, "bodies=20").beside("vertx"),
+                        larger("Switch among 10,000 bodies", thousand, "bodies=10000")
+                                .beside("vertx"),
                         larger("Start a body, 1,000 at once", start, "atOnce=1000")));
         sections.put(
                 "Await on Java 17",
