@@ -19,6 +19,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <excludedGroups>slow</excludedGroups>
+    <mutation.skip>true</mutation.skip>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
@@ -221,6 +222,9 @@
 
     <profile>
       <id>mutation</id>
+      <properties>
+        <targetClasses>dev.thenable.*</targetClasses>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -235,15 +239,19 @@
               </dependency>
             </dependencies>
             <configuration>
-              <!-- Bodies live in event-loop and are tested through promise-core. -->
+              <!-- One run, in promise-core, puts the tests of both modules against the mutants of both. -->
+              <skip>${mutation.skip}</skip>
               <crossModule>true</crossModule>
-              <targetClasses>dev.thenable.*</targetClasses>
               <targetTests>dev.thenable.*</targetTests>
               <!-- These take seconds each, or run in a JVM of their own, which has no mutant. -->
-              <excludedTestClasses>*LimitsTest,*PropertyTest,*TraceTest</excludedTestClasses>
-              <!-- A mutant that hangs waits idle, so more threads than cores pay. -->
-              <threads>6</threads>
+              <excludedTestClasses>
+                *LimitsTest,*PropertyTest,*TraceTest,*ComputeEdgesTest,*LoopExtensionTest
+              </excludedTestClasses>
+              <!-- A mutant that hangs waits idle, so more threads than cores pay. Each costs a new JVM. -->
+              <threads>5</threads>
               <timeoutConstant>2000</timeoutConstant>
+              <mutationUnitSize>40</mutationUnitSize>
+              <jvmArgs>-XX:TieredStopAtLevel=1,-XX:+UseSerialGC</jvmArgs>
               <outputFormats>HTML,CSV</outputFormats>
             </configuration>
           </plugin>

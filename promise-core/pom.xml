@@ -12,6 +12,10 @@
   <artifactId>promise-core</artifactId>
   <description>Promises, async/await and fork/join.</description>
 
+  <properties>
+    <mutation.skip>false</mutation.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.thenable</groupId>
