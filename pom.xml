@@ -248,10 +248,15 @@
                 *LimitsTest,*PropertyTest,*TraceTest,*ComputeEdgesTest,*LoopExtensionTest
               </excludedTestClasses>
               <!-- A mutant that hangs waits idle, so more threads than cores pay. Each costs a new JVM. -->
-              <threads>5</threads>
+              <threads>6</threads>
               <timeoutConstant>2000</timeoutConstant>
               <mutationUnitSize>40</mutationUnitSize>
-              <jvmArgs>-XX:TieredStopAtLevel=1,-XX:+UseSerialGC</jvmArgs>
+              <jvmArgs>
+                <arg>-Xmx1g</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
+                <arg>-Djunit.jupiter.extensions.autodetection.enabled=true</arg>
+              </jvmArgs>
               <outputFormats>HTML,CSV</outputFormats>
             </configuration>
           </plugin>
