@@ -88,7 +88,7 @@ final class Scope<T extends @Nullable Object> extends Cell<T> {
             live = new ArrayList<>(members);
         }
         live.sort(Comparator.comparing(member -> member.isBody));
-        live.forEach(member -> walk.cancel(member.promise, reason, null));
+        live.forEach(member -> walk.stop(member.promise, reason));
     }
 
     private void fail(Failure failure) {
@@ -158,9 +158,11 @@ final class Scope<T extends @Nullable Object> extends Cell<T> {
                 // A child that closing cut short counts, or the scope would claim that its work was done (L1).
                 if (isBody
                         || failure.error instanceof LoopClosedException
-                        || loop().isCancellingWork()
                         || !(failure.error instanceof CancellationException)) {
                     fail(failure);
+                } else if (loop().isCancellingWork()) {
+                    // Not the child's own error: one from C2 would be reported, as if the scope had come late (E3).
+                    fail(new Failure(new LoopClosedException(loop().name()), failure.ending, false));
                 }
                 if (failure.ending != null) {
                     failure.ending.whenEnded(() -> loop().schedule(Job.of(() -> leave(this))));

@@ -3,6 +3,7 @@ package dev.thenable.promise;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Promise.State.CANCELLED;
+import static java.nio.channels.SelectionKey.OP_READ;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -12,6 +13,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.testing.LoopExtension;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
@@ -167,5 +170,35 @@ class ClosingTest {
         assertThat(test.loop().closeGracefully(ofMillis(10))).isFalse();
         assertThat(body.state()).isEqualTo(CANCELLED);
         assertThat(log).containsExactly("body");
+    }
+
+    @Test
+    void l1_aScopeDoesNotSucceedWhenClosingTakesTheLastConsumerOfItsChild() throws Exception {
+        Promise<Void> scope = test.call(() -> {
+            Promise<String> child = Promise.create(resolver -> resolver.onCancel(() -> {}));
+            async(() -> await(child));
+            return Async.runScope(children -> children.own(child));
+        });
+        test.loop().close();
+        assertThat(scope.state()).isEqualTo(CANCELLED);
+    }
+
+    @Test
+    void l1_cleanupThatIsUnderWayKeepsItsChannelWait() throws Exception {
+        EventLoop loop = test.loop();
+        Pipe pipe = Pipe.open();
+        try (var sink = pipe.sink();
+                var source = pipe.source()) {
+            source.configureBlocking(false);
+            test.run(() -> Promise.resolve().finallyThen(() -> {
+                Promise<Integer> reply = Promise.<Boolean>create(
+                                ready -> loop.whenReady(source, OP_READ, () -> ready.resolve(true)))
+                        .map(ready -> source.read(ByteBuffer.allocate(1)));
+                Promise<Integer> request = Promise.sleep(ofMillis(20)).map(slept -> sink.write(ByteBuffer.allocate(1)));
+                return Promise.gather(reply, request).tap(bytes -> log.add(bytes._1()));
+            }));
+            loop.close();
+        }
+        assertThat(log).containsExactly(1);
     }
 }
