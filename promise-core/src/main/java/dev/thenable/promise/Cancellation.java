@@ -32,17 +32,16 @@ final class Cancellation {
     /** Cancels a promise, whoever wants it (C1), and says whether this call did. */
     static boolean cancel(Cell<?> promise, String reason) {
         Cancellation walk = new Cancellation();
-        boolean won = walk.cancel(promise, reason, null);
+        boolean won = walk.stop(promise, reason);
         walk.complete();
         return won;
     }
 
-    static boolean cancelForClosedLoop(Cell<?> promise) {
-        Cancellation walk = new Cancellation();
-        boolean won = promise.isPending()
-                && walk.reject(promise, new LoopClosedException(promise.loop().name()), Guard.ALWAYS, null);
-        walk.complete();
-        return won;
+    static void cancelForClosedLoop(Cell<?> promise) {
+        if (promise.isPending()) {
+            walk(walk ->
+                    walk.reject(promise, new LoopClosedException(promise.loop().name()), Guard.ALWAYS));
+        }
     }
 
     /** A walk that only withdraws one reaction. Says whether it was in time. */
@@ -53,8 +52,9 @@ final class Cancellation {
         return removed;
     }
 
-    boolean cancel(Cell<?> promise, String reason, @Nullable Ending ending) {
-        return promise.isPending() && reject(promise, new CancellationException(reason), Guard.ALWAYS, ending);
+    /** Like {@link #cancel}, as part of this walk. */
+    boolean stop(Cell<?> promise, String reason) {
+        return promise.isPending() && reject(promise, new CancellationException(reason), Guard.ALWAYS);
     }
 
     /**
@@ -72,7 +72,7 @@ final class Cancellation {
         boolean removed = source.removeAnd(reaction, () -> {
             reaction.source = null;
             if (source.stopsWhenUnwanted()) {
-                reject(source, unwanted(), Guard.IF_UNWANTED, null);
+                reject(source, unwanted(), Guard.IF_UNWANTED);
             }
         });
         // Whether this walk has stopped the source, or somebody else a moment ago.
@@ -105,7 +105,7 @@ final class Cancellation {
         }
     }
 
-    private boolean reject(Cell<?> promise, CancellationException error, Guard guard, @Nullable Ending downstream) {
+    private boolean reject(Cell<?> promise, CancellationException error, Guard guard) {
         Ending ending = new Ending();
         if (promise.endsLater()) {
             ending.hold();
@@ -113,9 +113,6 @@ final class Cancellation {
         Delivery delivery = promise.trySettle(new Failure(error, ending, true), guard);
         if (delivery == null) {
             return false;
-        }
-        if (downstream != null) {
-            downstream.waitFor(ending);
         }
         afterwards(() -> promise.stop(this, ending));
         afterwards(() -> {

@@ -25,7 +25,7 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
         ALWAYS,
         /** A resolver's call, unless an earlier {@code follow} has won. */
         UNLESS_LOCKED_IN,
-        /** A cancellation under C2, unless a consumer wants the promise. */
+        /** A cancellation under C2, unless a consumer wants the promise. Only within {@link Cell#removeAnd}. */
         IF_UNWANTED
     }
 
@@ -266,9 +266,6 @@ non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Pr
                     delivery = state == consumers ? publish(consumers, consumers.toList(), outcome) : null;
                 }
             } else if (seen instanceof Reaction only) {
-                if (guard == Guard.IF_UNWANTED && only.wantsSource()) {
-                    return null;
-                }
                 delivery = publish(only, List.of(only), outcome);
             } else {
                 delivery = publish(null, List.of(), outcome);
