@@ -94,4 +94,17 @@ class ErrorHandlerTest {
         }
         return logged;
     }
+
+    @Test
+    void e4_whenTheHandlerThrowsBothErrorsAreLogged() {
+        IllegalStateException fromHandler = new IllegalStateException();
+        test.loop().setErrorHandler(error -> {
+            throw fromHandler;
+        });
+        assertThat(loggedDuring(() -> {
+                    test.loop().execute(this::explode);
+                    test.loop().close();
+                }))
+                .containsExactly(boom, fromHandler);
+    }
 }

@@ -10,8 +10,10 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class EventLoopGroupTest {
@@ -60,5 +62,18 @@ class EventLoopGroupTest {
     @Test
     void e6_aGroupNeedsALoop() {
         assertThatThrownBy(() -> EventLoopGroup.create(0)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void l1_closeWaitsForATaskThatIsRunning() {
+        Thread closer = Thread.currentThread();
+        AtomicBoolean done = new AtomicBoolean();
+        try (EventLoopGroup group = EventLoopGroup.create(1)) {
+            group.next().execute(() -> {
+                Awaitility.await().pollInSameThread().until(() -> closer.getState() == Thread.State.WAITING);
+                done.set(true);
+            });
+        }
+        assertThat(done).isTrue();
     }
 }

@@ -10,8 +10,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,5 +118,49 @@ class LifecycleTest {
         assertThat(Duration.ofNanos(used)).isLessThan(Duration.ofMillis(15));
         assertThat(test.call(Thread::interrupted)).isFalse();
         test.loop().close();
+    }
+
+    @Test
+    void closeGracefullyReturnsAsSoonAsTheLastHoldIsReleased() throws Exception {
+        Thread loopThread = test.call(Thread::currentThread);
+        Handle hold = test.loop().hold();
+        FutureTask<Boolean> closed = new FutureTask<>(() -> test.loop().closeGracefully(Duration.ofHours(1)));
+        new Thread(closed).start();
+        // Only the grace gives this loop a time to wake at.
+        Awaitility.await().until(() -> loopThread.getState() == Thread.State.TIMED_WAITING);
+
+        hold.cancel();
+
+        assertThat(closed.get(20, TimeUnit.SECONDS)).isTrue();
+    }
+
+    @Test
+    void closeGracefullyIsTrueForTheSharedLoopAndFalseWhereItCannotWait() throws Exception {
+        assertThat(EventLoop.shared().closeGracefully(Duration.ZERO)).isTrue();
+        assertThat(test.call(() -> test.loop().closeGracefully(Duration.ofHours(1))))
+                .isFalse();
+    }
+
+    @Test
+    void aLoopNamesItselfInItsErrors() {
+        EventLoop loop = EventLoop.builder().name("orders").build();
+        loop.close();
+        assertThat(loop).hasToString("EventLoop[orders]");
+        assertThatThrownBy(() -> loop.setTimeout(Duration.ZERO, () -> {}))
+                .isInstanceOf(RejectedExecutionException.class)
+                .hasMessageContaining("orders");
+    }
+
+    @Test
+    void l1_closeOnAnInterruptedThreadStillWaitsAndKeepsTheFlag() throws Exception {
+        Thread loopThread = test.call(Thread::currentThread);
+        Thread closer = Thread.currentThread();
+        test.loop()
+                .execute(() ->
+                        Awaitility.await().pollInSameThread().until(() -> closer.getState() == Thread.State.WAITING));
+        closer.interrupt();
+        test.loop().close();
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(loopThread.isAlive()).isFalse();
     }
 }

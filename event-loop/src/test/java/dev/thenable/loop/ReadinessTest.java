@@ -11,7 +11,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.Pipe;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -143,5 +146,38 @@ class ReadinessTest {
                 .hasMessageContaining("configureBlocking(false)");
         assertThatThrownBy(() -> test.loop().whenReady(pipe.source(), OP_WRITE, () -> {}))
                 .hasMessageContaining("validOps()");
+    }
+
+    @Test
+    void waitsToReadAndToWriteOneChannelAreIndependent() throws Exception {
+        try (DatagramChannel channel = DatagramChannel.open()) {
+            channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+                    .configureBlocking(false);
+            var readable = new CompletableFuture<Boolean>();
+            var writable = new CompletableFuture<Boolean>();
+            test.run(() -> {
+                test.loop().whenReady(channel, OP_READ, () -> readable.complete(true));
+                test.loop().whenReady(channel, OP_WRITE, () -> writable.complete(true));
+            });
+            assertThat(writable.get()).isTrue();
+            test.run(() -> {});
+            assertThat(readable).isNotDone();
+
+            channel.send(ByteBuffer.allocate(1), channel.getLocalAddress());
+
+            assertThat(readable.get()).isTrue();
+        }
+    }
+
+    @Test
+    void virtualTimeStandsStillForAChannelThatIsReady() throws Exception {
+        EventLoop loop = test.newLoop(EventLoop.builder().virtualTime());
+        var first = new CompletableFuture<String>();
+        send();
+        loop.execute(() -> {
+            loop.setTimeout(ofMillis(1), () -> first.complete("timer"));
+            loop.whenReady(pipe.source(), OP_READ, () -> first.complete("channel at " + loop.nanoTime()));
+        });
+        assertThat(first.get()).isEqualTo("channel at 0");
     }
 }

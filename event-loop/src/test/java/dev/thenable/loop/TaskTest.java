@@ -150,4 +150,26 @@ class TaskTest {
         small.close();
         assertThat(ran.availablePermits()).isOne();
     }
+
+    @Test
+    void o1_aBurstOfMicrotasksKeepsItsOrderWhereverTheQueueStood() throws Exception {
+        for (int before : new int[] {0, 1, 100, 255}) {
+            EventLoop loop = test.newLoop(EventLoop.builder());
+            List<Integer> order = new ArrayList<>();
+            loop.execute(() -> IntStream.range(0, before).forEach(i -> loop.queueMicrotask(() -> {})));
+            loop.execute(() -> IntStream.range(0, 1000).forEach(i -> loop.queueMicrotask(() -> order.add(i))));
+            loop.close();
+            assertThat(order).isEqualTo(IntStream.range(0, 1000).boxed().toList());
+        }
+    }
+
+    @Test
+    void anInterruptFlagThatAMicrotaskLeavesSetDoesNotReachTheNext() throws Exception {
+        List<Boolean> seen = new ArrayList<>();
+        test.run(() -> {
+            test.loop().queueMicrotask(() -> Thread.currentThread().interrupt());
+            test.loop().queueMicrotask(() -> seen.add(Thread.currentThread().isInterrupted()));
+        });
+        assertThat(seen).containsExactly(false);
+    }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thenable.loop.EventLoop;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
@@ -158,5 +159,22 @@ class AsyncTest extends PromiseFixture {
         Async.run(() -> after(10, "late").thenAccept(log::add));
         assertThat(log).containsExactly("late");
         assertThatThrownBy(() -> Async.run(() -> failAfter(10, boom))).isSameAs(boom);
+    }
+
+    @Test
+    void a2_anInterruptedJoinThrowsAndKeepsTheFlag() {
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(Promise.resolver().promise()::join)
+                .isInstanceOf(CompletionException.class)
+                .hasCauseInstanceOf(InterruptedException.class);
+        assertThat(Thread.interrupted()).isTrue();
+    }
+
+    @Test
+    void a2_runInAPlainHandlerIsRefusedBeforeItStartsAnything() throws Exception {
+        assertThatThrownBy(() -> test.call(() -> Async.run(() -> log.add("started"))))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("Async.run()");
+        assertThat(log).isEmpty();
     }
 }

@@ -180,4 +180,39 @@ class BodyCancellationTest extends CancellationFixture {
                     .isSameAs(boom);
         });
     }
+
+    @Test
+    void e4_aCancelledBodyThatThrowsSomethingElseIsReported() throws Exception {
+        test.run(() -> async(() -> {
+                    errorOf(sleep(100));
+                    throwBoom();
+                })
+                .cancel());
+        assertThat(test.takeReport()).isSameAs(boom);
+    }
+
+    @Test
+    void a4_ofTwoOwnedPromisesThatFailTogetherTheSecondIsReported() throws Exception {
+        IllegalStateException second = new IllegalStateException();
+        inBody(() -> assertThat(errorOf(Async.runScope(scope -> {
+                    scope.own(Promise.reject(boom));
+                    scope.own(Promise.reject(second));
+                })))
+                .isSameAs(boom));
+        assertThat(test.takeReports()).containsExactly(second);
+    }
+
+    @Test
+    void a3_anErrorThatABodyCaughtEarlierIsNotTheOneThrow() {
+        inBody(() -> {
+            Promise<Void> body = async(() -> {
+                log.add(errorOf(failAfter(1, boom)));
+                await(endless("wait"));
+            });
+            await(sleep(5));
+            body.cancel();
+            runQueued();
+            assertThat(log).containsExactly(boom, "wait stopped");
+        });
+    }
 }

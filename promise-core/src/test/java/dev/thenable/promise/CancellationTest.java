@@ -23,6 +23,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -390,5 +391,80 @@ class CancellationTest extends CancellationFixture {
                 .andFinally(this::throwBoom)
                 .cancel());
         assertThat(test.takeReports()).containsExactly(boom, boom);
+    }
+
+    @Test
+    void c2_t4_whenMostConsumersWithdrawTheRestRunInOrder() {
+        inBody(() -> {
+            Resolver<Integer> source = Promise.resolver();
+            source.onCancel(() -> log.add("stopped"));
+            List<Promise<Void>> consumers = IntStream.range(0, 100)
+                    .mapToObj(i -> source.promise().thenAccept(value -> log.add(i)))
+                    .toList();
+            IntStream.range(0, 100)
+                    .map(i -> i * 37 % 100)
+                    .filter(i -> i % 20 != 7)
+                    .forEach(i -> consumers.get(i).cancel());
+
+            source.resolve(0);
+            runQueued();
+            assertThat(log).containsExactly(7, 27, 47, 67, 87);
+        });
+    }
+
+    @Test
+    void c4_cleanupWaitsForWorkThatAHandlerReturnedAfterTheCancel() {
+        inBody(() -> {
+            AtomicReference<Promise<?>> last = new AtomicReference<>();
+            last.set(sleep(1).then(slept -> {
+                        last.get().cancel();
+                        return Async.async(() -> waitThenRollBack("work"));
+                    })
+                    .andFinally(() -> log.add("cleanup")));
+            await(sleep(50));
+            assertThat(log).containsExactly("work rolled back", "cleanup");
+        });
+    }
+
+    @Test
+    void c4_cleanupWaitsForAHookOnAnotherLoop() throws Exception {
+        EventLoop other = test.newLoop(EventLoop.builder());
+        Resolver<String> source = Promise.resolver();
+        Semaphore hookMayEnd = new Semaphore(0);
+        Async.async(other, () -> source.onCancel(hookMayEnd::acquire)).join();
+        Resolver<Boolean> cleanedUp = Promise.resolver();
+        try {
+            test.run(() ->
+                    source.promise().andFinally(() -> cleanedUp.resolve(true)).cancel());
+            assertThat(cleanedUp.promise().state()).isEqualTo(Promise.State.PENDING);
+        } finally {
+            hookMayEnd.release();
+        }
+        assertThat(cleanedUp.promise().join()).isTrue();
+    }
+
+    @Test
+    void e4_aHandlerThatThrowsAfterItsPromiseWasCancelledIsReported() throws Exception {
+        test.run(() -> {
+            AtomicReference<Promise<?>> step = new AtomicReference<>();
+            step.set(Promise.resolve(1).map(value -> {
+                step.get().cancel();
+                throw boom;
+            }));
+        });
+        assertThat(test.takeReports()).containsExactly(boom);
+    }
+
+    @Test
+    void c4_cleanupAfterAFailedMapConcurrentWaitsForTheItemsItStopped() {
+        inBody(() -> {
+            Promise<?> all = Promise.mapConcurrent(
+                            List.of(1, 2),
+                            2,
+                            item -> item == 1 ? failAfter(1, boom) : Async.async(() -> waitThenRollBack("item")))
+                    .andFinally(() -> log.add("cleanup"));
+            assertThat(errorOf(all)).isSameAs(boom);
+            assertThat(log).containsExactly("item rolled back", "cleanup");
+        });
     }
 }

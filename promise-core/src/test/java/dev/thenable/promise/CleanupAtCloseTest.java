@@ -24,6 +24,8 @@ class CleanupAtCloseTest extends PromiseFixture {
         inBody(() -> {
             others.add(Promise.sleep(ofMillis(10)));
             others.add(async(() -> await(Promise.sleep(ofMillis(10)))));
+            others.add(after(10, 0).timeout(ofMillis(5)));
+            others.add(Promise.resolver().promise().timeout(ofMillis(5)).map(value -> value));
             Promise<?> body = async(() -> {
                 try {
                     await(Promise.sleep(ofHours(1)));

@@ -150,4 +150,17 @@ class CombinatorTest extends PromiseFixture {
                     .isInstanceOf(ArithmeticException.class);
         });
     }
+
+    @Test
+    void theErrorOfAnySaysHowManyFailedAndShowsTheFirstTen() {
+        inBody(() -> {
+            List<IOException> errors =
+                    Stream.generate(IOException::new).limit(12).toList();
+            Throwable error =
+                    errorOf(Promise.any(errors.stream().map(Promise::reject).toList()));
+            assertThat(error).hasMessageContaining("All 12");
+            assertThat(error.getSuppressed()).containsExactlyElementsOf(errors.subList(0, 10));
+            assertThat(errorOf(Promise.any(List.of()))).hasMessageContaining("no promises");
+        });
+    }
 }

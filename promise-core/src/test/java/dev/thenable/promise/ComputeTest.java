@@ -7,12 +7,14 @@ import dev.thenable.compute.Problem;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -191,5 +193,21 @@ class ComputeTest extends PromiseFixture {
     @Test
     void l4_aVeryDeepProblemTreeIsSolved() {
         assertThat(Promise.compute(new Comb(200_000)).join()).isEqualTo(200_000);
+    }
+
+    @Test
+    void p1_aWorkerGetsItsOwnContextClassLoaderBack() throws Exception {
+        ForkJoinPool pool = new ForkJoinPool(1);
+        try {
+            Supplier<ClassLoader> look = () -> Thread.currentThread().getContextClassLoader();
+            ClassLoader own = CompletableFuture.supplyAsync(look, pool).join();
+            inBody(() -> {
+                Thread.currentThread().setContextClassLoader(new ClassLoader() {});
+                assertThat(await(Promise.compute(() -> look.get(), pool))).isNotSameAs(own);
+            });
+            assertThat(CompletableFuture.supplyAsync(look, pool).join()).isSameAs(own);
+        } finally {
+            pool.shutdown();
+        }
     }
 }

@@ -3,11 +3,20 @@ package dev.thenable.promise;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Named.named;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class UnhandledRejectionTest extends PromiseFixture {
     private List<Throwable> causesReportedByClose() {
@@ -80,5 +89,101 @@ class UnhandledRejectionTest extends PromiseFixture {
     void e3_aCancellationIsNotReported() throws Exception {
         test.run(() -> Promise.reject(new CancellationException()));
         assertThat(causesReportedByClose()).isEmpty();
+    }
+
+    @Test
+    void e3_amongManyHandledRejectionsEveryUnhandledOneIsReported() throws Exception {
+        List<IOException> errors = Stream.generate(IOException::new).limit(200).toList();
+        test.run(() -> errors.forEach(error -> {
+            Promise.reject(boom).catchAccept(log::add);
+            Promise.reject(error);
+        }));
+        assertThat(causesReportedByClose()).isEqualTo(errors);
+    }
+
+    @Test
+    void e3_aRejectionAfterItsLoopHasClosedIsStillReportedToThatLoop() throws Exception {
+        Resolver<String> resolver = test.call(Promise::resolver);
+        test.loop().close();
+        resolver.reject(boom);
+        assertThat(test.takeReport()).cause().isSameAs(boom);
+    }
+
+    @Test
+    void e3_aRejectionOnAnotherThreadWakesASleepingLoopToReportIt() throws Exception {
+        Resolver<String> resolver = test.call(Promise::resolver);
+        Thread loopThread = test.call(Thread::currentThread);
+        Awaitility.await().until(() -> loopThread.getState() != Thread.State.RUNNABLE);
+        resolver.reject(boom);
+        assertThat(test.takeReport()).cause().isSameAs(boom);
+    }
+
+    static Stream<Named<Function<Promise<String>, Runnable>>> consumersAndTheirCancels() {
+        return Stream.of(
+                named("map", source -> source.map(value -> value)::cancel),
+                named("shield", source -> source.shield()::cancel),
+                named("andFinally", source -> source.andFinally(() -> {})::cancel),
+                named("gather", source -> Promise.gather(List.of(source))::cancel),
+                named("CompletableFuture", source -> cancelling(source.toCompletableFuture())),
+                named("Vavr's Future", source -> source.toVavrFuture()::cancel));
+    }
+
+    private static Runnable cancelling(Future<?> future) {
+        return () -> future.cancel(true);
+    }
+
+    @ParameterizedTest
+    @MethodSource("consumersAndTheirCancels")
+    void e3_aConsumerCancelledWithTheErrorInTransitDoesNotCount(Function<Promise<String>, Runnable> consume)
+            throws Exception {
+        IOException seenByAnother = new IOException();
+        IOException seenByNeither = new IOException();
+        test.run(() -> {
+            rejectThenCancel(boom, source -> List.of(consume.apply(source)));
+            rejectThenCancel(seenByNeither, source -> List.of(consume.apply(source), consume.apply(source)));
+            rejectThenCancel(seenByAnother, source -> {
+                source.catchAccept(log::add);
+                return List.of(consume.apply(source));
+            });
+        });
+        assertThat(causesReportedByClose()).containsExactlyInAnyOrder(boom, seenByNeither);
+        assertThat(log).containsExactly(seenByAnother);
+    }
+
+    private static void rejectThenCancel(Throwable error, Function<Promise<String>, List<Runnable>> attach) {
+        Resolver<String> source = Promise.resolver();
+        List<Runnable> cancels = attach.apply(source.promise());
+        source.reject(error);
+        cancels.forEach(Runnable::run);
+    }
+
+    @Test
+    void e3_anErrorInTransitToACombinatorThatIsDecidedMeanwhileCountsAsHandled() throws Exception {
+        test.run(() -> Promise.race(List.of(Promise.resolve(1), Promise.reject(boom))));
+        assertThat(causesReportedByClose()).isEmpty();
+    }
+
+    @Test
+    void e3_anErrorThatReachedAForeignFutureIsHandled() throws Exception {
+        test.run(() -> rejectThenCancel(boom, source -> {
+            log.add(source.toCompletableFuture());
+            return List.of();
+        }));
+        test.run(() -> rejectThenCancel(boom, source -> {
+            log.add(source.toVavrFuture());
+            return List.of();
+        }));
+        assertThat(causesReportedByClose()).isEmpty();
+    }
+
+    @Test
+    void e3_aMapConcurrentCancelledWithAnErrorInTransitDoesNotCount() throws Exception {
+        Resolver<String> item = test.call(Promise::resolver);
+        Promise<?> all = test.call(() -> Promise.mapConcurrent(List.of(1), 1, one -> item.promise()));
+        test.run(() -> {
+            item.reject(boom);
+            all.cancel();
+        });
+        assertThat(causesReportedByClose()).containsExactly(boom);
     }
 }

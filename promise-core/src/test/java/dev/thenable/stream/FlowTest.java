@@ -5,9 +5,12 @@ import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.Flow;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
@@ -80,5 +83,15 @@ class FlowTest extends StreamFixture {
         assertThat(test.takeReport()).isSameAs(thrown);
         assertThat(log).isEmpty();
         assertReleased();
+    }
+
+    @Test
+    void aSubscriberToAClosedLoopsPublisherGetsTheRefusal() throws Exception {
+        EventLoop closed = test.newLoop(EventLoop.builder());
+        Flow.Publisher<Integer> publisher =
+                async(closed, () -> AsyncStream.from(List.of(1)).toPublisher()).join();
+        closed.close();
+        inBody(() -> assertThat(errorOf(AsyncStream.from(publisher).toList()))
+                .isInstanceOf(RejectedExecutionException.class));
     }
 }

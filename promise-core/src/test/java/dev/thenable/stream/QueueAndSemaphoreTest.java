@@ -132,4 +132,33 @@ class QueueAndSemaphoreTest {
         assertThat(holder.cancel()).isTrue();
         assertThat(semaphore.withPermit(() -> Promise.resolve(1)).join()).isOne();
     }
+
+    @Test
+    void closingAQueueEndsTheTakesAndStreamsThatWait() {
+        inBody(() -> {
+            AsyncQueue<String> queue = AsyncQueue.bounded(1);
+            Promise<String> take = queue.take();
+            Promise<List<String>> items = queue.stream().toList();
+            await(Promise.sleep(ofSeconds(1)));
+
+            queue.close();
+
+            assertThatThrownBy(() -> await(take)).isInstanceOf(NoSuchElementException.class);
+            assertThat(await(items)).isEmpty();
+        });
+    }
+
+    @Test
+    void permitsThatNobodyWaitedForAreAllThereAgain() {
+        inBody(() -> {
+            AsyncSemaphore semaphore = AsyncSemaphore.create(2);
+            for (int round = 1; round <= 3; round++) {
+                await(Promise.gather(IntStream.range(0, 3)
+                                .mapToObj(i -> semaphore.withPermit(() -> Promise.sleep(ofSeconds(1))))
+                                .toList())
+                        .timeout(ofSeconds(9)));
+                assertThat(ofNanos(test.loop().nanoTime())).isEqualTo(ofSeconds(2L * round));
+            }
+        });
+    }
 }

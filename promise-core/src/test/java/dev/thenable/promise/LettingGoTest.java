@@ -1,0 +1,133 @@
+package dev.thenable.promise;
+
+import static java.nio.channels.SelectionKey.OP_READ;
+import static java.time.Duration.ofHours;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.Handle;
+import dev.thenable.stream.AsyncQueue;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.nio.channels.Pipe;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What lives long must not hold what is finished with (L4). */
+class LettingGoTest extends PromiseFixture {
+    private final List<WeakReference<?>> garbage = new ArrayList<>();
+
+    private <T> T doomed(T object) {
+        garbage.add(new WeakReference<>(object));
+        return object;
+    }
+
+    /** Runs the code on the loop, and keeps what it returns while the doomed objects must go. */
+    private void assertLetGo(Callable<?> code) throws Exception {
+        assertLetGoBy(test.call(code));
+    }
+
+    private void assertLetGoBy(Object kept) {
+        assertThat(garbage).isNotEmpty();
+        try {
+            Awaitility.await().pollDelay(Duration.ZERO).untilAsserted(() -> {
+                System.gc();
+                assertThat(garbage).allMatch(reference -> reference.refersTo(null));
+            });
+        } finally {
+            Reference.reachabilityFence(kept);
+        }
+    }
+
+    private static Promise<String> pendingWith(int consumers) {
+        Promise<String> pending = Promise.<String>resolver().promise();
+        for (int i = 0; i < consumers; i++) {
+            pending.map(value -> value);
+        }
+        return pending;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void c7_aLoserDoesNotHoldTheRace(int otherConsumers) throws Exception {
+        assertLetGo(() -> {
+            Promise<String> loser = pendingWith(otherConsumers);
+            doomed(Promise.race(List.of(loser, Promise.resolve("won"))));
+            return loser;
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void l4_aCancelledShieldAndItsSourceDoNotHoldEachOther(int otherConsumers) throws Exception {
+        assertLetGo(() -> {
+            Promise<String> keptSource = pendingWith(otherConsumers);
+            doomed(keptSource.shield()).cancel();
+            Promise<String> keptShield = doomed(pendingWith(otherConsumers)).shield();
+            keptShield.cancel();
+            return List.of(keptSource, keptShield);
+        });
+    }
+
+    @Test
+    void l4_aCancelledStepDoesNotHoldItsHandler() throws Exception {
+        assertLetGo(() -> {
+            Promise<Boolean> step = pendingWith(0).map(doomed(new Object())::equals);
+            step.cancel();
+            return step;
+        });
+    }
+
+    @Test
+    void l4_aResolverThatHasSettledDoesNotHoldItsHooks() throws Exception {
+        assertLetGo(() -> {
+            List<Resolver<Integer>> resolvers = List.of(Promise.resolver(), Promise.resolver(), Promise.resolver());
+            resolvers.get(0).resolve(0);
+            resolvers.forEach(resolver -> resolver.onCancel(doomed(new Object())::notify));
+            resolvers.get(1).resolve(1);
+            resolvers.get(2).follow(Promise.resolve(2));
+            return resolvers;
+        });
+    }
+
+    @Test
+    void l4_aFullQueueDoesNotHoldTheItemOfACancelledPut() throws Exception {
+        assertLetGo(() -> {
+            AsyncQueue<Object> queue = AsyncQueue.bounded(1);
+            queue.put("fills it");
+            queue.put(doomed(new Object())).cancel();
+            return queue;
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void l4_aLoopDoesNotHoldACancelledTimerOrChannelWait(boolean cancelledOnTheLoop) throws Exception {
+        EventLoop loop = test.loop();
+        Handle clockStopped = loop.hold();
+        Pipe pipe = Pipe.open();
+        try (var unused = pipe.sink();
+                var channel = pipe.source().configureBlocking(false)) {
+            List<Handle> handles = new ArrayList<>();
+            test.run(() -> {
+                handles.add(doomed(loop.setTimeout(ofHours(1), () -> {})));
+                handles.add(doomed(loop.whenReady(channel, OP_READ, () -> {})));
+            });
+            if (cancelledOnTheLoop) {
+                test.run(() -> handles.forEach(Handle::cancel));
+            } else {
+                handles.forEach(Handle::cancel);
+            }
+            handles.clear();
+            assertLetGoBy(loop);
+        } finally {
+            clockStopped.cancel();
+        }
+    }
+}
