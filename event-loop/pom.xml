@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>event-loop</artifactId>
-  <description>Tasks, microtasks, timers and coroutine turns.</description>
+  <description>Tasks, microtasks, timers and channel waits.</description>
 
   <build>
     <plugins>

@@ -1,8 +1,9 @@
 package dev.thenable.loop;
 
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
-import dev.thenable.loop.internal.Context;
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.Wrappers;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,7 @@ public final class AsyncLocal<T> {
      * on several threads at once. The wrapper added first is the outermost.
      */
     public static Handle propagate(UnaryOperator<Runnable> wrapper) {
-        return Context.addWrapper(required(wrapper, "wrapper"))::getAsBoolean;
+        return Wrappers.add(required(wrapper, "wrapper"))::getAsBoolean;
     }
 
     /** {@return the value, or null when unset} */

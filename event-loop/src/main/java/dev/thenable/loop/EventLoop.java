@@ -1,16 +1,18 @@
 package dev.thenable.loop;
 
-import static dev.thenable.loop.internal.Arguments.nanos;
-import static dev.thenable.loop.internal.Arguments.positive;
-import static dev.thenable.loop.internal.Arguments.positiveNanos;
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.nanos;
+import static dev.thenable.loop.internal.support.Arguments.positive;
+import static dev.thenable.loop.internal.support.Arguments.positiveNanos;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
-import dev.thenable.loop.internal.Context;
-import dev.thenable.loop.internal.Dump;
-import dev.thenable.loop.internal.Facade;
-import dev.thenable.loop.internal.Job;
-import dev.thenable.loop.internal.Loop;
-import dev.thenable.loop.internal.Timer;
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Dump;
+import dev.thenable.loop.internal.core.Facade;
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.core.Settings;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.loop.internal.timer.Timer;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.time.Duration;
@@ -84,6 +86,7 @@ public final class EventLoop implements Executor, AutoCloseable {
      */
     @Override
     public void execute(Runnable task) {
+        StackRoom.require();
         loop.execute(Context.bind(required(task, "task")));
     }
 
@@ -130,8 +133,9 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     private Handle startTimer(long delayNanos, long periodNanos, Runnable task) {
         Runnable bound = Context.bind(required(task, "task"));
+        StackRoom.require();
         loop.requireOpen();
-        Timer timer = new Timer(loop, periodNanos) {
+        Timer timer = new Timer(loop.timers(), periodNanos) {
             @Override
             protected void fire() {
                 bound.run();
@@ -156,7 +160,8 @@ public final class EventLoop implements Executor, AutoCloseable {
      * @throws RejectedExecutionException if the loop is closed, or the caller is a task that runs because it closes
      */
     public Handle whenReady(SelectableChannel channel, int selectionOp, Runnable task) {
-        return loop.readiness().start(required(channel, "channel"), selectionOp, Context.bind(required(task, "task")))
+        StackRoom.require();
+        return loop.channels().start(required(channel, "channel"), selectionOp, Context.bind(required(task, "task")))
                 ::cancel;
     }
 
@@ -235,8 +240,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     public static final class Builder {
         private @Nullable String name;
         private boolean virtualTime;
-        private int maxQueuedTasks = Loop.DEFAULT_MAX_QUEUED_TASKS;
-        private long stallNanos = Loop.DEFAULT_STALL_NANOS;
+        private int maxQueuedTasks = Settings.DEFAULT_MAX_QUEUED_TASKS;
+        private long stallNanos = Settings.DEFAULT_STALL_NANOS;
 
         private Builder() {}
 
@@ -267,7 +272,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         /** {@return a new, running loop, which keeps the JVM alive until it is closed} */
         public EventLoop build() {
             String loopName = name != null ? name : "thenable-loop-" + unnamedLoops.incrementAndGet();
-            return of(Loop.start(loopName, virtualTime, maxQueuedTasks, stallNanos));
+            return of(Loop.start(new Settings(loopName, virtualTime, maxQueuedTasks, stallNanos)));
         }
     }
 }

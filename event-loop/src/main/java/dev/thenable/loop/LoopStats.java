@@ -1,6 +1,6 @@
 package dev.thenable.loop;
 
-import dev.thenable.loop.internal.Loop;
+import dev.thenable.loop.internal.core.Loop;
 
 /** What a loop had pending when {@link EventLoop#stats()} was called. */
 public final class LoopStats {
@@ -11,9 +11,9 @@ public final class LoopStats {
 
     LoopStats(Loop loop) {
         this.queuedTasks = loop.queuedTasks();
-        this.timers = loop.liveTimers();
-        this.channelWaits = loop.channelWaits();
-        this.suspendedBodies = loop.suspendedBodies();
+        this.timers = loop.timers().size();
+        this.channelWaits = loop.channels().size();
+        this.suspendedBodies = loop.bodies().suspended();
     }
 
     /** {@return the tasks waiting to run, outcomes sent by other threads included} */

@@ -8,6 +8,7 @@ import dev.thenable.promise.Work;
 import io.vavr.CheckedRunnable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.PrivilegedAction;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -63,7 +64,7 @@ final class FileThreads {
 
     private static Executor newPool() {
         var pool = new ThreadPoolExecutor(
-                MAX_THREADS, MAX_THREADS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), FileThread::new);
+                MAX_THREADS, MAX_THREADS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), FileThread::detached);
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
@@ -72,8 +73,23 @@ final class FileThreads {
     static final class FileThread extends Thread {
         private static final AtomicInteger STARTED = new AtomicInteger();
 
-        FileThread(Runnable worker) {
-            super(null, worker, "thenable-file-" + STARTED.incrementAndGet(), 0, /* inheritThreadLocals= */ false);
+        /** Before Java 24 a new thread also keeps the protection domains on its maker's stack, and so their loaders. */
+        @SuppressWarnings("removal")
+        static Thread detached(Runnable worker) {
+            PrivilegedAction<Thread> make = () -> new FileThread(worker);
+            return Runtime.version().feature() < 24 ? java.security.AccessController.doPrivileged(make) : make.run();
+        }
+
+        private static ThreadGroup rootGroup() {
+            ThreadGroup group = requireNonNull(currentThread().getThreadGroup());
+            while (group.getParent() != null) {
+                group = group.getParent();
+            }
+            return group;
+        }
+
+        private FileThread(Runnable worker) {
+            super(rootGroup(), worker, "thenable-file-" + STARTED.incrementAndGet(), 0, /* inheritThreadLocals= */ false);
             setDaemon(true);
             setContextClassLoader(FileThread.class.getClassLoader());
         }

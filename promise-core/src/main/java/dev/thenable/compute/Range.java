@@ -1,7 +1,7 @@
 package dev.thenable.compute;
 
-import static dev.thenable.loop.internal.Arguments.positive;
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.positive;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
 import java.util.List;
 import java.util.function.BinaryOperator;

@@ -1,6 +1,6 @@
 package dev.thenable.parallel;
 
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
 import dev.thenable.promise.Promise;
 import io.vavr.CheckedFunction1;

@@ -1,9 +1,16 @@
 package dev.thenable.promise;
 
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
 import dev.thenable.loop.EventLoop;
-import dev.thenable.loop.internal.Loop;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.promise.internal.body.Body;
+import dev.thenable.promise.internal.body.Scope;
+import dev.thenable.promise.internal.body.ThreadedBody;
+import dev.thenable.promise.internal.body.Waiter;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.UserCode;
+import dev.thenable.promise.internal.offload.Offloaded;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import io.vavr.CheckedRunnable;
@@ -35,7 +42,7 @@ public final class Async {
 
     /** Like {@link #async(Work)}, for a body without a value. */
     public static Promise<@Nullable Void> async(CheckedRunnable body) {
-        return launch(Loop.current(), Handover.returningNull(body, "body"));
+        return launch(Loop.current(), UserCode.returningNull(body, "body"));
     }
 
     /** Like {@link #async(Work)}, on the given loop. If that is closed or full, the promise is rejected. */
@@ -45,11 +52,11 @@ public final class Async {
 
     /** Like {@link #async(EventLoop, Work)}, for a body without a value. */
     public static Promise<@Nullable Void> async(EventLoop loop, CheckedRunnable body) {
-        return launch(Loop.behind(loop), Handover.returningNull(body, "body"));
+        return launch(Loop.behind(loop), UserCode.returningNull(body, "body"));
     }
 
     private static <T extends @Nullable Object> Promise<T> launch(Loop loop, Work<? extends T> body) {
-        return Body.<T>launch(loop, Handover.work(body, "body"));
+        return new ThreadedBody<T>(loop, UserCode.work(body, "body")).launchOrRefuse();
     }
 
     /**
@@ -84,7 +91,7 @@ public final class Async {
 
     /** Like {@link #run(Work)}, for a program without a value. */
     public static void run(CheckedRunnable main) throws Exception {
-        Async.<@Nullable Void>run(Handover.returningNull(main, "main"));
+        Async.<@Nullable Void>run(UserCode.returningNull(main, "main"));
     }
 
     /**
@@ -93,12 +100,17 @@ public final class Async {
      * (A4).
      */
     public static <T extends @Nullable Object> Promise<T> scope(CheckedFunction1<TaskScope, ? extends T> body) {
-        return Scope.start(Handover.function(body, "body"));
+        CheckedFunction1<TaskScope, ? extends T> bound = UserCode.function(body, "body");
+        return Scope.start(scope -> bound.apply(new TaskScope(scope)));
     }
 
     /** Like {@link #scope}, for a body without a value. */
     public static Promise<@Nullable Void> runScope(CheckedConsumer<TaskScope> body) {
-        return Scope.<@Nullable Void>start(Step.returningNull(Handover.consumer(body, "body")));
+        required(body, "body");
+        return Async.<@Nullable Void>scope(scope -> {
+            body.accept(scope);
+            return null;
+        });
     }
 
     /**

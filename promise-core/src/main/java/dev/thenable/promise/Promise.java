@@ -1,14 +1,34 @@
 package dev.thenable.promise;
 
-import static dev.thenable.loop.internal.Arguments.nanos;
-import static dev.thenable.loop.internal.Arguments.positive;
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.nanos;
+import static dev.thenable.loop.internal.support.Arguments.positive;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
 import dev.thenable.compute.Problem;
 import dev.thenable.compute.RangeAction;
 import dev.thenable.compute.RangeSolver;
 import dev.thenable.loop.EventLoop;
-import dev.thenable.loop.internal.Loop;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.promise.internal.body.Waiter;
+import dev.thenable.promise.internal.bridge.Bridges;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Listener;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.UserCode;
+import dev.thenable.promise.internal.offload.Blocking;
+import dev.thenable.promise.internal.offload.Computation;
+import dev.thenable.promise.internal.offload.Pools;
+import dev.thenable.promise.internal.offload.Scatter;
+import dev.thenable.promise.internal.operator.Combinator;
+import dev.thenable.promise.internal.operator.Finally;
+import dev.thenable.promise.internal.operator.MapConcurrent;
+import dev.thenable.promise.internal.operator.Retrying;
+import dev.thenable.promise.internal.operator.Shield;
+import dev.thenable.promise.internal.operator.Sleep;
+import dev.thenable.promise.internal.operator.Step;
+import dev.thenable.promise.internal.operator.Timeout;
+import dev.thenable.promise.internal.operator.Using;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import io.vavr.CheckedRunnable;
@@ -97,7 +117,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     /** Calls {@code start} as a task of the loop, and follows its promise. A closed or full loop rejects. */
     static <T extends @Nullable Object> Promise<T> startOn(
             EventLoop loop, Callable<? extends Promise<? extends T>> start) {
-        return Step.startOn(Loop.behind(loop), Handover.callable(start, "start"));
+        return Step.startOn(Loop.behind(loop), UserCode.callable(start, "start"));
     }
 
     /** Runs work that blocks, such as a JDBC call, on a pool of up to 512 threads. Cancelling interrupts it (C3). */
@@ -112,12 +132,12 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /** Like {@link #blocking(Work)}, on the given executor. If that refuses the work, the promise is rejected. */
     static <T extends @Nullable Object> Promise<T> blocking(Work<? extends T> work, Executor executor) {
-        return Blocking.start(Handover.work(work, "work"), required(executor, "executor"));
+        return Blocking.start(UserCode.work(work, "work"), required(executor, "executor"));
     }
 
     /** Like {@link #blocking(Work, Executor)}, for work without a value. */
     static Promise<@Nullable Void> blocking(CheckedRunnable work, Executor executor) {
-        return Blocking.<@Nullable Void>start(Handover.action(work, "work"), required(executor, "executor"));
+        return Blocking.<@Nullable Void>start(UserCode.action(work, "work"), required(executor, "executor"));
     }
 
     /**
@@ -170,7 +190,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /** Like {@link #compute(Problem)}, on the given pool. If that is shut down, the promise is rejected. */
     static <T extends @Nullable Object> Promise<T> compute(Problem<T> problem, ForkJoinPool pool) {
-        return Computation.start(Handover.problem(problem), required(pool, "pool"));
+        return Computation.start(required(problem, "problem"), required(pool, "pool"));
     }
 
     /**
@@ -203,7 +223,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     static <T extends @Nullable Object> Promise<T> scatter(
             Problem<T> problem, int limit, CheckedFunction1<Problem<T>, Promise<T>> solveLeaf) {
         return Scatter.start(
-                required(problem, "problem"), positive(limit, "limit"), Handover.function(solveLeaf, "solveLeaf"));
+                required(problem, "problem"), positive(limit, "limit"), UserCode.function(solveLeaf, "solveLeaf"));
     }
 
     // Many promises. Being decided cancels nothing: the other inputs run on, and count as handled (C7).
@@ -254,7 +274,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     static <A extends @Nullable Object, T extends @Nullable Object> Promise<List<T>> mapConcurrent(
             Iterable<A> items, int limit, CheckedFunction1<? super A, ? extends Promise<? extends T>> start) {
         return MapConcurrent.start(
-                required(items, "items"), positive(limit, "limit"), Handover.function(start, "start"));
+                required(items, "items"), positive(limit, "limit"), UserCode.function(start, "start"));
     }
 
     /** Every outcome, in input order. The errors that a {@link Try} can't hold are wrapped, as by {@link #settled}. */
@@ -295,7 +315,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      */
     static <T extends @Nullable Object> Promise<T> retry(
             Retry policy, Callable<? extends Promise<? extends T>> attempt) {
-        return Retrying.start(required(policy, "policy"), Handover.callable(attempt, "attempt"));
+        required(policy, "policy");
+        return Retrying.start(policy::allowsAnother, policy::delayNanos, UserCode.callable(attempt, "attempt"));
     }
 
     /**
@@ -308,7 +329,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
             CheckedFunction1<? super R, ? extends Promise<? extends T>> use,
             CheckedFunction1<? super R, ? extends Promise<?>> release) {
         return Using.<R, T>start(
-                Cell.of(acquire, "acquire"), Handover.function(use, "use"), Handover.function(release, "release"));
+                Cell.of(acquire, "acquire"), UserCode.function(use, "use"), required(release, "release"));
     }
 
     /** Like the other {@code using}, and releases by {@code close()}. That runs on the loop, so it must be quick. */
@@ -322,54 +343,54 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     /** Starts the next step with the value, and follows that step's promise. An error passes by. */
     default <U extends @Nullable Object> Promise<U> then(
             CheckedFunction1<? super T, ? extends Promise<? extends U>> next) {
-        return Step.then(cell(), Handover.function(next, "next"));
+        return Step.then(cell(), UserCode.function(next, "next"));
     }
 
     /** Turns the value into another. An error passes by. */
     default <U extends @Nullable Object> Promise<U> map(CheckedFunction1<? super T, ? extends U> fn) {
-        return Step.map(cell(), Handover.function(fn, "fn"));
+        return Step.map(cell(), UserCode.function(fn, "fn"));
     }
 
     /** Consumes the value. An error passes by. */
     default Promise<@Nullable Void> thenAccept(CheckedConsumer<? super T> action) {
-        return Step.<@Nullable Void>map(cell(), Step.returningNull(Handover.consumer(action, "action")));
+        return Step.<@Nullable Void>map(cell(), Step.returningNull(UserCode.consumer(action, "action")));
     }
 
     /** Looks at the value, and passes it on. Waits for nothing that the action starts. */
     default Promise<T> tap(CheckedConsumer<? super T> action) {
-        return Step.map(cell(), Step.passingOn(Handover.consumer(action, "action")));
+        return Step.map(cell(), Step.passingOn(UserCode.consumer(action, "action")));
     }
 
     /** Recovers from an error by following another promise. A value passes by. */
     default Promise<T> catchThen(CheckedFunction1<? super Throwable, ? extends Promise<? extends T>> fallback) {
-        return Step.catchThen(cell(), Handover.function(fallback, "fallback"));
+        return Step.catchThen(cell(), UserCode.function(fallback, "fallback"));
     }
 
     /** Like {@link #catchThen(CheckedFunction1)}, for errors of one type. Others pass by. */
     default <E extends Throwable> Promise<T> catchThen(
             Class<E> type, CheckedFunction1<? super E, ? extends Promise<? extends T>> fallback) {
-        return Step.catchThen(cell(), Step.onlyFor(type, Handover.function(fallback, "fallback")));
+        return Step.catchThen(cell(), Step.onlyFor(type, UserCode.function(fallback, "fallback")));
     }
 
     /** Recovers from an error with a value. A value passes by. */
     default Promise<T> catchError(CheckedFunction1<? super Throwable, ? extends T> fallback) {
-        return Step.catchError(cell(), Handover.function(fallback, "fallback"));
+        return Step.catchError(cell(), UserCode.function(fallback, "fallback"));
     }
 
     /** Like {@link #catchError(CheckedFunction1)}, for errors of one type. Others pass by. */
     default <E extends Throwable> Promise<T> catchError(
             Class<E> type, CheckedFunction1<? super E, ? extends T> fallback) {
-        return Step.catchError(cell(), Step.onlyFor(type, Handover.function(fallback, "fallback")));
+        return Step.catchError(cell(), Step.onlyFor(type, UserCode.function(fallback, "fallback")));
     }
 
     /** Consumes an error. Either way the promise is fulfilled with null, unless the action throws. */
     default Promise<@Nullable Void> catchAccept(CheckedConsumer<? super Throwable> action) {
-        return Step.catchAccept(cell(), Handover.consumer(action, "action"));
+        return Step.catchAccept(cell(), UserCode.consumer(action, "action"));
     }
 
     /** Looks at an error, and passes it on. */
     default Promise<T> tapError(CheckedConsumer<? super Throwable> action) {
-        return Step.catchError(cell(), Step.passingOn(Handover.consumer(action, "action")));
+        return Step.catchError(cell(), Step.passingOn(UserCode.consumer(action, "action")));
     }
 
     /**
@@ -377,12 +398,12 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * action replaces the outcome. Waits for nothing that the action starts; {@link #finallyThen} does.
      */
     default Promise<T> andFinally(CheckedRunnable action) {
-        return Finally.after(cell(), Finally.withoutWaiting(Handover.runnable(action, "action")));
+        return Finally.withoutWaiting(cell(), required(action, "action"));
     }
 
     /** Like {@link #andFinally}, and waits for the action's promise, which is never cancelled (C4). */
     default Promise<T> finallyThen(Callable<? extends Promise<?>> action) {
-        return Finally.after(cell(), Handover.callable(action, "action")::call);
+        return Finally.waiting(cell(), required(action, "action"));
     }
 
     /**
@@ -395,7 +416,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /** Ends a chain by handing its outcome to callback code. What the callback throws is reported (E4). */
     default void onSettled(Callback<? super T> callback) {
-        cell().attach(new Listener<T>(Handover.callback(callback)));
+        cell().attach(new Listener<T>(UserCode.callback(callback)));
     }
 
     // Cancelling

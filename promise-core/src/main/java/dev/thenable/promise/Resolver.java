@@ -1,8 +1,13 @@
 package dev.thenable.promise;
 
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
-import dev.thenable.loop.internal.Loop;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.UserCode;
+import dev.thenable.promise.internal.operator.Deferred;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedRunnable;
 import java.nio.channels.CompletionHandler;
@@ -24,8 +29,9 @@ public final class Resolver<T extends @Nullable Object> {
         try {
             start.accept(resolver);
         } catch (Throwable error) {
-            if (!resolver.reject(error)) {
-                resolver.promise.lose(new Failure(error));
+            Failure failure = Outcomes.ofThrown(error);
+            if (!resolver.promise.resolve(failure)) {
+                resolver.promise.failedTooLate(failure);
             }
         }
         return resolver.promise;
@@ -53,7 +59,7 @@ public final class Resolver<T extends @Nullable Object> {
 
     /** Rejects if there is an error, and otherwise fulfils. So {@code resolver::complete} is a callback. */
     public boolean complete(@Nullable T value, @Nullable Throwable error) {
-        return promise.resolve(error != null ? new Failure(error) : Outcomes.ofValue(value));
+        return promise.complete(value, error);
     }
 
     /**
@@ -61,7 +67,7 @@ public final class Resolver<T extends @Nullable Object> {
      * (C2). The hook runs once, on the current loop, even if the promise has been cancelled already.
      */
     public void onCancel(CheckedRunnable hook) {
-        promise.onCancel(Handover.runnable(hook, "hook"));
+        promise.onCancel(UserCode.runnable(hook, "hook"));
     }
 
     /** {@return a handler for NIO's asynchronous channels that settles the promise, and ignores the attachment} */

@@ -1,8 +1,8 @@
 package dev.thenable.promise;
 
-import static dev.thenable.loop.internal.Arguments.nanos;
-import static dev.thenable.loop.internal.Arguments.positive;
-import static dev.thenable.loop.internal.Arguments.required;
+import static dev.thenable.loop.internal.support.Arguments.nanos;
+import static dev.thenable.loop.internal.support.Arguments.positive;
+import static dev.thenable.loop.internal.support.Arguments.required;
 
 import java.time.Duration;
 import java.util.concurrent.CancellationException;

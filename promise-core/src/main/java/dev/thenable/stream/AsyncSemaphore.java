@@ -34,8 +34,15 @@ public final class AsyncSemaphore {
     public <T extends @Nullable Object> Promise<T> withPermit(Callable<? extends Promise<? extends T>> work) {
         requireNonNull(work, "work is null. Pass a function that starts the work.");
         Promise<Boolean> permit = acquire();
-        return Promise.<Boolean, T>using(permit, held -> work.call(), held -> release())
-                .andFinally(permit::cancel);
+        Promise<T> result = Promise.<Boolean, T>using(permit, held -> work.call(), held -> release());
+        if (permit.state() != Promise.State.PENDING) {
+            return result;
+        }
+        // A hook, since cleanup would wait for the permit: using never cancels its acquisition (C5).
+        return Promise.<T>create(waiter -> {
+            waiter.onCancel(permit::cancel);
+            waiter.follow(result);
+        });
     }
 
     private Promise<Boolean> acquire() {

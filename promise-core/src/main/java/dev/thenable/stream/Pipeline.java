@@ -4,6 +4,7 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Callback;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.operator.Finally;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -142,8 +143,7 @@ final class Pipeline {
             released().onSettled(afterwards);
             return;
         }
-        Promise.resolve().finallyThen(this::released); // a closing loop waits for cleanup (L1)
-        stages.tryRelease().onSettled((done, error) -> {
+        Finally.now(stages::tryRelease).onSettled((done, error) -> {
             released.resolve(true);
             afterwards.accept(done, error);
         });

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.GraphNode.Kind;
+import dev.thenable.promise.internal.kernel.UnwantedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.thenable.races;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
-import dev.thenable.loop.internal.Threads;
+import dev.thenable.loop.internal.support.Threads;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.LoopStalledException;
-import dev.thenable.loop.internal.Loop;
+import dev.thenable.loop.internal.core.Loop;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;

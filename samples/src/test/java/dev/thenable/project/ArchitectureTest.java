@@ -1,24 +1,57 @@
 package dev.thenable.project;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
+    /** The sealed {@code Promise} and its machinery must name each other, so that one way back is left out. */
     @Test
     void noPackagesDependOnEachOtherInACycle() {
-        slices().matching("dev.thenable.(**)").should().beFreeOfCycles().check(Library.CLASSES);
+        slices().matching("dev.thenable.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(
+                        resideInAPackage("dev.thenable.promise.internal.."), resideInAPackage("dev.thenable.promise"))
+                .check(Library.CLASSES);
     }
 
     @Test
-    void streamsFilesAndSocketsUseThePublicApiAlone() {
+    void thePromisePackageHoldsPublicTypesAlone() {
+        classes()
+                .that()
+                .resideInAPackage("dev.thenable.promise")
+                .and()
+                .areTopLevelClasses()
+                .and()
+                .doNotHaveSimpleName("package-info")
+                .should()
+                .bePublic()
+                .check(Library.CLASSES);
+    }
+
+    @Test
+    void filesAndSocketsUseThePublicApiAlone() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.thenable.stream", "dev.thenable.fs", "dev.thenable.net")
+                .resideInAnyPackage("dev.thenable.fs", "dev.thenable.net")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("dev.thenable.loop.internal")
+                .resideInAPackage("dev.thenable..internal..")
+                .check(Library.CLASSES);
+    }
+
+    @Test
+    void streamsKnowNothingOfTheLoopsMachinery() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.thenable.stream")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.thenable.loop.internal..")
                 .check(Library.CLASSES);
     }
 }

@@ -23,7 +23,7 @@ class PublicApiTest {
     @Test
     void theListingIsCurrent() throws IOException {
         List<String> actual = Library.CLASSES.stream()
-                .filter(type -> !type.getPackageName().endsWith(".internal")
+                .filter(type -> !type.getPackageName().contains(".internal")
                         && !type.getName().endsWith("-info"))
                 .sorted(Comparator.comparing(JavaClass::getName))
                 .<Class<?>>map(JavaClass::reflect)

@@ -1,0 +1,99 @@
+package dev.thenable.loop.internal.body;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The right to run a loop's code, passed between its own thread and those of its bodies. One thread has it at a time,
+ * and passing it publishes that thread's writes (T1).
+ */
+public final class Baton {
+    private static final int RALLY_PASSES = 4;
+
+    private final Thread loopThread;
+    private volatile Thread holder;
+    private volatile boolean loopThreadParked;
+
+    /** Long enough to cover waking a sleeping carrier thread; parking instead costs that much twice. */
+    private final Spinner loopSpinner = new Spinner(100_000, 64);
+
+    /** Two threads that pass the baton to and fro, as a generator and its reader do, can each keep a core. */
+    private final Spinner rallySpinner = new Spinner(20_000, 1024);
+
+    /** Who had the baton before its holder, and how often in a row it has gone straight back. Written by the holder; only a hint. */
+    private @Nullable Thread previous;
+
+    private int returns;
+
+    public Baton(Thread loopThread) {
+        this.loopThread = loopThread;
+        this.holder = loopThread;
+    }
+
+    public boolean isMine() {
+        return holder == Thread.currentThread();
+    }
+
+    public Thread holder() {
+        return holder;
+    }
+
+    void passToLoop() {
+        passTo(loopThread);
+    }
+
+    void passTo(Thread next) {
+        returns = next == previous ? Math.min(returns + 1, RALLY_PASSES) : 0;
+        previous = holder;
+        holder = next;
+        if (next != loopThread || loopThreadParked) {
+            LockSupport.unpark(next);
+        }
+    }
+
+    /** Starts a thread that has the baton from its first instruction. */
+    void passToNew(Thread next) {
+        returns = 0;
+        holder = next;
+        try {
+            next.start();
+        } catch (Throwable noThread) {
+            holder = Thread.currentThread();
+            throw noThread;
+        }
+    }
+
+    /** For a thread that was started in place of the one that the baton was passed to. */
+    void takeOver() {
+        holder = Thread.currentThread();
+    }
+
+    boolean isLoopThread(Thread thread) {
+        return thread == loopThread;
+    }
+
+    void awaitReturn() {
+        Thread me = Thread.currentThread();
+        if (me != loopThread) {
+            if (returns == RALLY_PASSES) {
+                rallySpinner.spinUntilHolding(this);
+            }
+            parkUntilHeldBy(me);
+        } else if (!loopSpinner.spinUntilHolding(this)) {
+            loopThreadParked = true;
+            parkUntilHeldBy(me);
+            loopThreadParked = false;
+        }
+    }
+
+    private void parkUntilHeldBy(Thread me) {
+        boolean interrupted = false;
+        while (holder != me) {
+            LockSupport.park(this);
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            me.interrupt();
+        }
+    }
+}

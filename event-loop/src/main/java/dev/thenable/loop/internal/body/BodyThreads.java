@@ -1,0 +1,64 @@
+package dev.thenable.loop.internal.body;
+
+import dev.thenable.loop.internal.support.Threads;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the threads of one loop's bodies share. On the loop only, unless it says. */
+public final class BodyThreads {
+    final String name;
+    final Baton baton;
+    final Bodies bodies;
+    final Resumptions resumptions;
+
+    /** The innermost one that has yet to suspend for the first time. Passing the baton publishes it. */
+    @Nullable
+    BodyThread starting;
+
+    /** Whether the last one to begin had to do without a virtual thread. */
+    boolean starvedLastTime;
+
+    /** Threads that have given up the baton for good, but may not have exited yet. */
+    private final ArrayDeque<Thread> exiting = new ArrayDeque<>(1);
+
+    public BodyThreads(String loopName, Baton baton, Bodies bodies, Resumptions resumptions) {
+        this.name = loopName + "-body";
+        this.baton = baton;
+        this.bodies = bodies;
+        this.resumptions = resumptions;
+    }
+
+    void noteExiting(Thread thread) {
+        while (!exiting.isEmpty() && !exiting.element().isAlive()) {
+            exiting.remove();
+        }
+        exiting.add(thread);
+    }
+
+    public void joinExited() {
+        exiting.forEach(Threads::join);
+        exiting.clear();
+    }
+
+    /** Any thread, while the loop makes no progress: helps a body that can't begin for want of a carrier thread. */
+    public void rescueStarved() {
+        BodyThread stuck = starting;
+        if (stuck != null) {
+            stuck.offerPlatformThread();
+        }
+    }
+
+    /** Any thread, likewise: the threads that wait inside {@code async} for a body's first suspension. */
+    public List<Thread> starters() {
+        List<Thread> starters = new ArrayList<>();
+        for (BodyThread body = starting; body != null; body = body.startedWithin) {
+            Thread starter = body.starter;
+            if (starter != null) {
+                starters.add(starter);
+            }
+        }
+        return starters;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.thenable.loop.internal.body;
+
+import dev.thenable.loop.internal.owner.Owner;
+
+/** An async body as its loop sees it, with a thread or without. On the loop only, unless it says. */
+public interface LiveBody {
+    Owner owner();
+
+    /** The loop is closing: start to unwind (L1). */
+    void cutShort();
+
+    /** The time to unwind is over: report the body, and run it into awaits that throw (L1). */
+    void abandon();
+
+    /** Any thread. */
+    boolean isRunning();
+
+    /** Any thread. */
+    StackTraceElement[] stack();
+}

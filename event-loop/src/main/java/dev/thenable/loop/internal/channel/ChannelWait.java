@@ -1,0 +1,70 @@
+package dev.thenable.loop.internal.channel;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.owner.Owner;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A task that waits, once, for a channel to be ready. Any thread may cancel it. */
+public final class ChannelWait implements Runnable {
+    final SelectableChannel channel;
+    final int ops;
+    final Owner owner = Context.owner();
+    private final ChannelWaits waits;
+
+    /** Running and cancelling both take it, and one of them wins. */
+    private final AtomicReference<@Nullable Runnable> task;
+
+    /** Null unless registered. On the loop only. */
+    @Nullable
+    SelectionKey key;
+
+    ChannelWait(ChannelWaits waits, SelectableChannel channel, int ops, Runnable task) {
+        this.waits = waits;
+        this.channel = channel;
+        this.ops = ops;
+        this.task = new AtomicReference<>(task);
+    }
+
+    @Override
+    public void run() {
+        Runnable taken = take();
+        if (taken != null) {
+            taken.run();
+        }
+    }
+
+    /** Returns whether this call stopped the wait. */
+    public boolean cancel() {
+        boolean won = take() != null;
+        if (won) {
+            waits.discard(this);
+        }
+        return won;
+    }
+
+    String describe() {
+        String wanted = switch (ops) {
+            case SelectionKey.OP_READ -> "read";
+            case SelectionKey.OP_WRITE -> "write";
+            case SelectionKey.OP_CONNECT -> "connect";
+            case SelectionKey.OP_ACCEPT -> "accept";
+            default -> "operations " + ops;
+        };
+        return "channel wait to " + wanted + " on " + channel;
+    }
+
+    boolean isLive() {
+        return task.get() != null;
+    }
+
+    private @Nullable Runnable take() {
+        Runnable taken = task.getAndSet(null);
+        if (taken != null) {
+            waits.countEnded();
+        }
+        return taken;
+    }
+}

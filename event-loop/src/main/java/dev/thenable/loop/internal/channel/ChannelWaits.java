@@ -1,0 +1,272 @@
+package dev.thenable.loop.internal.channel;
+
+import static dev.thenable.loop.internal.support.Fields.present;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.queue.Mailbox;
+import dev.thenable.loop.internal.support.Clock;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.IllegalBlockingModeException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A loop's channel waits, on a selector that is opened for the first of them. On the loop only, unless it says. */
+public final class ChannelWaits {
+    /** Closing a channel gives no event, and its descriptor lives until the next select. So look this often. */
+    private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** The waits on one channel: its key's attachment. */
+    private record OnChannel(List<ChannelWait> list) {}
+
+    private final Mailbox loop;
+    private final AtomicInteger live = new AtomicInteger();
+
+    /** Synchronised for the sake of a dump. */
+    private final Set<ChannelWait> registered = Collections.synchronizedSet(new LinkedHashSet<>());
+
+    private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>();
+    private final Consumer<SelectionKey> collectReady = this::collectReady;
+
+    /** Any thread may read it, to wake the loop. */
+    private volatile @Nullable Selector selector;
+
+    /** More than the selector has, once a channel has been closed. */
+    private int keysMade;
+
+    private long nextSweep;
+    private boolean justSelected;
+
+    /** Refuses the tasks that run because the loop closes. */
+    private Predicate<Owner> mayWait = owner -> true;
+
+    public ChannelWaits(Mailbox loop) {
+        this.loop = loop;
+    }
+
+    /** Any thread. */
+    public ChannelWait start(SelectableChannel channel, int ops, Runnable task) {
+        if (ops == 0 || (ops & ~channel.validOps()) != 0) {
+            throw new IllegalArgumentException("selectionOp is " + ops + ", which this channel does not support."
+                    + " Pass a SelectionKey.OP_ constant that is in its validOps().");
+        }
+        if (channel.isOpen() && channel.isBlocking()) {
+            throw new IllegalArgumentException("The channel is blocking. Call configureBlocking(false) first.");
+        }
+        loop.requireOpen();
+        boolean here = loop.inLoop();
+        if (here && !mayWait.test(Context.owner())) {
+            throw loop.closedError();
+        }
+        ChannelWait wait = new ChannelWait(this, channel, ops, task);
+        live.incrementAndGet();
+        if (here) {
+            try {
+                register(wait);
+            } catch (IOException noSelector) {
+                wait.cancel();
+                throw new UncheckedIOException("Could not open a selector. Check the limit on open files.", noSelector);
+            }
+        } else if (!loop.offerNewWork(() -> registerForOtherThread(wait))) {
+            wait.cancel();
+            throw loop.closedError();
+        }
+        return wait;
+    }
+
+    private void registerForOtherThread(ChannelWait wait) {
+        try {
+            register(wait);
+        } catch (IOException noSelector) {
+            ready.add(wait); // the task gets the error when it waits again, from the loop
+        }
+    }
+
+    private void register(ChannelWait wait) throws IOException {
+        if (!wait.isLive()) {
+            return;
+        }
+        try {
+            SelectionKey key = keyFor(wait.channel);
+            key.interestOpsOr(wait.ops);
+            wait.key = key;
+            waitsOn(key).add(wait);
+            registered.add(wait);
+        } catch (ClosedChannelException | CancelledKeyException | IllegalBlockingModeException unusable) {
+            ready.add(wait); // the task finds out when it tries its call
+        }
+    }
+
+    private SelectionKey keyFor(SelectableChannel channel) throws IOException {
+        Selector open = selector;
+        if (open == null) {
+            open = Selector.open();
+            selector = open;
+        }
+        SelectionKey key = channel.keyFor(open);
+        if (key == null) {
+            key = channel.register(open, 0, new OnChannel(new ArrayList<>(2)));
+            keysMade++;
+        }
+        return key;
+    }
+
+    private static List<ChannelWait> waitsOn(SelectionKey key) {
+        return ((OnChannel) present(key.attachment())).list;
+    }
+
+    /** Any thread. */
+    void discard(ChannelWait wait) {
+        if (loop.inLoop()) {
+            unregister(wait);
+        } else {
+            loop.offer(() -> unregister(wait));
+        }
+    }
+
+    /** The key stays, so a wait that follows before the next select costs no system call. */
+    private void unregister(ChannelWait wait) {
+        SelectionKey key = wait.key;
+        if (key == null) {
+            return;
+        }
+        wait.key = null;
+        registered.remove(wait);
+        waitsOn(key).remove(wait);
+        int stillWanted = 0;
+        for (ChannelWait other : waitsOn(key)) {
+            stillWanted |= other.ops;
+        }
+        try {
+            key.interestOps(stillWanted);
+        } catch (CancelledKeyException closed) {
+            // The next sweep finds its other waits.
+        }
+    }
+
+    /** Any thread. */
+    void countEnded() {
+        live.decrementAndGet();
+    }
+
+    /** Any thread. */
+    public int size() {
+        return live.get();
+    }
+
+    /** Any thread. */
+    public List<String> describe() {
+        return List.copyOf(registered).stream().map(ChannelWait::describe).toList();
+    }
+
+    public boolean hasReady() {
+        return !ready.isEmpty();
+    }
+
+    /** Any thread. While this holds, the loop sleeps in {@link #select}. */
+    public boolean isOpen() {
+        return selector != null;
+    }
+
+    /** Any thread. */
+    public void wake() {
+        Selector open = selector;
+        if (open != null) {
+            open.wakeup();
+        }
+    }
+
+    /** Waits for a channel, a {@link #wake} or the time, which is rounded up to milliseconds. */
+    public void select(long nanos) {
+        long limit = keysMade > 0 ? Math.min(nanos, SWEEP_NANOS) : nanos;
+        try {
+            Selector open = present(selector);
+            if (limit == 0) {
+                open.selectNow(collectReady);
+            } else {
+                open.select(collectReady, limit == Clock.NEVER ? 0 : (limit - 1) / 1_000_000 + 1);
+            }
+            justSelected = true;
+            if (open.keys().size() < keysMade && Clock.REAL.until(nextSweep) <= 0) {
+                keysMade = open.keys().size();
+                nextSweep = Clock.REAL.after(SWEEP_NANOS);
+                List.copyOf(registered).stream()
+                        .filter(wait -> !wait.channel.isOpen())
+                        .forEach(this::makeReady);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Once a turn. Returns how many waits are ready. */
+    public int poll() {
+        if (keysMade > 0 && !justSelected) {
+            select(0);
+        }
+        justSelected = false;
+        return ready.size();
+    }
+
+    public ChannelWait takeReady() {
+        return ready.remove();
+    }
+
+    private void collectReady(SelectionKey key) {
+        int readyOps;
+        try {
+            readyOps = key.readyOps();
+        } catch (CancelledKeyException closed) {
+            readyOps = ~0;
+        }
+        List<ChannelWait> waits = waitsOn(key);
+        for (int i = 0; i < waits.size(); ) {
+            if ((waits.get(i).ops & readyOps) != 0) {
+                makeReady(waits.get(i));
+            } else {
+                i++;
+            }
+        }
+    }
+
+    private void makeReady(ChannelWait wait) {
+        unregister(wait);
+        ready.add(wait);
+    }
+
+    /** Runs the waiting tasks now, but those whose owners pass the test, and refuses to let them wait again (L1). */
+    public void dropUnless(Predicate<Owner> spare, Consumer<Runnable> run) {
+        List.copyOf(registered).stream().filter(wait -> !spare.test(wait.owner)).forEach(this::makeReady);
+        mayWait = spare;
+        while (hasReady()) {
+            run.accept(takeReady());
+        }
+        mayWait = owner -> true;
+    }
+
+    public void closeSelector() {
+        Selector open = selector;
+        if (open != null) {
+            try {
+                open.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

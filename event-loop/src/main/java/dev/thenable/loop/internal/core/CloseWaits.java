@@ -1,0 +1,42 @@
+package dev.thenable.loop.internal.core;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** Which loop is blocked in closing which other, so that loops which close each other do not deadlock (L1). */
+final class CloseWaits {
+    /** Guarded by the class. It never holds a circle. */
+    private static final Map<Loop, Loop> waitsFor = new HashMap<>();
+
+    private CloseWaits() {}
+
+    /** Runs the wait, unless the closing loop is the caller's own, or is itself waiting for that. Says whether it did. */
+    static boolean waitFor(Loop closing, Runnable wait) {
+        Loop caller = Loop.here();
+        if (caller != null && !enter(caller, closing)) {
+            return false;
+        }
+        try {
+            wait.run();
+            return true;
+        } finally {
+            if (caller != null) {
+                leave(caller);
+            }
+        }
+    }
+
+    private static synchronized boolean enter(Loop caller, Loop closing) {
+        for (Loop next = closing; next != null; next = waitsFor.get(next)) {
+            if (next == caller) {
+                return false;
+            }
+        }
+        waitsFor.put(caller, closing);
+        return true;
+    }
+
+    private static synchronized void leave(Loop caller) {
+        waitsFor.remove(caller);
+    }
+}

@@ -1,0 +1,210 @@
+package dev.thenable.loop.internal.core;
+
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.owner.WorkCounter;
+import dev.thenable.loop.internal.queue.Inbox;
+import dev.thenable.loop.internal.support.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A loop's life (L1, L2). Any thread may ask for its end. The loop takes the steps between its turns, and none of them
+ * waits, so whoever runs the turns does the waiting.
+ */
+final class Lifecycle {
+    private static final long CLEANUP_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private enum Stage {
+        OPEN,
+        DRAINING,
+        STOPPING,
+        FINISHING_CLEANUP,
+        UNWINDING,
+        SEALED,
+        CLOSED
+    }
+
+    /**
+     * Only moves down the table. Up to STOPPING any thread moves it, under this lock; from there only the loop does.
+     *
+     * <pre>
+     *  stage              new tasks    timers    moves on when
+     *  OPEN               taken        fire      closeGracefully or close is called
+     *  DRAINING           taken        fire      no work is pending, the grace is over, or close is called
+     *  STOPPING           cleanup's    wait      the queued tasks have run; ordinary bodies and timers are cancelled
+     *  FINISHING_CLEANUP  cleanup's    fire      no cleanup is running; ordinary channel waits are cancelled
+     *  UNWINDING          cleanup's    fire      all cleanup and all bodies have ended
+     *  SEALED             none         wait      what is left has been abandoned, or handed to the shared loop
+     *  CLOSED             none         none
+     * </pre>
+     *
+     * FINISHING_CLEANUP and UNWINDING last for 5 s together, at most. The first is there because a promise does not
+     * show which channel it waits on, so running cleanup may need any of them.
+     */
+    private volatile Stage stage = Stage.OPEN;
+
+    /** When the grace is over, and later the time for cleanup. */
+    private volatile long deadline = Clock.NEVER;
+
+    private volatile boolean cutWorkShort;
+
+    private final Loop loop;
+    private final Inbox inbox;
+    private final Microtasks microtasks;
+    private final Turns turns;
+
+    /** Cleanup, perhaps of other loops, that has work on this one. */
+    private final WorkCounter sparedCleanups;
+
+    /** Jobs sent while the loop does its last work, which they must not overlap. Guarded by this. */
+    private final List<Job> orphans = new ArrayList<>(0);
+
+    Lifecycle(Loop loop, Inbox inbox, Microtasks microtasks, Turns turns) {
+        this.loop = loop;
+        this.inbox = inbox;
+        this.microtasks = microtasks;
+        this.turns = turns;
+        this.sparedCleanups = new WorkCounter(loop::nudge);
+    }
+
+    /** Any thread. */
+    void requestEnd(long graceNanos) {
+        synchronized (this) {
+            if (takesTasks()) {
+                deadline = Math.min(deadline, Clock.REAL.after(graceNanos));
+                stage = graceNanos == 0 ? Stage.STOPPING : Stage.DRAINING;
+            }
+        }
+        loop.nudge();
+    }
+
+    boolean isOpen() {
+        return stage == Stage.OPEN;
+    }
+
+    boolean takesTasks() {
+        return stage.compareTo(Stage.STOPPING) < 0;
+    }
+
+    /** From close() on no earlier timer fires, even in the turn that is under way. */
+    boolean firesTimers() {
+        return stage != Stage.STOPPING;
+    }
+
+    boolean hasCancelledWork() {
+        return stage.compareTo(Stage.STOPPING) > 0;
+    }
+
+    boolean isClosed() {
+        return stage == Stage.CLOSED;
+    }
+
+    boolean cutWorkShort() {
+        return cutWorkShort;
+    }
+
+    long nanosUntilDeadline() {
+        return Clock.REAL.until(deadline);
+    }
+
+    /** Between turns: takes every step that is due. */
+    void advance() {
+        if (stage == Stage.DRAINING && (nanosUntilDeadline() <= 0 || !hasPendingWork())) {
+            requestEnd(0);
+        }
+        if (stage == Stage.STOPPING) {
+            cancelOrdinaryWork();
+        }
+        if (stage == Stage.FINISHING_CLEANUP
+                && (nanosUntilDeadline() <= 0 || !loop.cleanups().anyRunning())) {
+            stage = Stage.UNWINDING;
+            loop.channels().dropUnless(this::spare, turns::runGuarded);
+        }
+        if (stage == Stage.UNWINDING && (nanosUntilDeadline() <= 0 || !isCleaningUp())) {
+            finish();
+        }
+    }
+
+    private void cancelOrdinaryWork() {
+        inbox.refuseNewWork(); // a task that came later could start a body that nothing cancels
+        turns.runQueuedTasks();
+        cutWorkShort = hasPendingWork();
+        deadline = Clock.REAL.after(CLEANUP_NANOS);
+        stage = Stage.FINISHING_CLEANUP;
+        loop.cleanups().adoptAwaitedWork();
+        // Bodies go first, so that each is told once, by its own cancellation and not also by its sleep's.
+        loop.bodies().cutShortUnless(this::spare);
+        loop.timers().dropUnless(this::spare);
+    }
+
+    private boolean spare(Owner work) {
+        Owner owner = work.effective();
+        if (owner.isCleanup()) {
+            sparedCleanups.countUntilEnded(owner);
+        }
+        return owner.isCleanup();
+    }
+
+    private void finish() {
+        stage = Stage.SEALED;
+        inbox.seal();
+        List<Runnable> steps = List.of(
+                turns::runQueuedTasks,
+                loop.bodies()::abandonAll,
+                () -> loop.timers().dropUnless(owner -> false),
+                () -> loop.channels().dropUnless(owner -> false, turns::runGuarded),
+                loop.channels()::closeSelector,
+                loop.laterChecks()::close,
+                this::handOverOrphans,
+                loop.bodyThreads()::joinExited);
+        steps.forEach(turns::runGuarded);
+    }
+
+    /** The counts are read before the queue, because work sends its outcome before it stops counting. */
+    private boolean hasPendingWork() {
+        return waitsForEvents() || isCleaningUp();
+    }
+
+    private boolean waitsForEvents() {
+        return loop.holds().any()
+                || loop.timers().hasOneShots()
+                || loop.channels().size() > 0;
+    }
+
+    private boolean isCleaningUp() {
+        return loop.cleanups().anyUnfinished()
+                || (sparedCleanups.any() && waitsForEvents())
+                || loop.bodies().any()
+                || !microtasks.isDrained()
+                || inbox.size() > 0;
+    }
+
+    /** Any thread. Takes a job that the sealed task queue has refused. */
+    synchronized void takeOrphan(Job job) {
+        if (isClosed()) {
+            runOnSharedLoop(job);
+        } else {
+            orphans.add(job);
+        }
+    }
+
+    private synchronized void handOverOrphans() {
+        stage = Stage.CLOSED;
+        for (Job job; (job = microtasks.next()) != null; ) {
+            runOnSharedLoop(job);
+        }
+        orphans.forEach(Lifecycle::runOnSharedLoop);
+        orphans.clear();
+    }
+
+    private static void runOnSharedLoop(Job job) {
+        Loop.shared().post(new Job() {
+            @Override
+            public @Nullable Job run(Loop shared) {
+                return job.runOrphaned(shared);
+            }
+        });
+    }
+}

@@ -1,0 +1,282 @@
+package dev.thenable.loop.internal.core;
+
+import static dev.thenable.loop.internal.support.Arguments.required;
+
+import dev.thenable.loop.internal.body.Baton;
+import dev.thenable.loop.internal.body.Bodies;
+import dev.thenable.loop.internal.body.BodyThreads;
+import dev.thenable.loop.internal.channel.ChannelWaits;
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.owner.Cleanups;
+import dev.thenable.loop.internal.owner.WorkCounter;
+import dev.thenable.loop.internal.queue.Inbox;
+import dev.thenable.loop.internal.queue.Mailbox;
+import dev.thenable.loop.internal.report.ErrorReporter;
+import dev.thenable.loop.internal.report.LaterChecks;
+import dev.thenable.loop.internal.support.Clock;
+import dev.thenable.loop.internal.support.HeapRoom;
+import dev.thenable.loop.internal.timer.Timers;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The loop behind an {@code EventLoop}: its parts, and the ways in. Methods are for any thread unless they say. */
+public final class Loop implements Mailbox {
+    private static volatile @Nullable Loop shared;
+
+    final Baton baton;
+    final Lifecycle life;
+
+    private final Settings settings;
+    private final Clock clock;
+    private final Inbox inbox = new Inbox();
+    private final Microtasks microtasks = new Microtasks();
+    private final Timers timers;
+    private final ChannelWaits channels = new ChannelWaits(this);
+    private final Bodies bodies = new Bodies();
+    private final BodyThreads bodyThreads;
+    private final WorkCounter holds = new WorkCounter(this::nudgeIfWatchingWork);
+    private final Cleanups cleanups = new Cleanups(this::nudgeIfWatchingWork);
+    private final ErrorReporter errors;
+    private final LaterChecks laterChecks;
+    private final LoopThread runner;
+    private volatile @Nullable Executor facade;
+
+    private Loop(Settings settings, boolean isShared) {
+        this.settings = settings;
+        this.clock = settings.virtualTime() ? Clock.virtual() : Clock.REAL;
+        this.timers = new Timers(this, clock);
+        this.errors = new ErrorReporter(settings.name());
+        this.laterChecks = new LaterChecks(errors, this::nudge, () -> shared().laterChecks);
+        Turns turns = new Turns(this, inbox, microtasks, clock);
+        this.life = new Lifecycle(this, inbox, microtasks, turns);
+        this.runner =
+                new LoopThread(this, inbox, turns, new StallCheck(this, microtasks, settings.stallNanos()), isShared);
+        this.baton = new Baton(runner.thread);
+        this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
+    }
+
+    public static Loop start(Settings settings) {
+        return new Loop(settings, false).started();
+    }
+
+    private Loop started() {
+        HeapRoom.keepReserve();
+        runner.thread.start();
+        return this;
+    }
+
+    public static Loop shared() {
+        Loop loop = shared;
+        return loop != null ? loop : startShared();
+    }
+
+    private static synchronized Loop startShared() {
+        Loop loop = shared;
+        if (loop == null) {
+            loop = new Loop(Settings.SHARED, true).started();
+            shared = loop;
+        }
+        return loop;
+    }
+
+    /** The loop whose code this thread is running, if any. */
+    public static @Nullable Loop here() {
+        return ThreadState.current() instanceof OnLoop state ? state.loop : null;
+    }
+
+    /** The loop that takes code handed over on this thread (T2). */
+    public static Loop current() {
+        Loop loop = here();
+        return loop != null ? loop : shared();
+    }
+
+    /** The loop behind an {@code EventLoop}. */
+    public static Loop behind(Executor eventLoop) {
+        return Facade.get().unwrap(required(eventLoop, "loop"));
+    }
+
+    /** The one {@code EventLoop} in front of this loop. */
+    public Executor facade(Function<Loop, Executor> create) {
+        Executor known = facade;
+        return known != null ? known : createFacade(create);
+    }
+
+    private synchronized Executor createFacade(Function<Loop, Executor> create) {
+        if (facade == null) {
+            facade = create.apply(this);
+        }
+        return facade;
+    }
+
+    // Tasks
+
+    @Override
+    public boolean inLoop() {
+        return baton.isMine();
+    }
+
+    /** Queues a user's task, within the limits of L2 and L3. */
+    public void execute(Runnable task) {
+        if (inbox.holdsAtLeast(settings.maxQueuedTasks())) {
+            throw new RejectedExecutionException("Event loop " + name() + " already has " + settings.maxQueuedTasks()
+                    + " tasks queued. Send them more slowly, or raise EventLoop.builder().maxQueuedTasks(...).");
+        }
+        if (!(takesWorkFromCaller() && offerNewWork(task))) {
+            throw closedError();
+        }
+    }
+
+    private boolean takesWorkFromCaller() {
+        return life.takesTasks() || (!life.isClosed() && Context.owner().isCleanup());
+    }
+
+    @Override
+    public void requireOpen() {
+        if (!takesWorkFromCaller() && !inLoop()) {
+            throw closedError();
+        }
+    }
+
+    @Override
+    public RejectedExecutionException closedError() {
+        return new RejectedExecutionException(
+                "Event loop " + name() + " is closed. Send work before close(), or use another loop.");
+    }
+
+    @Override
+    public boolean offer(Runnable task) {
+        boolean queued = inbox.offer(task);
+        runner.sleeper.wake();
+        return queued;
+    }
+
+    @Override
+    public boolean offerNewWork(Runnable task) {
+        boolean queued = inbox.offer(task, true) || (Context.owner().isCleanup() && inbox.offer(task));
+        runner.sleeper.wake();
+        return queued;
+    }
+
+    // Microtasks
+
+    /** Queues a job: as a microtask on the loop, and from elsewhere through a task. Never refuses. */
+    public void schedule(Job job) {
+        if (inLoop()) {
+            microtasks.add(job);
+        } else {
+            post(job);
+        }
+    }
+
+    /** The task only queues the job, so that it can't overtake microtasks that O3 has kept waiting (T4). */
+    void post(Job job) {
+        if (!offer(() -> microtasks.add(job))) {
+            life.takeOrphan(job);
+        }
+    }
+
+    /** Like {@link #schedule}, but the job lets the microtasks drain first, those that they add included. */
+    public void scheduleAfterMicrotasks(Job job) {
+        if (inLoop()) {
+            microtasks.addAfterDrain(job);
+        } else {
+            post(job);
+        }
+    }
+
+    /** On the loop. Ticks that do nothing can be skipped while this holds, as nobody could see them. */
+    public boolean hasNoMicrotasks() {
+        return microtasks.isEmpty();
+    }
+
+    /** On the loop. Whether a job queued now would run next, so that the caller may do its work in its place. */
+    public boolean skipJob() {
+        return microtasks.skipJob();
+    }
+
+    // Parts
+
+    public Timers timers() {
+        return timers;
+    }
+
+    public ChannelWaits channels() {
+        return channels;
+    }
+
+    public Bodies bodies() {
+        return bodies;
+    }
+
+    public BodyThreads bodyThreads() {
+        return bodyThreads;
+    }
+
+    /** Work in flight elsewhere. Virtual time stands still for it, and a graceful close waits for it. */
+    public WorkCounter holds() {
+        return holds;
+    }
+
+    public Cleanups cleanups() {
+        return cleanups;
+    }
+
+    public LaterChecks laterChecks() {
+        return laterChecks;
+    }
+
+    public void report(Throwable error) {
+        errors.report(error);
+    }
+
+    public void setErrorHandler(Consumer<Throwable> handler) {
+        errors.setHandler(handler);
+    }
+
+    public String name() {
+        return settings.name();
+    }
+
+    public long nanoTime() {
+        return clock.nanoTime();
+    }
+
+    public int queuedTasks() {
+        return (int) Math.min(Integer.MAX_VALUE, inbox.size());
+    }
+
+    // Closing
+
+    /** Makes the loop look again at everything that decides whether, and how long, it rests. */
+    void nudge() {
+        runner.sleeper.nudge();
+    }
+
+    private void nudgeIfWatchingWork() {
+        if (clock.isVirtual() || !life.isOpen()) {
+            nudge();
+        }
+    }
+
+    /** Whether closing has cancelled the loop's ordinary work (L1). */
+    public boolean hasCancelledWork() {
+        return life.hasCancelledWork();
+    }
+
+    public void beginClosing() {
+        life.requestEnd(0);
+    }
+
+    /** Closes once no work is pending or the grace is over. True if it waited for that, and nothing was cut short. */
+    public boolean close(long graceNanos) {
+        if (this == shared) {
+            return true;
+        }
+        life.requestEnd(graceNanos);
+        return runner.awaitEnd() && !life.cutWorkShort();
+    }
+}

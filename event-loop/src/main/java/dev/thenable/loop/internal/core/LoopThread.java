@@ -1,0 +1,63 @@
+package dev.thenable.loop.internal.core;
+
+import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.queue.Inbox;
+import dev.thenable.loop.internal.support.Threads;
+
+/** The thread that runs a loop's turns and sleeps between them, and the watchdog's beside it. */
+final class LoopThread {
+    final Thread thread;
+    final Sleeper sleeper;
+
+    private final Loop loop;
+    private final Turns turns;
+    private final Watchdog watchdog;
+
+    LoopThread(Loop loop, Inbox inbox, Turns turns, StallCheck stalls, boolean isShared) {
+        this.loop = loop;
+        this.turns = turns;
+        if (isShared) {
+            thread = Threads.service(group -> new ThreadState.Carrier(group, this::run, loop.name()));
+        } else {
+            thread = new ThreadState.Carrier(null, this::run, loop.name());
+            thread.setDaemon(false);
+        }
+        this.sleeper = new Sleeper(thread, inbox, loop.channels());
+        this.watchdog = new Watchdog(loop.name(), stalls, sleeper);
+    }
+
+    private void run() {
+        ThreadState.setCurrent(new OnLoop(loop, null));
+        watchdog.start();
+        while (!loop.life.isClosed()) {
+            try {
+                sleepUntilWork();
+                turns.runTurn();
+                loop.life.advance();
+            } catch (Throwable error) {
+                loop.report(error); // such as running out of memory between two pieces of user code
+            }
+        }
+        watchdog.stop();
+    }
+
+    private void sleepUntilWork() {
+        long nanos = turns.nanosUntilWork();
+        if (nanos > 0) {
+            sleeper.sleep(nanos);
+            watchdog.rouse();
+        }
+    }
+
+    /** False if the caller is something that the loop's end may be waiting for. */
+    boolean awaitEnd() {
+        if (watchdog.isCurrentThread() || !CloseWaits.waitFor(loop, () -> Threads.join(thread))) {
+            return false;
+        }
+        // An error handler that closes loops may be running on the watchdog, and waiting for this caller.
+        if (Loop.here() == null && !Watchdog.isAnyCurrentThread()) {
+            watchdog.join();
+        }
+        return true;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.thenable.loop.internal.core;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Reports code that holds a loop too long (E5). It samples a counter that the loop keeps anyway, so a busy loop pays
+ * nothing. For the watchdog's thread only.
+ */
+final class StallCheck {
+    /** Counting samples, and not time, keeps a pause of the whole JVM from looking like a stall. */
+    private static final int SAMPLES = 8;
+
+    private final Loop loop;
+    private final Microtasks microtasks;
+    private final long thresholdNanos;
+    private int seen;
+    private long unchanged;
+
+    StallCheck(Loop loop, Microtasks microtasks, long thresholdNanos) {
+        this.loop = loop;
+        this.microtasks = microtasks;
+        this.thresholdNanos = thresholdNanos;
+    }
+
+    long nanosBetweenSamples() {
+        return Math.max(thresholdNanos / SAMPLES + 1, 100_000);
+    }
+
+    /** Returns whether the loop has been resting since the last sample. */
+    boolean sample(boolean asleep) {
+        int progress = microtasks.progress();
+        boolean moved = progress != seen;
+        seen = progress;
+        if (moved || asleep) {
+            unchanged = 0;
+            return !moved;
+        }
+        unchanged++;
+        try {
+            loop.bodyThreads().rescueStarved();
+            if (unchanged == SAMPLES) {
+                report();
+            }
+        } catch (OutOfMemoryError full) {
+            // The loop's own error says so, and the watchdog must outlive it.
+        }
+        return false;
+    }
+
+    private void report() {
+        Thread holder = loop.baton.holder();
+        StackTraceElement[] stack = holder.getStackTrace();
+        String advice = adviceOn(holder);
+        if (microtasks.progress() == seen) {
+            RuntimeException stall = Facade.get()
+                    .stalled("Event loop " + loop.name() + " has been held for over "
+                            + Duration.ofNanos(thresholdNanos).toMillis() + " ms by the code below. " + advice);
+            stall.setStackTrace(stack);
+            loop.report(stall);
+        }
+    }
+
+    private String adviceOn(Thread holder) {
+        List<Thread> starters = loop.bodyThreads().starters();
+        String offload = "Move it into Promise.blocking(...) or Promise.compute(...).";
+        if (holder.getState() == Thread.State.BLOCKED
+                && (!starters.isEmpty() || loop.bodies().suspended() > 0)) {
+            return "It waits for a monitor. A body has a thread of its own, so it can't enter a monitor that the code"
+                    + " which started it holds, and nothing can enter one that a suspended body holds. Call async and"
+                    + " await outside synchronized. If another thread has the monitor: " + offload;
+        }
+        return starters.stream()
+                .flatMap(starter -> Arrays.stream(starter.getStackTrace()))
+                .filter(frame -> frame.getMethodName().equals("<clinit>"))
+                .findFirst()
+                .map(frame -> "It is a body that was started by the class initialiser of " + frame.getClassName()
+                        + ", and its thread can't use that class until the initialiser returns. Start the body on"
+                        + " first use, or put its code in another class.")
+                .orElse(offload);
+    }
+}

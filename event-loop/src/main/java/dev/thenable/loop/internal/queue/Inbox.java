@@ -1,0 +1,155 @@
+package dev.thenable.loop.internal.queue;
+
+import dev.thenable.loop.internal.support.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The task queue: any thread adds, the loop takes. A sender claims the next number with one compare-and-set, which
+ * also keeps the size and detects a closed loop, and then fills that number's slot in a chain of arrays.
+ */
+public final class Inbox {
+    private static final int CHUNK_SIZE = 1024;
+    private static final int SMALL_BATCH = 256;
+    private static final int HEAD_START_SPINS = 128;
+    private static final VarHandle COUNT = Fields.handle(MethodHandles.lookup(), End.class, "count", long.class);
+    private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), Chunk.class, "next", Chunk.class);
+    private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
+
+    private static final class Chunk {
+        final long first;
+        final @Nullable Object[] slots = new Object[CHUNK_SIZE];
+        volatile @Nullable Chunk next;
+
+        Chunk(long first) {
+            this.first = first;
+        }
+
+        /** This chunk or a later one, made if need be. */
+        Chunk holding(long number) {
+            Chunk chunk = this;
+            while (number >= chunk.first + CHUNK_SIZE) {
+                if (chunk.next == null) {
+                    NEXT.compareAndSet(chunk, null, new Chunk(chunk.first + CHUNK_SIZE));
+                }
+                chunk = Fields.present(chunk.next);
+            }
+            return chunk;
+        }
+    }
+
+    /** Keeps what the senders write and what the loop writes on different cache lines. */
+    @SuppressWarnings({"unused", "MultiVariableDeclaration"})
+    private static class Padding {
+        int p0;
+        long p1, p2, p3, p4, p5, p6, p7;
+    }
+
+    private static class End extends Padding {
+        /** The tasks that have passed this end. Sealing flips its bits, which makes it negative. */
+        volatile long count;
+
+        /** At the tail: the head's count when a sender last looked. */
+        volatile long taken;
+
+        /** No later than the chunk of the next number. */
+        volatile Chunk chunk;
+
+        End(Chunk chunk) {
+            this.chunk = chunk;
+        }
+    }
+
+    @SuppressWarnings({"unused", "MultiVariableDeclaration"})
+    private static final class PaddedEnd extends End {
+        long q1, q2, q3, q4, q5, q6, q7;
+
+        PaddedEnd(Chunk chunk) {
+            super(chunk);
+        }
+    }
+
+    /** Written on the loop only. */
+    private final End head = new PaddedEnd(new Chunk(0));
+
+    private final End tail = new PaddedEnd(head.chunk);
+
+    private volatile boolean refusesNewWork;
+
+    /** Adds a task of the library's own, unless the queue is sealed. */
+    public boolean offer(Runnable task) {
+        return offer(task, false);
+    }
+
+    public boolean offer(Runnable task, boolean isNewWork) {
+        while (true) {
+            Chunk known = tail.chunk;
+            long number = tail.count;
+            if (number < 0 || (isNewWork && refusesNewWork)) {
+                return false;
+            }
+            Chunk chunk = known.holding(number); // first, so that running out of memory leaves no empty slot
+            if (COUNT.compareAndSet(tail, number, number + 1)) {
+                SLOT.setRelease(chunk.slots, (int) (number - chunk.first), task);
+                if (chunk != known) {
+                    tail.chunk = chunk;
+                }
+                return true;
+            }
+        }
+    }
+
+    /** The empty task fails the compare-and-set of a sender that has just missed the flag. */
+    public void refuseNewWork() {
+        refusesNewWork = true;
+        offer(() -> {});
+    }
+
+    /** Refuses all later tasks. The queued ones can still be taken. Called once. */
+    public void seal() {
+        var unused = (long) COUNT.getAndBitwiseXor(tail, ~0L);
+    }
+
+    public long size() {
+        long taken = head.count;
+        long added = tail.count;
+        return (added < 0 ? ~added : added) - taken;
+    }
+
+    /** Looks at the loop's end only when the limit is near. */
+    public boolean holdsAtLeast(int limit) {
+        if (tail.count - tail.taken < limit) {
+            return false;
+        }
+        tail.taken = head.count;
+        return size() >= limit;
+    }
+
+    /** On the heels of a busy sender, the loop would take the queue's cache lines from it at every task. */
+    public void letASenderGetAhead(long sizeJustSeen) {
+        if (sizeJustSeen < SMALL_BATCH && size() > sizeJustSeen) {
+            for (int i = 0; i < HEAD_START_SPINS; i++) {
+                Thread.onSpinWait();
+            }
+        }
+    }
+
+    /** Takes the oldest task, which {@link #size} has shown to exist. */
+    @SuppressWarnings("ThreadPriorityCheck") // the sender may have lost its core between its two steps
+    public Runnable take() {
+        long number = head.count;
+        Chunk chunk = head.chunk.holding(number);
+        if (chunk != head.chunk) {
+            head.chunk = chunk;
+        }
+        int index = (int) (number - chunk.first);
+        Object task;
+        while ((task = SLOT.getAcquire(chunk.slots, index)) == null) {
+            Thread.yield();
+        }
+        chunk.slots[index] = null;
+        COUNT.setRelease(head, number + 1);
+        return (Runnable) task;
+    }
+}

@@ -1,0 +1,55 @@
+package dev.thenable.loop.internal.support;
+
+/** A loop's time. It counts from zero, so deadlines compare as plain numbers and can saturate (O4). */
+public final class Clock {
+    public static final long NEVER = Long.MAX_VALUE;
+    public static final Clock REAL = new Clock(false);
+
+    private final boolean virtual;
+    private final long origin;
+
+    /** Written on the loop only. */
+    private volatile long virtualNow;
+
+    private Clock(boolean virtual) {
+        this.virtual = virtual;
+        this.origin = virtual ? 0 : System.nanoTime();
+    }
+
+    public static Clock virtual() {
+        return new Clock(true);
+    }
+
+    public boolean isVirtual() {
+        return virtual;
+    }
+
+    public long now() {
+        return virtual ? virtualNow : System.nanoTime() - origin;
+    }
+
+    /** On the scale of {@link System#nanoTime}, unless virtual. */
+    public long nanoTime() {
+        return now() + origin;
+    }
+
+    public long after(long delayNanos) {
+        return saturatedSum(now(), delayNanos);
+    }
+
+    /** How long it is until the deadline. */
+    public long until(long deadline) {
+        return deadline == NEVER ? NEVER : deadline - now();
+    }
+
+    public void jumpTo(long deadline) {
+        if (deadline > virtualNow) {
+            virtualNow = deadline;
+        }
+    }
+
+    public static long saturatedSum(long time, long delay) {
+        long sum = time + delay;
+        return sum < 0 ? NEVER : sum;
+    }
+}

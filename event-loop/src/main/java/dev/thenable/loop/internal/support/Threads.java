@@ -1,0 +1,92 @@
+package dev.thenable.loop.internal.support;
+
+import static dev.thenable.loop.internal.support.Fields.present;
+
+import java.security.PrivilegedAction;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the library's threads. None inherits thread-locals from whoever happened to cause it. */
+public final class Threads {
+    private static final @Nullable ThreadFactory VIRTUAL = Runtime.version().feature() >= 21 ? virtualFactory() : null;
+
+    private Threads() {}
+
+    /** A daemon that ends with the loop or the call that it serves. */
+    public static Thread helper(String name, Runnable task) {
+        return asDaemon(new Thread(null, task, name, 0, false));
+    }
+
+    /** A daemon for a process-wide service. */
+    public static Thread service(String name, Runnable task) {
+        return service(group -> new Thread(group, task, name, 0, false));
+    }
+
+    /**
+     * A new thread takes its maker's group, context class loader and, before Java 24, the protection domains on its
+     * stack. Each would keep the first application that used a service from being unloaded.
+     */
+    @SuppressWarnings("removal")
+    public static Thread service(Function<ThreadGroup, Thread> constructor) {
+        PrivilegedAction<Thread> make = () -> {
+            ThreadGroup root = present(Thread.currentThread().getThreadGroup());
+            while (root.getParent() != null) {
+                root = root.getParent();
+            }
+            return asDaemon(constructor.apply(root));
+        };
+        return Runtime.version().feature() < 24 ? java.security.AccessController.doPrivileged(make) : make.run();
+    }
+
+    private static Thread asDaemon(Thread thread) {
+        thread.setDaemon(true);
+        thread.setContextClassLoader(Threads.class.getClassLoader());
+        return thread;
+    }
+
+    /** A flag left set would fail the next handler's I/O, and keep an idle thread from sleeping. */
+    public static void clearInterrupt() {
+        Thread.interrupted();
+    }
+
+    public static boolean bodiesAreVirtual() {
+        return VIRTUAL != null;
+    }
+
+    public static Thread forBody(String name, Runnable task) {
+        if (VIRTUAL == null) {
+            return helper(name, task);
+        }
+        Thread thread = present(VIRTUAL.newThread(task));
+        thread.setName(name);
+        return thread;
+    }
+
+    /** Waits through interrupts, and keeps the flag. */
+    public static void join(Thread thread) {
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** By reflection, because the bytecode is Java 17's. */
+    private static ThreadFactory virtualFactory() {
+        try {
+            Class<?> type = Class.forName("java.lang.Thread$Builder");
+            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+            type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
+            return (ThreadFactory) type.getMethod("factory").invoke(builder);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Java " + Runtime.version() + " has no Thread.ofVirtual()", e);
+        }
+    }
+}

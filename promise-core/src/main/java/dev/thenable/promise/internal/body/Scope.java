@@ -1,0 +1,221 @@
+package dev.thenable.promise.internal.body;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Work;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.LoopClosedException;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Reaction;
+import io.vavr.CheckedFunction1;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The promise of a scope. It watches its body and children, and settles when the last of them has ended (A4). */
+public final class Scope<T extends @Nullable Object> extends Cell<T> {
+    /** Whose work the scope is. On the loop only. */
+    private Owner owner = Context.owner();
+
+    /** Has ended when every member has. */
+    private final Owner ofMembers = Owner.ofGroup(owner);
+
+    /** Guards the fields below, since any thread may fork. */
+    private final Object lock = new Object();
+
+    /** Children that have not ended, and the body. Empty once the scope has ended. */
+    private Set<Member> members = new LinkedHashSet<>();
+
+    /** One error often comes back several times: from a child, and from each body that awaited it. */
+    private final SeenErrors errorsSeen = new SeenErrors();
+
+    /** The first failure, or else the body's value. */
+    private Object result = Outcomes.NULL;
+
+    private Scope(Loop loop) {
+        super(loop);
+    }
+
+    public static <T extends @Nullable Object> Promise<T> start(CheckedFunction1<Scope<?>, ?> code) {
+        Scope<T> scope = new Scope<>(Loop.current());
+        Body<?> body = new ThreadedBody<>(scope.loop(), () -> code.apply(scope));
+        Scope<T>.Member member = scope.new Member(body, true);
+        scope.members.add(member);
+        body.attach(member);
+        body.launch(scope::reportOnce);
+        return scope;
+    }
+
+    public <C extends @Nullable Object> Promise<C> fork(Work<? extends C> work) {
+        Work<@Nullable Object> owningItsPromise = () -> {
+            Object value = work.call();
+            if (value instanceof Cell<?> promise) {
+                own(promise); // A5
+            }
+            return value;
+        };
+        Body<C> child = new ThreadedBody<>(loop(), owningItsPromise);
+        own(child);
+        child.launch(this::reportOnce);
+        return child;
+    }
+
+    public void own(Cell<?> child) {
+        StackRoom.require();
+        Member member = new Member(child, false);
+        boolean stopping;
+        synchronized (lock) {
+            if (members.isEmpty()) {
+                throw new IllegalStateException("This scope has ended, so it takes no more children."
+                        + " Fork from its body or from a child that is still running, or open a new scope.");
+            }
+            members.add(member);
+            stopping = result instanceof Failure || !isPending();
+        }
+        child.attach(member);
+        if (stopping) {
+            Cancellation.walk(walk -> cancel(member, walk, "Its scope had already failed or been cancelled"));
+        }
+    }
+
+    /** The members first: if one of them waits for the scope, that is the wait which must give way. */
+    @Override
+    protected void stop(Cancellation walk, Owner stopped) {
+        cancelMembers(walk, "Its scope was cancelled");
+        stopped.waitFor(ofMembers);
+    }
+
+    @Override
+    protected void passTo(Owner cleanup) {
+        owner = cleanup;
+    }
+
+    @Override
+    protected void forEachSource(Consumer<Cell<?>> action) {
+        liveMembers().forEach(member -> action.accept(member.promise));
+    }
+
+    private List<Member> liveMembers() {
+        synchronized (lock) {
+            return new ArrayList<>(members);
+        }
+    }
+
+    /** The body last, because cleanup runs innermost first (C4). */
+    private void cancelMembers(Cancellation walk, String reason) {
+        List<Member> live = liveMembers();
+        live.sort(Comparator.comparing(member -> member.isBody));
+        live.forEach(member -> cancel(member, walk, reason));
+    }
+
+    private void cancel(Member member, Cancellation walk, String reason) {
+        walk.stop(member.promise, reason);
+        if (member.promise.peek() instanceof Failure failure && failure.owner != null) {
+            ofMembers.waitFor(failure.owner);
+        }
+    }
+
+    private void fail(Failure failure) {
+        boolean first;
+        synchronized (lock) {
+            first = !(result instanceof Failure) && isPending();
+            if (first) {
+                result = failure.passedOn();
+                errorsSeen.add(failure.error);
+            }
+        }
+        if (first) {
+            Cancellation.walk(walk -> cancelMembers(walk, "Another part of its scope failed"));
+        } else {
+            reportOnce(failure.error);
+        }
+    }
+
+    private void reportOnce(Throwable error) {
+        synchronized (lock) {
+            if (error instanceof CancellationException || !errorsSeen.add(error)) {
+                return;
+            }
+        }
+        loop().report(error);
+    }
+
+    private void leave(Member member) {
+        Object outcome;
+        synchronized (lock) {
+            members.remove(member);
+            if (!members.isEmpty()) {
+                return;
+            }
+            outcome = result;
+            result = Outcomes.NULL;
+            members = Set.of();
+        }
+        if (!settle(outcome) && outcome instanceof Failure failure) {
+            failedTooLate(failure);
+        }
+        ofMembers.release();
+    }
+
+    private final class Member extends Reaction {
+        final Cell<?> promise;
+        final boolean isBody;
+
+        Member(Cell<?> promise, boolean isBody) {
+            super(Scope.this.loop);
+            this.promise = promise;
+            this.isBody = isBody;
+        }
+
+        @Override
+        protected boolean wantsSource() {
+            return false;
+        }
+
+        @Override
+        public @Nullable Job run(Loop here) {
+            Object outcome = promise.outcome();
+            if (outcome instanceof Failure failure) {
+                judge(failure);
+                if (failure.owner != null) {
+                    leaveAfter(failure.owner);
+                    return null;
+                }
+            } else if (isBody) {
+                synchronized (lock) {
+                    result = result instanceof Failure ? result : outcome;
+                }
+            }
+            leave(this);
+            return null;
+        }
+
+        /** Only a child whose own promise was cancelled is excused, and not if closing did it (A4, L1). */
+        private void judge(Failure failure) {
+            if (isBody || !failure.isOwnCancellation || failure.error instanceof LoopClosedException) {
+                fail(failure);
+            } else if (loop().hasCancelledWork() && !owner.isCleanup()) {
+                // Not the child's own error: one from C2 would be reported, as if the scope had come late (E3).
+                fail(new Failure(new LoopClosedException(loop().name()), failure.owner, false));
+            }
+        }
+
+        private void leaveAfter(Owner stoppedWork) {
+            Owner wait = ofMembers.newWait();
+            wait.waitFor(stoppedWork);
+            wait.whenEnded(() -> loop().schedule(Job.of(() -> leave(this))));
+            wait.release();
+        }
+    }
+}

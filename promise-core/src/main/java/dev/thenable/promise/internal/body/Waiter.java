@@ -1,0 +1,111 @@
+package dev.thenable.promise.internal.body;
+
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Reaction;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** {@code await} and {@code join} (A2), and the reaction of a thread that blocks in them outside any loop. */
+public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocker {
+    private final Thread thread = Thread.currentThread();
+    private final Cell<?> promise;
+
+    private Waiter(Cell<?> promise) {
+        super(null);
+        this.promise = promise;
+    }
+
+    public static <T extends @Nullable Object> T await(Cell<? extends T> promise) throws Exception {
+        Object outcome = outcomeOf(promise, "await()");
+        if (outcome instanceof Failure failure) {
+            throw Waiter.<Exception>sneaky(failure.error);
+        }
+        return Outcomes.<T>value(outcome);
+    }
+
+    public static <T extends @Nullable Object> T join(Cell<T> promise) {
+        Object outcome;
+        try {
+            outcome = outcomeOf(promise, "join()");
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            throw new CompletionException(interrupt);
+        }
+        if (outcome instanceof Failure failure) {
+            Throwable error = failure.error;
+            boolean unchecked = error instanceof RuntimeException || error instanceof Error;
+            throw Waiter.<RuntimeException>sneaky(unchecked ? error : new CompletionException(error));
+        }
+        return Outcomes.<T>value(outcome);
+    }
+
+    /** Throws the very object, whatever its type (E1). */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    private static <X extends Throwable> X sneaky(Throwable error) throws X {
+        throw (X) error;
+    }
+
+    public static void refuseInHandler(String call) {
+        if (Loop.here() != null && Body.current() == null) {
+            throw new IllegalStateException(call + " was called in a plain handler or task, which would block the"
+                    + " loop. Wrap the code in async(...) or use then(...).");
+        }
+    }
+
+    private static Object outcomeOf(Cell<?> promise, String call) throws InterruptedException {
+        if (Body.current() instanceof ThreadedBody<?> body) {
+            return body.await(promise);
+        }
+        refuseInHandler(call);
+        StackRoom.require();
+        Waiter waiter = new Waiter(promise);
+        if (promise.enlist(waiter)) {
+            waiter.waitUntilSettled();
+        }
+        return promise.outcome();
+    }
+
+    private void waitUntilSettled() throws InterruptedException {
+        try {
+            ForkJoinPool.managedBlock(this); // a waiting worker is replaced (P1)
+        } catch (InterruptedException interrupt) {
+            if (Cancellation.withdrawNow(this, null)) {
+                throw interrupt;
+            }
+            thread.interrupt(); // the promise settled first: its outcome is returned, and the flag kept
+        }
+    }
+
+    @Override
+    public boolean block() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        LockSupport.park(promise);
+        return isReleasable();
+    }
+
+    @Override
+    public boolean isReleasable() {
+        return !promise.isPending();
+    }
+
+    @Override
+    public void dispatch() {
+        LockSupport.unpark(thread);
+    }
+
+    /** It has no loop, so it is never queued. */
+    @Override
+    public @Nullable Job run(Loop here) {
+        throw new AssertionError();
+    }
+}

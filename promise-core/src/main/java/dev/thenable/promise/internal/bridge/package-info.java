@@ -1,0 +1,5 @@
+/** Other libraries' futures. */
+@NullMarked
+package dev.thenable.promise.internal.bridge;
+
+import org.jspecify.annotations.NullMarked;

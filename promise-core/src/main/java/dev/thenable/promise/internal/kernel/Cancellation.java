@@ -1,0 +1,147 @@
+package dev.thenable.promise.internal.kernel;
+
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.internal.kernel.Cell.Guard;
+import java.util.ArrayDeque;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One walk upstream from a cancelled promise, through all that nobody wants any more (C2). It goes depth first, on a
+ * stack of its own (L4), and tells each promise's consumers on the way back, so the innermost is told first (C4).
+ */
+public final class Cancellation {
+    private final ArrayDeque<Runnable> stack = new ArrayDeque<>(4);
+
+    /** What the running step has asked for, in order. */
+    private final ArrayDeque<Runnable> asked = new ArrayDeque<>(4);
+
+    private @Nullable UnwantedException unwanted;
+
+    private Cancellation() {}
+
+    /** Runs a walk whose first step is given. */
+    public static void walk(Consumer<Cancellation> firstStep) {
+        Cancellation walk = new Cancellation();
+        firstStep.accept(walk);
+        walk.complete();
+    }
+
+    /** Cancels a promise, whoever wants it (C1), and says whether this call did. */
+    public static boolean cancel(Cell<?> promise, String reason) {
+        StackRoom.require();
+        Cancellation walk = new Cancellation();
+        boolean won = walk.stop(promise, reason);
+        walk.complete();
+        return won;
+    }
+
+    public static void cancelForClosedLoop(Cell<?> promise) {
+        if (promise.isPending()) {
+            walk(walk ->
+                    walk.reject(promise, new LoopClosedException(promise.loop().name()), Guard.ALWAYS));
+        }
+    }
+
+    /** A walk that only withdraws one reaction. Says whether it was in time. */
+    public static boolean withdrawNow(Reaction reaction, @Nullable Owner stopped) {
+        Cancellation walk = new Cancellation();
+        boolean removed = walk.withdraw(reaction, stopped);
+        walk.complete();
+        return removed;
+    }
+
+    /** Like {@link #cancel}, as part of this walk. */
+    public boolean stop(Cell<?> promise, String reason) {
+        return promise.isPending() && reject(promise, new CancellationException(reason), Guard.ALWAYS);
+    }
+
+    /**
+     * Takes a reaction off its source, and cancels the source if nobody else wants it.
+     *
+     * @param stopped made to wait for whatever that stops
+     * @return false if the reaction is not attached, or its source has settled and will run it
+     */
+    public boolean withdraw(Reaction reaction, @Nullable Owner stopped) {
+        Cell<?> source = reaction.source;
+        if (source == null) {
+            return false;
+        }
+        // In one step, or a producer could be told that its value was taken when its consumer had just left (C5).
+        boolean removed = source.removeAnd(reaction, () -> {
+            reaction.source = null;
+            if (source.stopsWhenUnwanted()) {
+                reject(source, unwanted(), Guard.IF_UNWANTED);
+            }
+        });
+        // Whether this walk has stopped the source, or somebody else a moment ago.
+        if (stopped != null && source.peek() instanceof Failure failure && failure.owner != null) {
+            stopped.waitFor(failure.owner);
+        }
+        return removed;
+    }
+
+    /** Runs the action once all that the running step has withdrawn from so far has been walked. */
+    public void afterwards(Runnable action) {
+        asked.add(action);
+    }
+
+    /** Goes on in a walk of its own, as a job of the loop, when none of the loop's other code is running. */
+    public void continueOn(Loop loop, Owner stopped, Consumer<Cancellation> step) {
+        stopped.hold();
+        loop.schedule(Job.of(() -> {
+            walk(step);
+            stopped.release();
+        }));
+    }
+
+    /** For state that only its loop may touch. */
+    public void onLoop(Loop loop, Owner stopped, Consumer<Cancellation> step) {
+        if (loop.inLoop()) {
+            step.accept(this);
+        } else {
+            continueOn(loop, stopped, step);
+        }
+    }
+
+    private boolean reject(Cell<?> promise, CancellationException error, Guard guard) {
+        Owner stopped = promise.newOwner();
+        if (promise.endsLater()) {
+            stopped.hold();
+        }
+        Delivery delivery = promise.trySettle(new Failure(error, stopped, true), guard);
+        if (delivery == null) {
+            return false;
+        }
+        afterwards(() -> promise.stop(this, stopped));
+        afterwards(() -> {
+            stopped.release();
+            delivery.send();
+        });
+        return true;
+    }
+
+    private UnwantedException unwanted() {
+        if (unwanted == null) {
+            unwanted = new UnwantedException();
+        }
+        return unwanted;
+    }
+
+    private void complete() {
+        while (true) {
+            for (Runnable step; (step = asked.pollLast()) != null; ) {
+                stack.push(step);
+            }
+            Runnable next = stack.poll();
+            if (next == null) {
+                return;
+            }
+            next.run();
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package dev.thenable.promise.internal.kernel;
+
+import java.util.concurrent.CancellationException;
+
+/** The error of a promise that was cancelled by its loop's closing, and not by anybody's choice (L1, L2). */
+public final class LoopClosedException extends CancellationException {
+    private static final long serialVersionUID = 1;
+
+    public LoopClosedException(String loopName) {
+        super("Event loop " + loopName + " closed before this promise settled");
+    }
+}

@@ -1,0 +1,97 @@
+package dev.thenable.promise.internal.offload;
+
+import static dev.thenable.loop.internal.support.Fields.present;
+
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.loop.internal.support.Threads;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Work;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** One piece of work on an executor's thread, which cancelling interrupts (C3). */
+public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
+    /** Keeps an interrupt from reaching the thread's next task. */
+    private final Object lock = new Object();
+
+    /** For whoever takes this promise from its ticket. */
+    private @Nullable Work<?> work;
+
+    /** Null once finished, since it leads to the executor. Any thread may read it. */
+    private @Nullable Ticket ticket;
+
+    // Guarded by the lock.
+    private @Nullable Thread runner;
+    private boolean interrupted;
+
+    private Blocking(Work<?> work) {
+        this.work = work;
+    }
+
+    public static <T extends @Nullable Object> Promise<T> start(Work<?> work, Executor executor) {
+        StackRoom.require();
+        Blocking<T> promise = new Blocking<>(work);
+        Ticket ticket = new Ticket(promise, executor);
+        promise.ticket = ticket;
+        try {
+            ticket.submit(promise.loop());
+        } catch (Throwable refused) {
+            if (ticket.withdraw()) {
+                promise.finishWork(new Failure(refused));
+            }
+        }
+        return promise;
+    }
+
+    void runWork() {
+        Work<?> taken = present(work);
+        synchronized (lock) {
+            runner = Thread.currentThread();
+        }
+        runAsCaller(() -> {
+            Object outcome = isStopped() ? Outcomes.NULL : Outcomes.ofCall(taken);
+            leaveThread();
+            finishWork(outcome);
+        });
+    }
+
+    private void leaveThread() {
+        synchronized (lock) {
+            runner = null;
+            if (interrupted) {
+                Threads.clearInterrupt();
+            }
+        }
+    }
+
+    @Override
+    void finishWork(Object outcome) {
+        work = null;
+        ticket = null;
+        super.finishWork(outcome);
+    }
+
+    @Override
+    protected void stop(Cancellation walk, Owner stopped) {
+        Ticket queued = ticket;
+        if (queued != null && queued.withdraw()) {
+            finishWork(Outcomes.NULL);
+        } else if (interruptRunner()) {
+            reportIfOverdue(stopped);
+        }
+    }
+
+    private boolean interruptRunner() {
+        synchronized (lock) {
+            if (runner != null) {
+                interrupted = true;
+                runner.interrupt();
+            }
+            return runner != null;
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package dev.thenable.promise.internal.offload;
+
+import static dev.thenable.loop.internal.support.Fields.present;
+
+import dev.thenable.compute.Problem;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.Fields;
+import dev.thenable.loop.internal.support.HeapRoom;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Solves a {@link Problem} on a fork/join pool (P1-P3). No worker ever joins: whoever finishes a node's last part
+ * combines it, and climbs on. Both ways are loops, so a tree may have any depth (L4).
+ */
+public final class Computation<T extends @Nullable Object> extends Offloaded<T> {
+    private static final int MAX_DEFAULT_LEAVES = 1024;
+    private static final VarHandle UNFINISHED =
+            Fields.handle(MethodHandles.lookup(), Computation.Node.class, "unfinished", int.class);
+
+    private final AtomicReference<@Nullable Throwable> firstError = new AtomicReference<>();
+
+    private Computation() {}
+
+    public static <T extends @Nullable Object> Promise<T> start(Problem<T> problem, ForkJoinPool pool) {
+        Problem<T> bound = BoundProblem.toCaller(problem);
+        StackRoom.require();
+        Computation<T> promise = new Computation<>();
+        Computation<T>.Node root = promise.new Node(bound, null, 0);
+        try {
+            pool.execute((ForkJoinTask<?>) root);
+        } catch (Throwable refused) {
+            root.fail(refused);
+        }
+        return promise;
+    }
+
+    /** Depends on the size alone, so that a result is the same on every machine (P2). */
+    public static int defaultThreshold(int from, int to) {
+        long size = (long) to - from;
+        return (int) Math.max(1, (size + MAX_DEFAULT_LEAVES - 1) / MAX_DEFAULT_LEAVES);
+    }
+
+    static <T extends @Nullable Object> List<? extends Problem<T>> partsOf(Problem<T> problem) throws Exception {
+        List<? extends Problem<T>> parts = problem.split();
+        if (parts == null) {
+            throw new NullPointerException("split() returned null. Return List.of() for a leaf.");
+        }
+        for (Problem<T> part : parts) {
+            if (part == null) {
+                throw new NullPointerException("split() returned a null part. Leave it out of the list.");
+            }
+        }
+        return parts;
+    }
+
+    @Override
+    public boolean isStopped() {
+        return firstError.get() != null || !isPending();
+    }
+
+    @Override
+    protected void stop(Cancellation walk, Owner stopped) {
+        reportIfOverdue(stopped);
+    }
+
+    private void noteError(Throwable error) {
+        HeapRoom.makeRoomFor(error);
+        firstError.compareAndSet(null, error);
+    }
+
+    /** Every node reports to its parent once, even when stopped, so the root finishes after the running leaves. */
+    @SuppressWarnings("serial") // never serialised
+    private final class Node extends ForkJoinTask<@Nullable Void> implements Runnable {
+        private final Problem<T> problem;
+        private final @Nullable Node parent;
+        private final int index;
+
+        /** Holds each part until it is forked, and then its answer. */
+        private @Nullable Object @Nullable [] slots;
+
+        @SuppressWarnings("UnusedVariable") // through UNFINISHED
+        private int unfinished;
+
+        Node(Problem<T> problem, @Nullable Node parent, int index) {
+            this.problem = problem;
+            this.parent = parent;
+            this.index = index;
+        }
+
+        @Override
+        protected boolean exec() {
+            runAsCaller(this);
+            return false; // nobody joins a node, so it is never marked as done
+        }
+
+        @Override
+        public void run() {
+            Node node = this;
+            Object answer = null;
+            try {
+                while (!isStopped()) {
+                    List<? extends Problem<T>> parts = partsOf(node.problem);
+                    if (parts.isEmpty()) {
+                        answer = node.problem.solve();
+                        break;
+                    }
+                    node = node.forkAllButFirst(parts.toArray());
+                }
+            } catch (Throwable error) {
+                noteError(error);
+            }
+            node.climb(answer);
+        }
+
+        /** Forks from the last, so that a worker left alone goes through the parts in order. */
+        private Node forkAllButFirst(@Nullable Object[] parts) {
+            slots = parts;
+            unfinished = parts.length;
+            for (int i = parts.length - 1; i > 0; i--) {
+                Node child = child(parts, i);
+                try {
+                    child.fork();
+                } catch (Throwable queueFull) {
+                    child.fail(queueFull);
+                }
+            }
+            return child(parts, 0);
+        }
+
+        @SuppressWarnings("unchecked")
+        private Node child(@Nullable Object[] parts, int i) {
+            return new Node((Problem<T>) present(parts[i]), this, i);
+        }
+
+        private void climb(@Nullable Object answer) {
+            Node node = this;
+            for (Node above; (above = node.parent) != null; node = above) {
+                present(above.slots)[node.index] = answer;
+                if ((int) UNFINISHED.getAndAdd(above, -1) > 1) {
+                    return;
+                }
+                answer = above.combine();
+            }
+            Throwable error = firstError.get();
+            finishWork(error != null ? new Failure(error) : Outcomes.ofValue(answer));
+        }
+
+        private @Nullable Object combine() {
+            @Nullable Object[] answers = present(slots);
+            slots = null;
+            try {
+                return isStopped() ? null : problem.combine(Outcomes.<T>listOf(answers));
+            } catch (Throwable error) {
+                noteError(error);
+                return null;
+            }
+        }
+
+        void fail(Throwable error) {
+            noteError(error);
+            climb(null);
+        }
+
+        /** The pool calls this for the tasks that it drops at {@code shutdownNow}. */
+        @Override
+        public boolean cancel(boolean mayInterruptIfRunning) {
+            fail(droppedByExecutor());
+            return true;
+        }
+
+        @Override
+        public @Nullable Void getRawResult() {
+            return null;
+        }
+
+        @Override
+        protected void setRawResult(@Nullable Void value) {}
+    }
+}

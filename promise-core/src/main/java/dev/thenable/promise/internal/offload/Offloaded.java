@@ -1,0 +1,88 @@
+package dev.thenable.promise.internal.offload;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Overdue;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** The promise of work on other threads. It holds its loop meanwhile (O5), and has ended when they return (C4). */
+public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
+    /** The caller's (P1). Null once finished. */
+    private @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+
+    Offloaded() {
+        super(Loop.current());
+        loop().holds().begin();
+    }
+
+    /** The promise whose work this thread is doing. */
+    public static @Nullable Offloaded<?> running() {
+        return Workers.current();
+    }
+
+    /** Runs a part of the work, as the caller would have. */
+    final void runAsCaller(Runnable part) {
+        Thread thread = Thread.currentThread();
+        ClassLoader callers = classLoader;
+        ClassLoader own = thread.getContextClassLoader();
+        Workers.Worker worker = Workers.ofThisThread();
+        Offloaded<?> outer = worker.begin(this);
+        if (own != callers) {
+            thread.setContextClassLoader(callers);
+        }
+        try {
+            if (ThreadState.current() == null) {
+                part.run();
+            } else {
+                Context.EMPTY.run(part); // the thread is in the middle of other code, whose context is not the work's
+            }
+        } finally {
+            worker.begin(outer);
+            if (thread.getContextClassLoader() != own) {
+                thread.setContextClassLoader(own);
+            }
+        }
+    }
+
+    /** Whether the rest of the work is of no use. */
+    public boolean isStopped() {
+        return !isPending();
+    }
+
+    void finishWork(Object outcome) {
+        classLoader = null;
+        finish(outcome);
+        loop().holds().end();
+    }
+
+    final void reportIfOverdue(Owner stopped) {
+        Overdue overdue = Overdue.watch(loop(), () -> {
+            Thread worker = Workers.anyDoing(this);
+            return Overdue.report(
+                    "Work of blocking or compute was cancelled 5 s ago and has not returned. This is its stack."
+                            + " Probably it is in a call that ignores interrupts: give that call a limit of its own,"
+                            + " or check Async.isCancelled() between steps.",
+                    worker == null ? new StackTraceElement[0] : worker.getStackTrace());
+        });
+        stopped.whenEnded(overdue::dismiss);
+    }
+
+    static RejectedExecutionException droppedByExecutor() {
+        return new RejectedExecutionException(
+                "The executor was shut down with this work in its queue. Shut it down after its work has ended.");
+    }
+
+    @Override
+    protected final boolean endsLater() {
+        return true;
+    }
+
+    /** Stopped work fails in ways of its own, such as an {@code SQLException} for an interrupt. That is no news. */
+    @Override
+    public final void failedTooLate(Failure failure) {}
+}

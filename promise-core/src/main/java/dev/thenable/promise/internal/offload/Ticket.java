@@ -1,0 +1,96 @@
+package dev.thenable.promise.internal.offload;
+
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.report.ErrorReporter;
+import dev.thenable.loop.internal.report.LaterChecks;
+import dev.thenable.promise.internal.kernel.Failure;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an executor queues for a piece of {@link Blocking} work. Whoever takes the work from it finishes the promise:
+ * the executor's thread, a cancellation, or the finding that the executor has dropped it. So a queue that is stuck
+ * keeps no cancelled work alive.
+ *
+ * <p>It is a {@link ForkJoinTask} because a fork/join pool cancels those when it drops them.
+ */
+@SuppressWarnings("serial") // never serialised
+final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, LaterChecks.Check {
+    private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final AtomicReference<@Nullable Blocking<?>> work;
+    private final Executor executor;
+
+    Ticket(Blocking<?> work, Executor executor) {
+        this.work = new AtomicReference<>(work);
+        this.executor = executor;
+    }
+
+    /** Throws what the executor does. */
+    void submit(Loop loop) {
+        executor.execute(this);
+        if (executor instanceof ExecutorService && !(executor instanceof ForkJoinPool) && isNeeded()) {
+            loop.laterChecks().add(this, RECHECK_NANOS); // its shutdownNow tells nobody but the caller
+        }
+    }
+
+    /** False if somebody else has taken the work. */
+    boolean withdraw() {
+        boolean inTime = work.getAndSet(null) != null;
+        if (inTime && executor instanceof BlockingPool pool) {
+            pool.withdraw(this);
+        }
+        return inTime;
+    }
+
+    @Override
+    public void run() {
+        Blocking<?> taken = work.getAndSet(null);
+        if (taken != null) {
+            taken.runWork();
+        }
+    }
+
+    @Override
+    protected boolean exec() {
+        run();
+        return false; // nobody joins it, so it is never marked as done
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        Blocking<?> taken = work.getAndSet(null);
+        if (taken != null) {
+            taken.finishWork(new Failure(Offloaded.droppedByExecutor()));
+        }
+        return taken != null;
+    }
+
+    @Override
+    public boolean isNeeded() {
+        return work.get() != null;
+    }
+
+    @Override
+    public void run(ErrorReporter errors) {
+        Blocking<?> queued = work.get();
+        if (((ExecutorService) executor).isTerminated()) {
+            cancel(false);
+        } else if (queued != null) {
+            queued.loop().laterChecks().add(this, RECHECK_NANOS);
+        }
+    }
+
+    @Override
+    public @Nullable Void getRawResult() {
+        return null;
+    }
+
+    @Override
+    protected void setRawResult(@Nullable Void value) {}
+}

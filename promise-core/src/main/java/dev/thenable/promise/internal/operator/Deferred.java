@@ -1,0 +1,140 @@
+package dev.thenable.promise.internal.operator;
+
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.Fields;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Follower;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import io.vavr.CheckedRunnable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** The promise of a {@link Resolver}. */
+public final class Deferred<T extends @Nullable Object> extends Follower<T> {
+    private static final VarHandle HOOKS = Fields.handle(MethodHandles.lookup(), Deferred.class, "hooks", Hook.class);
+
+    private record Hook(
+            Loop loop, CheckedRunnable action, @Nullable Hook earlier) {}
+
+    /** Following moves {@code loop} to where the ticks are seen. */
+    private final Loop home;
+
+    /** Newest first. Whoever swaps the list out deals with it, so each hook runs at most once. */
+    private volatile @Nullable Hook hooks;
+
+    private volatile boolean following;
+
+    public Deferred(Loop home) {
+        super(home);
+        this.home = home;
+    }
+
+    @Override
+    protected Loop home() {
+        return home;
+    }
+
+    /** Rejects if there is an error, and otherwise fulfils. */
+    public boolean complete(@Nullable Object value, @Nullable Throwable error) {
+        return resolve(error != null ? new Failure(error) : Outcomes.ofValue(value));
+    }
+
+    public boolean resolve(Object outcome) {
+        StackRoom.require();
+        boolean won = settle(outcome, Guard.UNLESS_LOCKED_IN);
+        if (won) {
+            forgetHooks();
+        }
+        return won;
+    }
+
+    public boolean follow(Cell<?> other) {
+        if (other == this) {
+            return resolve(Outcomes.ofCall(() -> toFollow(other)));
+        }
+        if (!lockIn()) {
+            return false;
+        }
+        Loop here = Loop.here();
+        loop = here != null ? here : home;
+        following = true;
+        if (here != null) {
+            here.schedule(adopt(other));
+        } else {
+            followAtOnce(other);
+        }
+        if (wasCancelled()) {
+            Cancellation.withdrawNow(this, null);
+        }
+        return true;
+    }
+
+    public void onCancel(CheckedRunnable action) {
+        Loop hookLoop = Loop.current();
+        Hook earlier;
+        do {
+            earlier = hooks;
+        } while (!HOOKS.compareAndSet(this, earlier, new Hook(hookLoop, action, earlier)));
+        if (!isPending()) {
+            if (wasCancelled()) {
+                runHooks(Owner.ofStoppedWork());
+            } else {
+                forgetHooks();
+            }
+        }
+    }
+
+    @Override
+    protected @Nullable Job passOn(Cell<?> settled, Loop here) {
+        Job next = super.passOn(settled, here);
+        if (!wasCancelled()) {
+            forgetHooks();
+        }
+        return next;
+    }
+
+    @Override
+    protected boolean stopsWhenUnwanted() {
+        return following || hooks != null;
+    }
+
+    @Override
+    protected void stop(Cancellation walk, Owner stopped) {
+        if (following) {
+            super.stop(walk, stopped);
+        }
+        walk.afterwards(() -> runHooks(stopped));
+    }
+
+    private void forgetHooks() {
+        if (hooks != null) {
+            hooks = null;
+        }
+    }
+
+    private void runHooks(Owner stopped) {
+        ArrayDeque<Hook> inOrder = new ArrayDeque<>(1);
+        for (Hook hook = (Hook) HOOKS.getAndSet(this, null); hook != null; hook = hook.earlier) {
+            inOrder.push(hook);
+        }
+        for (Hook hook : inOrder) {
+            stopped.hold();
+            hook.loop.schedule(Job.of(() -> {
+                try {
+                    hook.action.run();
+                } catch (Throwable error) {
+                    hook.loop.report(error);
+                }
+                stopped.release();
+            }));
+        }
+    }
+}

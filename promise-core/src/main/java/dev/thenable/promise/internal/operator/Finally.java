@@ -1,0 +1,222 @@
+package dev.thenable.promise.internal.operator;
+
+import static dev.thenable.loop.internal.support.Fields.present;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Cleanups;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.Fields;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Work;
+import dev.thenable.promise.internal.kernel.AwaitedWork;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Reaction;
+import io.vavr.CheckedRunnable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JavaScript's {@code finally} (O2). The cleanup runs once, whether the source settles or this promise is cancelled,
+ * after any stopped work has ended. Nothing withdraws from the cleanup's promise (C4).
+ */
+public class Finally<T extends @Nullable Object> extends Cell<T> {
+    private static final Cell<?> DONE = Cell.fulfilled(null);
+    private static final VarHandle OWNER = Fields.handle(MethodHandles.lookup(), Finally.class, "owner", Owner.class);
+
+    private final boolean waits;
+    private @Nullable Work<?> cleanup;
+    private @Nullable Context context;
+
+    /** The source, from when it has settled until this promise has. Null if this one withdrew from it. */
+    private @Nullable Cell<?> settledSource;
+
+    /** Any thread may make it. An action that waits for nothing and is never cancelled gets by without. */
+    private volatile @Nullable Owner owner;
+
+    Finally(Loop loop, Work<?> cleanup, @Nullable Context context, boolean waits) {
+        super(loop);
+        this.cleanup = cleanup;
+        this.context = context;
+        this.waits = waits;
+    }
+
+    public static <T extends @Nullable Object> Promise<T> waiting(
+            Cell<T> source, Callable<? extends Promise<?>> cleanup) {
+        return after(source, cleanup::call, true);
+    }
+
+    public static <T extends @Nullable Object> Promise<T> withoutWaiting(Cell<T> source, CheckedRunnable action) {
+        Work<?> cleanup = () -> {
+            action.run();
+            return DONE;
+        };
+        return after(source, cleanup, false);
+    }
+
+    private static <T extends @Nullable Object> Promise<T> after(Cell<T> source, Work<?> cleanup, boolean waits) {
+        Finally<T> promise = new Finally<>(Loop.current(), cleanup, Context.capture(), waits);
+        source.attach(promise);
+        return promise;
+    }
+
+    /** On a loop: runs cleanup within this call. */
+    public static Promise<?> now(Work<? extends Promise<?>> cleanup) {
+        Loop here = Loop.current();
+        Finally<?> promise = new Finally<@Nullable Object>(here, cleanup, Context.capture(), true);
+        Job next = promise.cleanUp(here);
+        if (next != null) {
+            here.schedule(next);
+        }
+        return promise;
+    }
+
+    private Owner owner() {
+        if (owner == null) {
+            OWNER.compareAndSet(this, null, Owner.ofCleanup(Context.ownerOf(context)));
+        }
+        return present(owner);
+    }
+
+    @Override
+    public final @Nullable Job run(Loop here) {
+        settledSource = takeSource();
+        if (settledSource.outcome() instanceof Failure failure && failure.owner != null && !failure.owner.hasEnded()) {
+            Owner wait = owner().newWait();
+            wait.waitFor(failure.owner);
+            cleanUpAfter(wait);
+            wait.release();
+            return null;
+        }
+        return cleanUp(here);
+    }
+
+    @Override
+    public final @Nullable Job runOrphaned(Loop shared) {
+        Cancellation.cancelForClosedLoop(this);
+        return run(shared);
+    }
+
+    /** If it is too late to withdraw, the cleanup is on its way already. */
+    @Override
+    protected final void stop(Cancellation walk, Owner stopped) {
+        stopped.waitFor(owner());
+        if (source != null) {
+            Owner wait = owner().newWait();
+            if (walk.withdraw(this, wait)) {
+                cleanUpAfter(wait);
+            }
+            walk.afterwards(wait::release);
+        }
+    }
+
+    private void cleanUpAfter(Owner stoppedWork) {
+        loop().cleanups().waitFor(owner());
+        stoppedWork.whenEnded(() -> loop().schedule(new Job() {
+            @Override
+            public @Nullable Job run(Loop here) {
+                return cleanUp(here);
+            }
+        }));
+    }
+
+    private @Nullable Job cleanUp(Loop here) {
+        Cell<?> running;
+        try {
+            running = (Cell<?>) callCleanup();
+            if (running == null || running == this) {
+                throw new IllegalStateException("A cleanup returned " + (running == null ? "null" : "its own promise")
+                        + ". Return the promise of the cleanup's work, or Promise.resolve() if there is none.");
+            }
+        } catch (Throwable error) {
+            complete(Outcomes.ofThrown(error));
+            return null;
+        }
+        if (running == DONE && here.hasNoMicrotasks()) {
+            return completeQuickly(here);
+        }
+        CleanupWait wait = new CleanupWait(here);
+        if (running.isPending()) {
+            here.cleanups().waitFor(owner());
+            here.cleanups().add(wait);
+        }
+        running.attach(wait);
+        return null;
+    }
+
+    private @Nullable Object callCleanup() throws Throwable {
+        Work<?> code = present(cleanup);
+        Context within = waits ? Context.withOwner(context, owner()) : context;
+        cleanup = null;
+        context = null;
+        return within == null ? code.call() : within.<@Nullable Object, Throwable>call(code::call);
+    }
+
+    /** The common case, a value and a cleanup that waited for nothing, hands its successor straight to the loop. */
+    private @Nullable Job completeQuickly(Loop here) {
+        Cell<?> from = settledSource;
+        Object outcome = from == null || owner != null ? null : from.outcome();
+        Job next = outcome == null || outcome instanceof Failure ? null : trySettleLast(outcome, here);
+        if (next == null) {
+            complete(Outcomes.NULL);
+        }
+        settledSource = null;
+        return next;
+    }
+
+    private void complete(Object cleanupOutcome) {
+        Cell<?> from = settledSource;
+        settledSource = null;
+        Object outcome = from != null && isPending() ? from.outcome() : Outcomes.NULL;
+        Object result = cleanupOutcome instanceof Failure failed ? cleanupFailed(outcome, failed) : outcome;
+        boolean cancelled = !settle(Outcomes.passedOn(result));
+        if (cancelled && from != null) {
+            from.unclaim();
+        }
+        if (cancelled && cleanupOutcome instanceof Failure failed) {
+            failedTooLate(failed); // only the cleanup's error is its own to report (E3, E4)
+        }
+        if (cancelled || owner != null) {
+            owner().release();
+        }
+    }
+
+    /** Which outcome this promise takes. As in JavaScript, the cleanup's error replaces the source's outcome. */
+    Object cleanupFailed(Object sourceOutcome, Failure cleanupFailure) {
+        return cleanupFailure;
+    }
+
+    /** Takes two ticks once the cleanup's promise has settled, as JavaScript's inner {@code then} does. */
+    private final class CleanupWait extends Reaction implements Cleanups.Running {
+        private boolean firstTick = true;
+
+        CleanupWait(Loop here) {
+            super(here);
+        }
+
+        @Override
+        public void adoptAwaitedWork(Set<Object> visited) {
+            AwaitedWork.adopt(this, owner(), visited);
+        }
+
+        @Override
+        public @Nullable Job run(Loop here) {
+            if (firstTick) {
+                firstTick = false;
+                return this;
+            }
+            if (waits) {
+                loop().cleanups().remove(this);
+            }
+            complete(takeSource().outcome());
+            return null;
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.thenable.promise.internal.operator;
+
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.loop.internal.timer.Timer;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Follower;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Follows its source, or gives up on it at a deadline (C6). */
+public final class Timeout<T extends @Nullable Object> extends Follower<T> {
+    /** Null once it has no more use. Any thread may clear it. */
+    private @Nullable Timer timer;
+
+    private Timeout(Loop loop) {
+        super(loop);
+    }
+
+    public static <T extends @Nullable Object> Promise<T> on(Cell<T> source, long limitNanos) {
+        StackRoom.require();
+        Timeout<T> timeout = new Timeout<>(Loop.current());
+        if (!source.isPending()) {
+            source.attach(timeout);
+            return timeout;
+        }
+        Timer deadline = timeout.new Deadline(limitNanos);
+        timeout.timer = deadline;
+        source.attach(timeout);
+        deadline.start(limitNanos);
+        if (!timeout.isPending()) {
+            deadline.cancel(); // the loop was done before this thread had started the timer
+        }
+        return timeout;
+    }
+
+    @Override
+    protected @Nullable Job react(Cell<?> settled, Loop here) {
+        Job next = passOn(settled, here);
+        cancelTimer();
+        return next;
+    }
+
+    @Override
+    protected void passTo(Owner cleanup) {
+        Timer running = timer;
+        if (running != null) {
+            running.passTo(cleanup);
+        }
+    }
+
+    @Override
+    protected void stop(Cancellation walk, Owner stopped) {
+        cancelTimer();
+        walk.withdraw(this, stopped);
+    }
+
+    private void cancelTimer() {
+        Timer running = timer;
+        timer = null;
+        if (running != null) {
+            running.cancel();
+        }
+    }
+
+    private final class Deadline extends Timer {
+        private final long limitNanos;
+
+        Deadline(long limitNanos) {
+            super(loop().timers(), 0);
+            this.limitNanos = limitNanos;
+        }
+
+        /** A source that has settled can't be withdrawn from, and wins. */
+        @Override
+        protected void fire() {
+            timer = null;
+            if (Cancellation.withdrawNow(Timeout.this, null)) {
+                var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos));
+                // So that cleanup which waits for nothing has run before this promise's handlers do.
+                loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error))));
+            }
+        }
+
+        @Override
+        protected String describe() {
+            return "timeout of " + Duration.ofNanos(limitNanos);
+        }
+
+        @Override
+        protected void dropped() {
+            Cancellation.cancelForClosedLoop(Timeout.this);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package dev.thenable.promise.internal.operator;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Work;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Follower;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Overdue;
+import dev.thenable.promise.internal.kernel.Reaction;
+import io.vavr.CheckedFunction1;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Acquires, uses and releases (C5). Cancelling this promise reaches the use, and neither of the other two. */
+public final class Using<T extends @Nullable Object> extends Follower<T> {
+    /** Null once the acquisition has settled. On the loop only, like its fields. */
+    private @Nullable Acquisition<?> acquisition;
+
+    private Using(Loop loop) {
+        super(loop);
+    }
+
+    public static <R extends @Nullable Object, T extends @Nullable Object> Promise<T> start(
+            Cell<R> acquire,
+            CheckedFunction1<? super R, ? extends Promise<?>> use,
+            CheckedFunction1<? super R, ? extends Promise<?>> release) {
+        Using<T> promise = new Using<>(Loop.current());
+        promise.acquisition = promise.new Acquisition<R>(use, release);
+        acquire.attach(promise.acquisition);
+        return promise;
+    }
+
+    public static Promise<?> close(@Nullable AutoCloseable resource) throws Exception {
+        if (resource != null) {
+            resource.close();
+        }
+        return Promise.resolve();
+    }
+
+    @Override
+    protected void stop(Cancellation walk, Owner stopped) {
+        if (!walk.withdraw(this, stopped)) {
+            walk.continueOn(loop(), stopped, later -> {
+                if (acquisition != null) {
+                    acquisition.keepFromEnding(stopped);
+                }
+            });
+        }
+    }
+
+    @Override
+    protected void forEachSource(Consumer<Cell<?>> action) {
+        Reaction acquiring = acquisition;
+        (acquiring != null ? acquiring : this).withSource(action);
+    }
+
+    /** A reaction of its own, so that it stays attached when the promise is cancelled. */
+    private final class Acquisition<R extends @Nullable Object> extends Reaction {
+        private final CheckedFunction1<? super R, ? extends Promise<?>> use;
+        private final CheckedFunction1<? super R, ? extends Promise<?>> release;
+        private final @Nullable Context releaseContext = Context.capture();
+
+        /** Set if the promise has been cancelled meanwhile. */
+        private @Nullable Runnable whenAcquired;
+
+        Acquisition(
+                CheckedFunction1<? super R, ? extends Promise<?>> use,
+                CheckedFunction1<? super R, ? extends Promise<?>> release) {
+            super(Using.this.loop);
+            this.use = use;
+            this.release = release;
+        }
+
+        /** A cancelled {@code using} has ended only when it has released, or has got nothing to release (C4). */
+        void keepFromEnding(Owner stopped) {
+            stopped.hold();
+            loop().cleanups().waitFor(stopped);
+            Overdue overdue = Overdue.watch(loop(), this::overdueReport);
+            whenAcquired = () -> {
+                overdue.dismiss();
+                stopped.release();
+            };
+        }
+
+        private Throwable overdueReport() {
+            return Overdue.report(
+                    "A using was cancelled 5 s ago, and its acquisition has not finished, so cleanup further out is"
+                            + " still waiting. Give the acquisition a limit of its own. Its release is "
+                            + release.getClass().getName() + ".",
+                    outcome() instanceof Failure cancelled ? cancelled.error.getStackTrace() : new StackTraceElement[0]);
+        }
+
+        @Override
+        public @Nullable Job run(Loop here) {
+            acquisition = null;
+            Job next = useAndRelease(takeSource(), here);
+            if (whenAcquired != null) {
+                whenAcquired.run();
+            }
+            return next;
+        }
+
+        private @Nullable Job useAndRelease(Cell<?> acquired, Loop here) {
+            if (acquired.outcome() instanceof Failure) {
+                return passOn(acquired, here);
+            }
+            R resource = Outcomes.<R>value(acquired.outcome());
+            Release released = new Release(here, () -> release.apply(resource), releaseContext);
+            startUse(resource, here).attach(released);
+            followAtOnce(released);
+            if (peek() instanceof Failure cancelled) {
+                Cancellation.withdrawNow(Using.this, cancelled.owner);
+            }
+            return null;
+        }
+
+        private Cell<?> startUse(R resource, Loop here) {
+            try {
+                return isPending() ? toFollow(use.apply(resource)) : Cell.fulfilled(null);
+            } catch (Throwable error) {
+                return Cell.rejected(error, here);
+            }
+        }
+
+        @Override
+        public @Nullable Job runOrphaned(Loop shared) {
+            Cancellation.cancelForClosedLoop(Using.this);
+            return run(shared);
+        }
+    }
+
+    private static final class Release extends Finally<@Nullable Object> {
+        Release(Loop loop, Work<?> release, @Nullable Context context) {
+            super(loop, release, context, true);
+        }
+
+        /** As in try-with-resources, the use's error wins. But nobody reads a cancellation, so that doesn't. */
+        @Override
+        Object cleanupFailed(Object useOutcome, Failure releaseFailure) {
+            if (!(useOutcome instanceof Failure failure) || failure.error instanceof CancellationException) {
+                return releaseFailure;
+            }
+            if (failure.error != releaseFailure.error) {
+                failure.error.addSuppressed(releaseFailure.error);
+            }
+            return failure;
+        }
+    }
+}
