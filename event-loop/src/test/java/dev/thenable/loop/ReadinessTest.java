@@ -112,7 +112,7 @@ class ReadinessTest {
         assertThat(ready.get()).isTrue();
     }
 
-    /** Pitfall 22. */
+    /** With the flag set, every select returns at once, and I/O on an interruptible channel closes it. */
     @Test
     void anInterruptFlagLeftSetNeitherSpinsTheSelectorNorBreaksChannels() throws Exception {
         var ready = whenReadable();

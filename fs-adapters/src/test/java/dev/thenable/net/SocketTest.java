@@ -234,7 +234,7 @@ class SocketTest {
         });
     }
 
-    /** Pitfall 14. */
+    /** Only the loop can settle these promises, so a close that dropped them would block their waiters for ever. */
     @Test
     void l1_closingALoopWakesThreadsThatWaitOnItsSleepReadAndBody() {
         EventLoop doomed = test.newLoop(EventLoop.builder());

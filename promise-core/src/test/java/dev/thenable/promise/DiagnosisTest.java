@@ -45,7 +45,7 @@ class DiagnosisTest {
         return Promise.resolve();
     }
 
-    /** Pitfall 13, with the sleep and the threshold scaled down alike. */
+    /** One blocking call holds up everything on the loop, and only its stack shows which call it is. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void e5_aSleepInAHandlerOrABodyIsReportedOnceWithItsStack(boolean inBody) {
@@ -76,7 +76,7 @@ class DiagnosisTest {
                 .join();
     }
 
-    /** Pitfall 25. */
+    /** A thread dump lists no virtual thread, timer or channel wait, so it cannot say what a hung program waits for. */
     @Test
     void aDumpShowsTheLineOfEachAwaitAndEachTimerAndChannelWait() throws Exception {
         Pipe pipe = Pipe.open();
