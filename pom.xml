@@ -309,7 +309,9 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xlint:all</arg>
+                    <!-- "exports" objects to every @Nullable in the API, since JSpecify is not required transitively.
+                         If it were, users would need it to compile. PublicApiTest shows any other type that leaks. -->
+                    <arg>-Xlint:all,-exports</arg>
                     <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.thenable -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>

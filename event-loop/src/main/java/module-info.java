@@ -4,7 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // dev.thenable.promise is built after this module
 module dev.thenable.loop {
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports dev.thenable.loop;
     exports dev.thenable.loop.internal.body to

@@ -1,7 +1,7 @@
 /** What sits behind a file descriptor, as promises. */
 module dev.thenable.fs {
     requires transitive dev.thenable.promise;
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports dev.thenable.fs;
     exports dev.thenable.net;

@@ -5,7 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.thenable.promise {
     requires transitive dev.thenable.loop;
     requires transitive io.vavr;
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports dev.thenable.compute;
     exports dev.thenable.parallel;
