@@ -270,7 +270,8 @@ final class RandomProgram {
 
     private Node circle(Node beside) {
         int size = 2 + random.nextInt(2);
-        var link = EndingTest.Link.values()[random.nextInt(EndingTest.Link.values().length)];
+        List<EndingTest.Link> links = List.of(EndingTest.Link.values());
+        EndingTest.Link link = links.get(random.nextInt(links.size()));
         return node(
                 "circle(" + size + ", " + link + ", " + beside + ")",
                 around -> runScope(scope -> {
