@@ -75,11 +75,11 @@ class TroubledJvmLimitsTest {
                 promise.onSettled((value, error) -> {});
                 armed = true;
                 while (!full) {
-                    Thread.yield();
+                    Thread.onSpinWait();
                 }
                 // The length of the shortage, during which the library has to deal with the error.
                 for (long end = System.nanoTime() + 150_000_000; System.nanoTime() - end < 0; ) {
-                    Thread.yield();
+                    Thread.onSpinWait();
                 }
                 hoard = null;
                 System.out.println(
@@ -102,7 +102,7 @@ class TroubledJvmLimitsTest {
 
         private static Object fillHeap() {
             while (!armed) {
-                Thread.yield();
+                Thread.onSpinWait();
             }
             try {
                 while (true) {
@@ -173,6 +173,7 @@ class TroubledJvmLimitsTest {
         }
 
         /** Runs into the end of the stack, backs off by the margin, and descends again, now awaiting. */
+        @SuppressWarnings("InfiniteRecursion")
         private static int startNearTheEnd(Supplier<Promise<?>> step, int padding, int[] unwound) throws Exception {
             try {
                 return startNearTheEnd(step, padding, unwound) + 1;
