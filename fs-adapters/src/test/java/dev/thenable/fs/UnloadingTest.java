@@ -15,7 +15,7 @@ import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -47,7 +47,7 @@ class UnloadingTest {
         private static final String APPLICATION = "dev.thenable.fs.UnloadingTest$Application";
 
         public static void main(String[] args) throws Exception {
-            Map<String, WeakReference<ClassLoader>> loaders = new ConcurrentHashMap<>();
+            Map<String, WeakReference<ClassLoader>> loaders = new TreeMap<>();
             for (String use : List.of("shared loop", "body", "blocking", "compute", "files")) {
                 loaders.put(use, deploy(use));
             }
@@ -65,7 +65,7 @@ class UnloadingTest {
             var application =
                     (Function<String, Object>) loader.define().getConstructor().newInstance();
             Thread.currentThread().setContextClassLoader(loader);
-            application.apply(use);
+            System.out.println(use + " gave " + application.apply(use));
             Thread.currentThread().setContextClassLoader(loader.getParent());
             return new WeakReference<>(loader);
         }
