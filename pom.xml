@@ -309,9 +309,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <!-- "exports" objects to every @Nullable in the API, since JSpecify is not required transitively.
-                         If it were, users would need it to compile. PublicApiTest shows any other type that leaks. -->
-                    <arg>-Xlint:all,-exports</arg>
+                    <arg>-Xlint:all</arg>
                     <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.thenable -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>

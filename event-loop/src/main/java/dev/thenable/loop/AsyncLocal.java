@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the value
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncLocal<T> {
     /**
      * Code with a result.

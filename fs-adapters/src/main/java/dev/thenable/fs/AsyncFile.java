@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may use it. Pending calls run in no particular order, and cancelling one leaves the others and the file
  * alone (C3). Leave a buffer alone until its call has settled or, if it was cancelled, has ended (C4).
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncFile {
     private final Path path;
     private final FileChannel channel;

@@ -45,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A failure rejects the promise with an error that names the file. Null or senseless arguments throw at the call
  * (E6). File threads are never interrupted, so a call that has begun runs to its end (C3), unless it says otherwise.
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncFiles {
     private AsyncFiles() {}
 

@@ -64,7 +64,12 @@ final class FileThreads {
 
     private static Executor newPool() {
         var pool = new ThreadPoolExecutor(
-                MAX_THREADS, MAX_THREADS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), FileThread::detached);
+                MAX_THREADS,
+                MAX_THREADS,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                FileThread::detached);
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
@@ -88,8 +93,13 @@ final class FileThreads {
             return group;
         }
 
-        private FileThread(Runnable worker) {
-            super(rootGroup(), worker, "thenable-file-" + STARTED.incrementAndGet(), 0, /* inheritThreadLocals= */ false);
+        FileThread(Runnable worker) {
+            super(
+                    rootGroup(),
+                    worker,
+                    "thenable-file-" + STARTED.incrementAndGet(),
+                    0,
+                    /* inheritThreadLocals= */ false);
             setDaemon(true);
             setContextClassLoader(FileThread.class.getClassLoader());
         }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A TCP or Unix socket whose calls never block. Any thread may use it, and each call waits on the loop that is current
  * there. Leave a buffer alone until its call has settled. TCP sockets have {@code TCP_NODELAY} set.
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncSocket implements AutoCloseable {
     /** The JDK copies all of a heap buffer for every attempt, which would make a large write quadratic. */
     private static final int MAX_BYTES_PER_CALL = 256 * 1024;

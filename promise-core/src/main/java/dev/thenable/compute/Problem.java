@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the answer
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public interface Problem<T extends @Nullable Object> {
     /** {@return any number of smaller problems, or none if this one is small enough to solve} */
     List<? extends Problem<T>> split() throws Exception;

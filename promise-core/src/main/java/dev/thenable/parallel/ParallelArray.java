@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> an element
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class ParallelArray<T extends @Nullable Object> {
     /** Feeds a sink with what the stages so far make of one part of the source. */
     private interface Pass<T extends @Nullable Object> {

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * });
  * }</pre>
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class Async {
     private Async() {}
 

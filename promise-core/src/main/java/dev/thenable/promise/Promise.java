@@ -66,6 +66,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the value
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public sealed interface Promise<T extends @Nullable Object> permits Cell {
     /** Where a promise stands. */
     enum State {

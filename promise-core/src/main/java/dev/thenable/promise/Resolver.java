@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the value
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class Resolver<T extends @Nullable Object> {
     private final Deferred<T> promise = new Deferred<>(Loop.current());
 

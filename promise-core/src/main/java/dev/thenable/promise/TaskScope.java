@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Adds children to a scope of {@link Async#scope}. None of them outlives the scope, and the first to fail cancels the
  * others and the scope's body (A4). Any thread may use it.
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class TaskScope {
     private final Scope<?> scope;
 

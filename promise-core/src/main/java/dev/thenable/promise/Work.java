@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the value
  */
 @FunctionalInterface
+@SuppressWarnings("exports") // users need not read JSpecify
 public interface Work<T extends @Nullable Object> extends CheckedRunnable {
     /** {@return the result of the work} */
     T call() throws Throwable;

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> an item
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncQueue<T extends @Nullable Object> {
     private interface Taker<T extends @Nullable Object> {
         /** Gets an item, or none once the queue is closed and empty. False if it is no longer waiting. */

@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** Limits how much work is in flight at once. First come, first served. Any thread or loop may use it. */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncSemaphore {
     private final Object lock = new Object();
     private final WaitingLine<Resolver<Boolean>> waiting = new WaitingLine<>(lock);

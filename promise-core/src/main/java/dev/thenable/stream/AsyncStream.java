@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the item
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncStream<T extends @Nullable Object> implements AutoCloseable {
     private final Pipeline pipeline;
     private final Stage stage;

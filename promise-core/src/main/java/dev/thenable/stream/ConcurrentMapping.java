@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The operator behind {@link AsyncStream#mapConcurrent}: a window of started work, read from its oldest end. */
@@ -18,6 +19,9 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
 
     /** Fulfilled with the error, not rejected, so that a slow consumer doesn't make it an unhandled one (E3). */
     private final Resolver<Throwable> firstFailure = Promise.resolver();
+
+    /** The work that has failed, which the window does not show. What it stopped may not have ended yet (C4). */
+    private final Queue<Promise<?>> failed = new ConcurrentLinkedQueue<>();
 
     private boolean upstreamEnded;
 
@@ -54,14 +58,15 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
         if (ready) {
             return window.remove().resultNow();
         }
-        Promise<?> failed = firstFailure.promise();
+        Promise<?> failure = firstFailure.promise();
         return new Signal(Promise.<@Nullable Object>race(
-                moreInput == null ? List.of(oldest, failed) : List.of(oldest, failed, moreInput)));
+                moreInput == null ? List.of(oldest, failure) : List.of(oldest, failure, moreInput)));
     }
 
     private Promise<?> begin(T item) throws Throwable {
         Promise<?> work = Checks.returned(start.apply(item), "The function of mapConcurrent");
-        return Stage.<Promise<@Nullable Object>>item(work).catchError(firstFailure::resolve);
+        return Stage.<Promise<@Nullable Object>>item(work)
+                .catchError(error -> failed.add(work) && firstFailure.resolve(error));
     }
 
     /** The work goes first, since it may be using the source. */
@@ -71,6 +76,7 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
         for (Promise<?> work; (work = window.poll()) != null; ) {
             stopping.add(Stage.abandon(work));
         }
+        failed.forEach(work -> stopping.add(Stage.abandon(work)));
         return stopping.isEmpty()
                 ? upstream.tryRelease()
                 : Promise.<@Nullable Object>gather(stopping).finallyThen(upstream::tryRelease);

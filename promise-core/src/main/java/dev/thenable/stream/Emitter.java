@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the item
  * @see AsyncStream#generate
  */
+@SuppressWarnings("exports") // users need not read JSpecify
 public sealed interface Emitter<T extends @Nullable Object> permits Generator {
     /**
      * JavaScript's {@code yield}: hands the item over, and suspends the generator until another is asked for.

@@ -84,7 +84,7 @@ final class Pipeline {
     synchronized <R extends @Nullable Object> boolean deliverEnd(
             Resolver<R> result, @Nullable R end, @Nullable Throwable error) {
         reader = null;
-        if (failure == null) {
+        if (failure == null || (failure instanceof CancellationException && error != null)) {
             failure = error;
         }
         return result.complete(end, failure);

@@ -134,14 +134,17 @@ final class Read<R extends @Nullable Object> {
         pipeline.release(isWanted() ? error : Pipeline.closedByCancel(), (done, releaseError) -> {
             Throwable outcome = firstOf(error, releaseError);
             if (!pipeline.deliverEnd(result, action == null ? Stage.<R>item(Option.none()) : null, outcome)) {
-                Pipeline.report(error instanceof CancellationException ? releaseError : outcome);
+                Pipeline.report(outcome);
             }
         });
     }
 
-    /** As in try-with-resources. */
+    /** As in try-with-resources. But nobody reads a cancellation, so that hides nothing. */
     @SuppressWarnings("ReferenceEquality") // an error can't suppress itself
     private static @Nullable Throwable firstOf(@Nullable Throwable error, @Nullable Throwable releaseError) {
+        if (error instanceof CancellationException && releaseError != null) {
+            return releaseError;
+        }
         if (error != null && releaseError != null && error != releaseError) {
             error.addSuppressed(releaseError);
         }

@@ -220,6 +220,49 @@ class CleanupOwnershipTest {
     }
 
     @Test
+    void l1_aBodyThatWasSparedIsCancelledOnceItsCleanupHasEnded() throws Exception {
+        Resolver<Boolean> closing = Promise.resolver();
+        List<Promise<?>> left = new ArrayList<>();
+        test.run(() -> {
+            longSleep().onSettled((slept, error) -> closing.resolve(true));
+            Promise.resolve().finallyThen(() -> {
+                left.add(async(() -> await(longSleep())));
+                return closing.promise();
+            });
+        });
+        test.loop().close();
+        assertThat(left).singleElement().matches(body -> body.state() == CANCELLED);
+        assertThat(test.takeReports()).as("reports of abandoned bodies").isEmpty();
+    }
+
+    @Test
+    void c4_anOlderBodyThatCleanupWaitsForStartsCleanupToo() throws Exception {
+        Resolver<Boolean> closing = Promise.resolver();
+        test.run(() -> {
+            longSleep().onSettled((slept, error) -> closing.resolve(true));
+            Promise<?> older = async(() -> {
+                await(closing.promise());
+                await(Promise.startOn(test.loop(), () -> Promise.resolve(log.add("task"))));
+            });
+            Promise.resolve().finallyThen(() -> older);
+        });
+        test.loop().close();
+        assertThat(log).containsExactly("task");
+    }
+
+    @Test
+    void l1_l2_anIdleAcquisitionIsNotReportedAtCloseAndIsStillReleased() throws Exception {
+        Resolver<String> job = Promise.resolver();
+        Resolver<String> released = Promise.resolver();
+        test.run(() -> async(() -> await(Promise.using(
+                job.promise(), taken -> longSleep(), taken -> Promise.resolve(released.resolve(taken))))));
+        test.loop().close();
+        assertThat(test.takeReports()).isEmpty();
+        job.resolve("late");
+        assertThat(released.promise().join()).isEqualTo("late");
+    }
+
+    @Test
     void a4_aScopeThatRunsAsCleanupDuringCloseMayCancelItsOwnChild() throws Exception {
         test.run(() -> Cleanup.RELEASE.after(() -> Async.scope(scope -> {
                     Promise<Void> heartbeat = scope.fork(() -> await(longSleep()));

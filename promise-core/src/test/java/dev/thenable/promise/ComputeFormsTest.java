@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.compute.Problem;
 import dev.thenable.compute.RangeSolver;
+import dev.thenable.promise.internal.offload.Computation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -195,6 +195,26 @@ class EndingTest extends CancellationFixture {
     }
 
     @Test
+    void c4_cleanupHasEndedThoughAScopeThatItLeftRunningHasACancelledChild() {
+        inBody(() -> {
+            List<Promise<?>> left = new ArrayList<>();
+            endless("source")
+                    .finallyThen(() -> {
+                        left.add(runScope(scope -> {
+                            scope.fork(() -> waitThenRollBack("child")).cancel();
+                            await(sleep(1000));
+                        }));
+                        return sleep(5);
+                    })
+                    .andFinally(() -> log.add(nowMillis()))
+                    .cancel();
+            await(sleep(20));
+            assertThat(log).containsExactly("source stopped", 5L, "child rolled back");
+            left.forEach(Promise::cancel);
+        });
+    }
+
+    @Test
     void c4_aCancelledUsingWhoseAcquisitionFailsEndsThen() {
         inBody(() -> timeOutAndWait(holding(
                         "inner",

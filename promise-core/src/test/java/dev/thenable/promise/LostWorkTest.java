@@ -21,8 +21,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -54,6 +57,29 @@ class LostWorkTest {
         ExecutorService pool = Executors.newFixedThreadPool(1);
         assertRejectedByShutdown(
                 pool, () -> List.of(Promise.blocking(() -> "ran", pool), Promise.blocking(() -> "ran", pool)));
+    }
+
+    @Test
+    void anExecutorThatRefusesToSayWhetherItHasTerminatedCausesNoReport() throws Exception {
+        var asked = new CountDownLatch(1);
+        var managed = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>()) {
+            @Override
+            public boolean isTerminated() {
+                asked.countDown();
+                throw new IllegalStateException("the container manages this executor");
+            }
+        };
+        try {
+            Promise<String> queued = test.call(() -> {
+                Promise.blocking(() -> asked.await(), managed);
+                return Promise.blocking(() -> "ran", managed);
+            });
+            assertThat(queued.join()).isEqualTo("ran");
+            test.loop().close();
+            assertThat(test.takeReports()).isEmpty();
+        } finally {
+            managed.shutdownNow();
+        }
     }
 
     private void assertRejectedByShutdown(ExecutorService pool, Callable<List<Promise<?>>> submit) throws Exception {

@@ -35,6 +35,9 @@ public final class BodyThread {
     /** A virtual thread and a platform thread may race to set this. The loser does nothing. */
     private volatile boolean begun;
 
+    /** The first thread has been given the baton, so a second one may now race it. */
+    private volatile boolean started;
+
     /** The thread that waits inside {@link #start} for the first suspension. */
     @Nullable
     Thread starter;
@@ -67,6 +70,7 @@ public final class BodyThread {
             releaseThread();
             throw noThread;
         }
+        started = true;
         if (STARTERS_KEEP_CARRIERS && !group.baton.isLoopThread(me)) {
             awaitBeginning(patience);
         }
@@ -84,7 +88,7 @@ public final class BodyThread {
 
     /** Any thread. A body whose virtual thread has had no carrier has not begun, so another thread can still run it. */
     void offerPlatformThread() {
-        if (!begun && Threads.bodiesAreVirtual()) {
+        if (started && !begun && Threads.bodiesAreVirtual()) {
             try {
                 Thread rival = Threads.helper(group.name, this::runOnOwnThread);
                 rival.setContextClassLoader(thread.getContextClassLoader());

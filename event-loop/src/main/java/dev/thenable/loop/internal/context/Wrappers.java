@@ -13,7 +13,7 @@ public final class Wrappers {
     /** Wrappers capture once, around {@link #RUN_PAYLOAD}; what that runs is set anew for each call. */
     private static final ThreadLocal<@Nullable Runnable> PAYLOAD = new ThreadLocal<>();
 
-    private static final Runnable RUN_PAYLOAD = () -> present(PAYLOAD.get()).run();
+    private static final Runnable RUN_PAYLOAD = Wrappers::runPayload;
     private static final List<Wrapper> innermostFirst = new CopyOnWriteArrayList<>();
 
     /** Until this is set, capturing costs one read. Written under the class's lock. */
@@ -47,6 +47,10 @@ public final class Wrappers {
     /** Null if there are no wrappers. */
     static @Nullable Runnable capture() {
         return any ? wrapAll() : null;
+    }
+
+    private static void runPayload() {
+        present(PAYLOAD.get()).run();
     }
 
     private static Runnable wrapAll() {

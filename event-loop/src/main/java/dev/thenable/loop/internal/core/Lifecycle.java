@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Lifecycle {
     private static final long CLEANUP_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    /** A chain that was in its cleanup goes on to start more work. One that catches and starts again never stops. */
+    private static final int MAX_LATE_SWEEPS = 2;
+
     private enum Stage {
         OPEN,
         DRAINING,
@@ -35,7 +38,8 @@ final class Lifecycle {
      *  DRAINING           taken        fire      no work is pending, the grace is over, or close is called
      *  STOPPING           cleanup's    wait      the queued tasks have run; ordinary bodies and timers are cancelled
      *  FINISHING_CLEANUP  cleanup's    fire      no cleanup is running; ordinary channel waits are cancelled
-     *  UNWINDING          cleanup's    fire      all cleanup and all bodies have ended
+     *  UNWINDING          cleanup's    fire      all cleanup has ended, and so has ordinary work that was started meanwhile,
+     *                                            which is cancelled whenever no cleanup is under way
      *  SEALED             none         wait      what is left has been abandoned, or handed to the shared loop
      *  CLOSED             none         none
      * </pre>
@@ -49,6 +53,9 @@ final class Lifecycle {
     private volatile long deadline = Clock.NEVER;
 
     private volatile boolean cutWorkShort;
+
+    /** On the loop only. */
+    private int lateSweeps;
 
     private final Loop loop;
     private final Inbox inbox;
@@ -120,9 +127,14 @@ final class Lifecycle {
         if (stage == Stage.FINISHING_CLEANUP
                 && (nanosUntilDeadline() <= 0 || !loop.cleanups().anyRunning())) {
             stage = Stage.UNWINDING;
-            loop.channels().dropUnless(this::spare, turns::runGuarded);
+            cancelChannelWaits();
         }
-        if (stage == Stage.UNWINDING && (nanosUntilDeadline() <= 0 || !isCleaningUp())) {
+        while (stage == Stage.UNWINDING && lateSweeps < MAX_LATE_SWEEPS && !isCleaningUp()) {
+            lateSweeps++;
+            cancelBodiesAndTimers();
+            cancelChannelWaits();
+        }
+        if (stage == Stage.UNWINDING && (nanosUntilDeadline() <= 0 || !isUnwinding())) {
             finish();
         }
     }
@@ -134,9 +146,17 @@ final class Lifecycle {
         deadline = Clock.REAL.after(CLEANUP_NANOS);
         stage = Stage.FINISHING_CLEANUP;
         loop.cleanups().adoptAwaitedWork();
-        // Bodies go first, so that each is told once, by its own cancellation and not also by its sleep's.
+        cancelBodiesAndTimers();
+    }
+
+    /** Bodies go first, so that each is told once, by its own cancellation and not also by its sleep's. */
+    private void cancelBodiesAndTimers() {
         loop.bodies().cutShortUnless(this::spare);
         loop.timers().dropUnless(this::spare);
+    }
+
+    private void cancelChannelWaits() {
+        loop.channels().dropUnless(this::spare, turns::runGuarded);
     }
 
     private boolean spare(Owner work) {
@@ -151,6 +171,7 @@ final class Lifecycle {
         stage = Stage.SEALED;
         inbox.seal();
         List<Runnable> steps = List.of(
+                () -> loop.cleanups().giveUpAcquisitions(nanosUntilDeadline() <= 0),
                 turns::runQueuedTasks,
                 loop.bodies()::abandonAll,
                 () -> loop.timers().dropUnless(owner -> false),
@@ -164,7 +185,7 @@ final class Lifecycle {
 
     /** The counts are read before the queue, because work sends its outcome before it stops counting. */
     private boolean hasPendingWork() {
-        return waitsForEvents() || isCleaningUp();
+        return waitsForEvents() || isUnwinding();
     }
 
     private boolean waitsForEvents() {
@@ -173,10 +194,14 @@ final class Lifecycle {
                 || loop.channels().size() > 0;
     }
 
+    private boolean isUnwinding() {
+        return loop.bodies().any() || isCleaningUp();
+    }
+
     private boolean isCleaningUp() {
         return loop.cleanups().anyUnfinished()
-                || (sparedCleanups.any() && waitsForEvents())
-                || loop.bodies().any()
+                || ((sparedCleanups.any() || loop.cleanups().anyAcquiring()) && waitsForEvents())
+                || loop.cleanups().anyRunning()
                 || !microtasks.isDrained()
                 || inbox.size() > 0;
     }

@@ -2,6 +2,7 @@ package dev.thenable.loop.internal.owner;
 
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** The cleanup that a loop has under way, and which its closing must let finish (L1). */
@@ -16,9 +17,16 @@ public final class Cleanups {
         void adoptAwaitedWork(Set<Object> visited);
     }
 
+    /** The acquisition of a cancelled {@code using}, which cleanup further out waits for. */
+    public interface Acquiring {
+        /** The loop has closed. If the resource still arrives, the shared loop releases it (L2). */
+        void stopHoldingUp(boolean overdue);
+    }
+
     private final WorkCounter unfinished;
 
-    /** On the loop only. */
+    // On the loop only.
+    private final Set<Acquiring> acquiring = new LinkedHashSet<>();
     private final Set<Running> running = new LinkedHashSet<>();
 
     public Cleanups(Runnable onAllEnded) {
@@ -36,6 +44,22 @@ public final class Cleanups {
 
     public void remove(Running cleanup) {
         running.remove(cleanup);
+    }
+
+    public void addAcquiring(Acquiring acquisition) {
+        acquiring.add(acquisition);
+    }
+
+    public void removeAcquiring(Acquiring acquisition) {
+        acquiring.remove(acquisition);
+    }
+
+    public boolean anyAcquiring() {
+        return !acquiring.isEmpty();
+    }
+
+    public void giveUpAcquisitions(boolean overdue) {
+        List.copyOf(acquiring).forEach(acquisition -> acquisition.stopHoldingUp(overdue));
     }
 
     public boolean anyUnfinished() {

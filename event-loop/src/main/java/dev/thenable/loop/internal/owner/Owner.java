@@ -35,6 +35,9 @@ public final class Owner {
     private List<Owner> waiters = List.of();
     private int purgeSize = MIN_PURGE_SIZE;
 
+    /** Cleanup that started this work may await its promise. That holds nothing up here, but counts in a circle. */
+    private @Nullable Owner mayBeAwaitedBy;
+
     private Owner(boolean cleanup, @Nullable Owner outer, @Nullable Runnable onEnd) {
         this.cleanup = cleanup;
         this.outer = outer;
@@ -102,6 +105,7 @@ public final class Owner {
         if (other.hasEnded()) {
             return;
         }
+        hold();
         addAwaited(other);
         if (!other.addWaiter(this)) {
             release();
@@ -111,18 +115,21 @@ public final class Owner {
         }
     }
 
-    /**
-     * A part of this owner's work that is there to wait for stopped work. The caller tells it which, and then releases
-     * it. Cleanup that started this owner's work may await it, so that is entered too: a circle must show.
-     */
+    /** A part of this owner's work that is there to wait for stopped work. The caller says which, and releases it. */
     public Owner newWait() {
-        Owner wait = ofStoppedWork();
         Owner starter = outer == null ? ORDINARY : outer.effective();
-        if (starter != ORDINARY) {
-            starter.waitFor(this);
+        if (starter != ORDINARY && noteMayBeAwaitedBy(starter)) {
+            starter.addAwaited(this);
         }
+        Owner wait = ofStoppedWork();
         waitFor(wait);
         return wait;
+    }
+
+    private synchronized boolean noteMayBeAwaitedBy(Owner starter) {
+        boolean news = mayBeAwaitedBy != starter;
+        mayBeAwaitedBy = starter;
+        return news;
     }
 
     /** The action runs on whichever thread ends last, so it must only schedule or count. */
@@ -143,6 +150,7 @@ public final class Owner {
             }
             told = waiters;
             awaited = waiters = List.of();
+            mayBeAwaitedBy = null;
         }
         if (onEnd != null) {
             onEnd.run();
@@ -156,7 +164,6 @@ public final class Owner {
             purgeSize = Math.max(MIN_PURGE_SIZE, awaited.size() * 2);
         }
         awaited = plus(awaited, other);
-        hold();
     }
 
     private synchronized void removeAwaited(Owner other) {
@@ -180,7 +187,10 @@ public final class Owner {
     }
 
     synchronized List<Owner> neighbours(WaitSearch.Direction direction) {
-        return List.copyOf(direction == WaitSearch.Direction.AWAITED ? awaited : waiters);
+        if (direction == WaitSearch.Direction.AWAITED) {
+            return List.copyOf(awaited);
+        }
+        return mayBeAwaitedBy == null ? List.copyOf(waiters) : plus(new ArrayList<>(waiters), mayBeAwaitedBy);
     }
 
     private static List<Owner> plus(List<Owner> owners, Owner another) {

@@ -10,6 +10,7 @@ public final class HeapRoom {
 
     private static final int ENOUGH_BYTES = 64_000;
     private static final long PAUSE_NANOS = 20_000_000;
+    private static final int MAX_PAUSES = 250;
 
     @SuppressWarnings("UnusedVariable") // only its size matters
     private static volatile byte @Nullable [] reserve;
@@ -35,11 +36,11 @@ public final class HeapRoom {
         }
     }
 
-    /** If the heap is what failed, gives up the reserve, and where that is too little waits until there is room. */
+    /** If the heap is what failed, gives up the reserve, and where that is too little waits a while for room. */
     public static void makeRoomFor(Throwable error) {
         if (error instanceof OutOfMemoryError) {
             reserve = null;
-            while (!hasRoom()) {
+            for (int pauses = 0; pauses < MAX_PAUSES && !hasRoom(); pauses++) {
                 LockSupport.parkNanos(PAUSE_NANOS);
             }
         }

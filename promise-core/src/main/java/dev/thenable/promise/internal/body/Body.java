@@ -174,6 +174,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     /** The outcome of the await that the code has been resumed in. */
     final Object endAwait() {
+        if (owner != Owner.ORDINARY) {
+            present(ThreadState.current()).setOwner(owner); // cleanup may have adopted it meanwhile
+        }
         if (source == null) {
             return loop().bodies().areAbandoned() ? refuseAbandoned() : throwCancellation();
         }

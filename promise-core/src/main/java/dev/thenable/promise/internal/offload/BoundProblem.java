@@ -15,9 +15,7 @@ record BoundProblem<B extends @Nullable Object>(Context context, Problem<B> prob
     @Override
     public List<BoundProblem<B>> split() throws Exception {
         List<? extends Problem<B>> parts = context.call(() -> Computation.partsOf(problem));
-        return parts.stream()
-                .map(part -> new BoundProblem<B>(context, part))
-                .toList();
+        return parts.stream().map(part -> new BoundProblem<B>(context, part)).toList();
     }
 
     @Override

@@ -4,18 +4,14 @@ import static dev.thenable.loop.internal.support.Fields.present;
 
 import dev.thenable.compute.Problem;
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.support.Fields;
-import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
-import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Computation<T extends @Nullable Object> extends Offloaded<T> {
     private static final int MAX_DEFAULT_LEAVES = 1024;
-    private static final VarHandle UNFINISHED =
-            Fields.handle(MethodHandles.lookup(), Computation.Node.class, "unfinished", int.class);
+
+    /** No var handle, whose first use takes memory: the answers may have filled the heap, and climbing frees them. */
+    @SuppressWarnings("rawtypes")
+    private static final AtomicIntegerFieldUpdater<Computation.Node> UNFINISHED =
+            AtomicIntegerFieldUpdater.newUpdater(Computation.Node.class, "unfinished");
 
     private final AtomicReference<@Nullable Throwable> firstError = new AtomicReference<>();
 
@@ -75,7 +74,6 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
     }
 
     private void noteError(Throwable error) {
-        HeapRoom.makeRoomFor(error);
         firstError.compareAndSet(null, error);
     }
 
@@ -90,7 +88,7 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
         private @Nullable Object @Nullable [] slots;
 
         @SuppressWarnings("UnusedVariable") // through UNFINISHED
-        private int unfinished;
+        volatile int unfinished;
 
         Node(Problem<T> problem, @Nullable Node parent, int index) {
             this.problem = problem;
@@ -147,13 +145,13 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
             Node node = this;
             for (Node above; (above = node.parent) != null; node = above) {
                 present(above.slots)[node.index] = answer;
-                if ((int) UNFINISHED.getAndAdd(above, -1) > 1) {
+                if (UNFINISHED.getAndDecrement(above) > 1) {
                     return;
                 }
                 answer = above.combine();
             }
             Throwable error = firstError.get();
-            finishWork(error != null ? new Failure(error) : Outcomes.ofValue(answer));
+            finishWork(error != null ? Outcomes.ofThrown(error) : Outcomes.ofValue(answer));
         }
 
         private @Nullable Object combine() {

@@ -11,6 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A problem's tree, whose leaves are solved elsewhere (P4). It is split and combined on the compute pool. */
+@SuppressWarnings("serial") // Vavr's functions are Serializable, but these never leave the library
 public final class Scatter<T extends @Nullable Object> implements Problem<T> {
     private final Problem<T> problem;
     private final List<Scatter<T>> parts = new ArrayList<>(0);

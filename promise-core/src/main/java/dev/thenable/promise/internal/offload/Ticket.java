@@ -79,7 +79,13 @@ final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, Lat
     @Override
     public void run(ErrorReporter errors) {
         Blocking<?> queued = work.get();
-        if (((ExecutorService) executor).isTerminated()) {
+        boolean dropped;
+        try {
+            dropped = ((ExecutorService) executor).isTerminated();
+        } catch (IllegalStateException | UnsupportedOperationException managed) {
+            return; // a container's executor does not tell
+        }
+        if (dropped) {
             cancel(false);
         } else if (queued != null) {
             queued.loop().laterChecks().add(this, RECHECK_NANOS);

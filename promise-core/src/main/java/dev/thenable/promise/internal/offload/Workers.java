@@ -1,5 +1,6 @@
 package dev.thenable.promise.internal.offload;
 
+import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,8 @@ final class Workers {
     /** Guarded by itself. */
     private static final Map<Thread, Worker> all = new WeakHashMap<>();
 
-    private static final ThreadLocal<@Nullable Worker> OWN = new ThreadLocal<>();
+    /** Weak, or an executor that outlives the library would keep its class loader alive. */
+    private static final ThreadLocal<@Nullable WeakReference<Worker>> OWN = new ThreadLocal<>();
 
     static final class Worker {
         /** Written by its thread. Others read it without a fence, as they only describe work that has long begun. */
@@ -27,10 +29,10 @@ final class Workers {
     private Workers() {}
 
     static Worker ofThisThread() {
-        Worker worker = OWN.get();
+        Worker worker = known();
         if (worker == null) {
             worker = new Worker();
-            OWN.set(worker);
+            OWN.set(new WeakReference<>(worker));
             synchronized (all) {
                 all.put(Thread.currentThread(), worker);
             }
@@ -38,8 +40,13 @@ final class Workers {
         return worker;
     }
 
+    private static @Nullable Worker known() {
+        WeakReference<Worker> own = OWN.get();
+        return own == null ? null : own.get();
+    }
+
     static @Nullable Offloaded<?> current() {
-        Worker worker = OWN.get();
+        Worker worker = known();
         return worker == null ? null : worker.work;
     }
 

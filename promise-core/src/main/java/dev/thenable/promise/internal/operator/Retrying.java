@@ -17,6 +17,7 @@ import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Waits in turn on a pause and on an attempt, so it holds one object however many rounds there are (L4). */
+@SuppressWarnings("serial") // Vavr's functions are Serializable, but these never leave the library
 public final class Retrying<T extends @Nullable Object> extends Follower<T> {
     private static final Cell<?> NO_PAUSE = Cell.fulfilled(null);
 

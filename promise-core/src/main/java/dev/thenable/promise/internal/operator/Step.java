@@ -19,6 +19,7 @@ import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** JavaScript's {@code then} and {@code catch}: the promise of a handler's result (O2). */
+@SuppressWarnings("serial") // Vavr's functions are Serializable, but these never leave the library
 public final class Step<T extends @Nullable Object> extends Follower<T> {
     /** A handler returns this to pass its source's outcome on unchanged. */
     private static final Object PASS = new Object();

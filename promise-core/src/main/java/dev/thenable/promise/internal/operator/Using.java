@@ -3,6 +3,7 @@ package dev.thenable.promise.internal.operator;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Cleanups;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
@@ -49,7 +50,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         if (!walk.withdraw(this, stopped)) {
             walk.continueOn(loop(), stopped, later -> {
                 if (acquisition != null) {
-                    acquisition.keepFromEnding(stopped);
+                    acquisition.keepFromEnding();
                 }
             });
         }
@@ -62,13 +63,13 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
     }
 
     /** A reaction of its own, so that it stays attached when the promise is cancelled. */
-    private final class Acquisition<R extends @Nullable Object> extends Reaction {
+    private final class Acquisition<R extends @Nullable Object> extends Reaction implements Cleanups.Acquiring {
         private final CheckedFunction1<? super R, ? extends Promise<?>> use;
         private final CheckedFunction1<? super R, ? extends Promise<?>> release;
         private final @Nullable Context releaseContext = Context.capture();
 
-        /** Set if the promise has been cancelled meanwhile. */
-        private @Nullable Runnable whenAcquired;
+        /** Set while the promise has been cancelled and this keeps it from ending. */
+        private @Nullable Overdue overdue;
 
         Acquisition(
                 CheckedFunction1<? super R, ? extends Promise<?>> use,
@@ -79,14 +80,23 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         }
 
         /** A cancelled {@code using} has ended only when it has released, or has got nothing to release (C4). */
-        void keepFromEnding(Owner stopped) {
-            stopped.hold();
-            loop().cleanups().waitFor(stopped);
-            Overdue overdue = Overdue.watch(loop(), this::overdueReport);
-            whenAcquired = () -> {
-                overdue.dismiss();
-                stopped.release();
-            };
+        void keepFromEnding() {
+            cancelledOwner().hold();
+            overdue = Overdue.watch(loop(), this::overdueReport);
+            loop().cleanups().addAcquiring(this);
+        }
+
+        @Override
+        public void stopHoldingUp(boolean report) {
+            if (overdue == null) {
+                return;
+            }
+            if (overdue.dismiss() && report) {
+                loop().report(overdueReport());
+            }
+            overdue = null;
+            loop().cleanups().removeAcquiring(this);
+            cancelledOwner().release();
         }
 
         private Throwable overdueReport() {
@@ -94,16 +104,16 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
                     "A using was cancelled 5 s ago, and its acquisition has not finished, so cleanup further out is"
                             + " still waiting. Give the acquisition a limit of its own. Its release is "
                             + release.getClass().getName() + ".",
-                    outcome() instanceof Failure cancelled ? cancelled.error.getStackTrace() : new StackTraceElement[0]);
+                    outcome() instanceof Failure cancelled
+                            ? cancelled.error.getStackTrace()
+                            : new StackTraceElement[0]);
         }
 
         @Override
         public @Nullable Job run(Loop here) {
             acquisition = null;
             Job next = useAndRelease(takeSource(), here);
-            if (whenAcquired != null) {
-                whenAcquired.run();
-            }
+            stopHoldingUp(false);
             return next;
         }
 
