@@ -17,7 +17,19 @@ public final class ChildJvm {
     /** Returns all that the child printed. Fails, showing that, unless it exits with status 0 in time. */
     public static String run(Class<?> main, List<String> jvmOptions, Duration timeout, String... args)
             throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>();
+        return run(List.of(), main, jvmOptions, timeout, args);
+    }
+
+    /** Likewise, on a POSIX system, with a limit on open files. */
+    public static String runWithDescriptors(int limit, Class<?> main, Duration timeout, String... args)
+            throws IOException, InterruptedException {
+        return run(List.of("sh", "-c", "ulimit -n " + limit + " && exec \"$@\"", "sh"), main, List.of(), timeout, args);
+    }
+
+    private static String run(
+            List<String> launcher, Class<?> main, List<String> jvmOptions, Duration timeout, String... args)
+            throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(launcher);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmOptions);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));

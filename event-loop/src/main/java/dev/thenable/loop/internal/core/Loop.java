@@ -16,6 +16,7 @@ import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.HeapRoom;
+import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timers;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -64,7 +65,9 @@ public final class Loop implements Mailbox {
     }
 
     private Loop started() {
-        HeapRoom.keepReserve();
+        // These also load what any task needs, which a process that is out of memory or descriptors could not.
+        StackRoom.require();
+        Context.EMPTY.run(HeapRoom::keepReserve);
         runner.thread.start();
         return this;
     }

@@ -1,11 +1,16 @@
 package dev.thenable.loop.internal.report;
 
 import dev.thenable.loop.internal.support.HeapRoom;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 
 /** Passes errors to a loop's handler, and never throws (E4). Any thread. */
 public final class ErrorReporter {
+    private static volatile boolean loggingIsSetUp;
+
     private final String heading;
     private volatile Consumer<Throwable> handler = this::log;
 
@@ -31,14 +36,26 @@ public final class ErrorReporter {
     /** While the JVM exits, logging libraries close their outputs in hooks of their own, and drop what comes later. */
     private void log(Throwable error) {
         try {
-            if (!ExitHook.isJvmExiting()) {
+            if (!ExitHook.isJvmExiting() && (loggingIsSetUp || canOpenFiles())) {
                 System.getLogger("dev.thenable").log(Level.ERROR, heading, error);
+                loggingIsSetUp = true;
                 return;
             }
         } catch (Throwable loggingIsBroken) {
-            // For good, if it was first used while the process had no file descriptor to spare.
+            // The report matters more than where it goes.
         }
         print(error);
+    }
+
+    /** The JDK's logging reads its settings on first use. If it can't, it drops every record from then on, in silence. */
+    private static boolean canOpenFiles() {
+        File ofJdk = new File(System.getProperty("java.home"), "lib/modules");
+        try {
+            new FileInputStream(ofJdk).close();
+            return true;
+        } catch (IOException outOfDescriptors) {
+            return !ofJdk.canRead();
+        }
     }
 
     @SuppressWarnings("CatchAndPrintStackTrace")
