@@ -61,7 +61,7 @@ public final class Loop implements Mailbox {
     }
 
     public static Loop start(Settings settings) {
-        return new Loop(settings, false).started();
+        return new Loop(required(settings, "settings"), false).started();
     }
 
     private Loop started() {
