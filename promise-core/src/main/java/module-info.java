@@ -10,5 +10,6 @@ module dev.thenable.promise {
     exports dev.thenable.compute;
     exports dev.thenable.parallel;
     exports dev.thenable.promise;
+    exports dev.thenable.promise.runtime;
     exports dev.thenable.stream;
 }

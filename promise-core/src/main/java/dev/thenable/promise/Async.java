@@ -5,11 +5,10 @@ import static dev.thenable.loop.internal.support.Arguments.required;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.internal.body.Body;
+import dev.thenable.promise.internal.body.BodyCode;
 import dev.thenable.promise.internal.body.Scope;
-import dev.thenable.promise.internal.body.ThreadedBody;
 import dev.thenable.promise.internal.body.Waiter;
 import dev.thenable.promise.internal.kernel.Cell;
-import dev.thenable.promise.internal.kernel.UserCode;
 import dev.thenable.promise.internal.offload.Offloaded;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
@@ -32,39 +31,39 @@ public final class Async {
 
     /**
      * Runs a body that may {@link #await}, on the current loop. On the loop it runs at once, up to its first await; from
-     * elsewhere it is posted (A1). It has a thread of its own, virtual from Java 21, yet never runs at the same time as
-     * other code of its loop (T1).
+     * elsewhere it is posted (A1). Unless it is {@link Threadless} it has a thread of its own, virtual from Java 21, yet
+     * never runs at the same time as other code of its loop (T1).
      *
      * <p>{@code async(() -> fetch())} is a promise of a promise. Write {@code async(() -> await(fetch()))}.
      */
     public static <T extends @Nullable Object> Promise<T> async(Work<? extends T> body) {
-        return launch(Loop.current(), body);
+        return launch(Loop.current(), BodyCode.of(body, "body"));
     }
 
     /** Like {@link #async(Work)}, for a body without a value. */
     public static Promise<@Nullable Void> async(CheckedRunnable body) {
-        return launch(Loop.current(), UserCode.returningNull(body, "body"));
+        return launch(Loop.current(), BodyCode.withoutValue(body, "body"));
     }
 
     /** Like {@link #async(Work)}, on the given loop. If that is closed or full, the promise is rejected. */
     public static <T extends @Nullable Object> Promise<T> async(EventLoop loop, Work<? extends T> body) {
-        return launch(Loop.behind(loop), body);
+        return launch(Loop.behind(loop), BodyCode.of(body, "body"));
     }
 
     /** Like {@link #async(EventLoop, Work)}, for a body without a value. */
     public static Promise<@Nullable Void> async(EventLoop loop, CheckedRunnable body) {
-        return launch(Loop.behind(loop), UserCode.returningNull(body, "body"));
+        return launch(Loop.behind(loop), BodyCode.withoutValue(body, "body"));
     }
 
-    private static <T extends @Nullable Object> Promise<T> launch(Loop loop, Work<? extends T> body) {
-        return new ThreadedBody<T>(loop, UserCode.work(body, "body")).launchOrRefuse();
+    private static <T extends @Nullable Object> Promise<T> launch(Loop loop, Work<?> body) {
+        return BodyCode.<T>bodyFor(loop, body).launchOrRefuse();
     }
 
     /**
-     * Returns the promise's value, or throws its very error (E1). In a body, at any call depth, it suspends the body
-     * while the loop goes on. On a thread outside any loop it blocks, and an interrupt withdraws from the promise (A2).
+     * Returns the promise's value, or throws its very error (E1). In a body it suspends the body while the loop goes
+     * on: at any call depth if the body has a thread, and in its own lambda if it is {@link Threadless}. On a thread outside any loop it blocks, and an interrupt withdraws from the promise (A2).
      *
-     * @throws IllegalStateException in a plain handler or task
+     * @throws IllegalStateException in a plain handler or task, or in a method that a threadless body has called
      */
     public static <T extends @Nullable Object> T await(Promise<? extends T> promise) throws Exception {
         return Waiter.<T>await(Cell.of(promise, "promise"));
@@ -77,22 +76,20 @@ public final class Async {
      * @throws IllegalStateException in a plain handler or task
      */
     public static <T extends @Nullable Object> T run(Work<? extends T> main) throws Exception {
-        required(main, "main");
-        Waiter.refuseInHandler("Async.run()");
-        try (EventLoop loop = EventLoop.create()) {
-            return Async.<T>await(Async.<T>async(loop, () -> {
-                T result = main.call();
-                if (result instanceof Promise<?> promise) {
-                    await(promise);
-                }
-                return result;
-            }));
-        }
+        return Async.<T>runOnNewLoop(BodyCode.of(main, "main"));
     }
 
     /** Like {@link #run(Work)}, for a program without a value. */
     public static void run(CheckedRunnable main) throws Exception {
-        Async.<@Nullable Void>run(UserCode.returningNull(main, "main"));
+        Async.<@Nullable Void>runOnNewLoop(BodyCode.withoutValue(main, "main"));
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    private static <T extends @Nullable Object> T runOnNewLoop(Work<?> main) throws Exception {
+        Waiter.refuseInHandler("Async.run()");
+        try (EventLoop loop = EventLoop.create()) {
+            return Async.<T>await(Async.<T>launch(Loop.behind(loop), BodyCode.awaitingPromise(main)));
+        }
     }
 
     /**
@@ -101,17 +98,14 @@ public final class Async {
      * (A4).
      */
     public static <T extends @Nullable Object> Promise<T> scope(CheckedFunction1<TaskScope, ? extends T> body) {
-        CheckedFunction1<TaskScope, ? extends T> bound = UserCode.function(body, "body");
-        return Scope.start(scope -> bound.apply(new TaskScope(scope)));
+        required(body, "body");
+        return Scope.start(scope -> BodyCode.applying(body, new TaskScope(scope)));
     }
 
     /** Like {@link #scope}, for a body without a value. */
     public static Promise<@Nullable Void> runScope(CheckedConsumer<TaskScope> body) {
         required(body, "body");
-        return Async.<@Nullable Void>scope(scope -> {
-            body.accept(scope);
-            return null;
-        });
+        return Scope.<@Nullable Void>start(scope -> BodyCode.accepting(body, new TaskScope(scope)));
     }
 
     /**

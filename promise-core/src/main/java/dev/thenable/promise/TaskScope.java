@@ -1,8 +1,8 @@
 package dev.thenable.promise;
 
+import dev.thenable.promise.internal.body.BodyCode;
 import dev.thenable.promise.internal.body.Scope;
 import dev.thenable.promise.internal.kernel.Cell;
-import dev.thenable.promise.internal.kernel.UserCode;
 import io.vavr.CheckedRunnable;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +25,12 @@ public final class TaskScope {
      * @throws IllegalStateException if the scope has ended
      */
     public <T extends @Nullable Object> Promise<T> fork(Work<? extends T> body) {
-        return scope.<T>fork(UserCode.work(body, "body"));
+        return scope.<T>fork(BodyCode.of(body, "body"));
     }
 
     /** Like {@link #fork(Work)}, for a body without a value. */
     public Promise<@Nullable Void> fork(CheckedRunnable body) {
-        return scope.<@Nullable Void>fork(UserCode.action(body, "body"));
+        return scope.<@Nullable Void>fork(BodyCode.withoutValue(body, "body"));
     }
 
     /**

@@ -1,15 +1,20 @@
 package dev.thenable.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.body.Waits;
 import io.vavr.control.Option;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The iterator behind {@link AsyncStream#awaitEach}. */
-final class AwaitingIterator<T extends @Nullable Object> implements Iterator<T> {
+final class AwaitingIterator<T extends @Nullable Object> implements Iterator<T>, Waits.HasNext {
     private final AsyncStream<T> stream;
     private @Nullable Option<T> ahead;
+    private @Nullable Promise<Option<T>> read;
 
     AwaitingIterator(AsyncStream<T> stream) {
         this.stream = stream;
@@ -36,18 +41,31 @@ final class AwaitingIterator<T extends @Nullable Object> implements Iterator<T> 
     }
 
     private Option<T> peek() {
-        if (ahead == null) {
-            Promise<Option<T>> read = stream.next();
-            try {
-                ahead = read.join();
-            } catch (Throwable error) {
-                // A cancelled body, or a plain handler, is refused without withdrawing (A2, A3).
-                if (read.cancel() || read.state() == Promise.State.FULFILLED) {
-                    stream.close();
-                }
-                throw error;
-            }
+        Promise<?> requested = request();
+        if (requested != null) {
+            receive(requested::join);
         }
-        return ahead;
+        return requireNonNull(ahead);
+    }
+
+    @Override
+    public @Nullable Promise<?> request() {
+        read = ahead == null ? stream.next() : null;
+        return read;
+    }
+
+    @Override
+    public void receive(Supplier<@Nullable Object> join) {
+        Promise<Option<T>> requested = requireNonNull(read);
+        read = null;
+        try {
+            ahead = Stage.<Option<T>>item(join.get());
+        } catch (Throwable error) {
+            // A cancelled body, or a plain handler, is refused without withdrawing (A2, A3).
+            if (requested.cancel() || requested.state() == Promise.State.FULFILLED) {
+                stream.close();
+            }
+            throw error;
+        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.thenable.stream;
 
-import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.util.Objects.requireNonNull;
 
@@ -8,19 +7,22 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.body.Body;
+import dev.thenable.promise.internal.body.BodyCode;
+import dev.thenable.promise.internal.body.Waiter;
+import dev.thenable.promise.internal.body.Waits;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** An async body that runs from one {@code emit} to the next, each time it is asked. */
-final class Generator<T extends @Nullable Object> implements Stage, Emitter<T> {
+final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, Waits.Emit {
     private final CheckedConsumer<Emitter<T>> code;
 
     // The consumer and the body take turns, and each hands over through a promise, which publishes these.
-    private @Nullable Promise<?> body;
+    private @Nullable Body<?> body;
     private @Nullable EventLoop loop;
-    private @Nullable Thread bodyThread;
     private @Nullable Resolver<Boolean> resume;
     private @Nullable Read<?> direct;
 
@@ -48,7 +50,8 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T> {
         wanted = answer;
         if (body == null) {
             loop = EventLoop.current();
-            body = async(this::run);
+            body = BodyCode.here(BodyCode.accepting(code, this));
+            body.launch();
             body.onSettled((value, error) -> ended(error));
         } else if (body.state() != Promise.State.PENDING) {
             body.onSettled((value, error) -> ended(error));
@@ -75,24 +78,27 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T> {
         }
     }
 
-    private void run() throws Throwable {
-        bodyThread = Thread.currentThread();
-        try {
-            code.accept(this);
-        } finally {
-            bodyThread = null;
+    @Override
+    public void emit(T item) throws Exception {
+        requireOwnBody();
+        Waiter.refuseInHandler("emit()");
+        await(handOver(item));
+    }
+
+    private void requireOwnBody() {
+        if (body == null || Body.current() != body) {
+            throw new IllegalStateException("emit() was called outside its generator's body, so it can't suspend it. "
+                    + "Await the value in the body and emit it there, or feed an AsyncQueue.");
         }
     }
 
     @Override
-    public void emit(T item) throws Exception {
-        if (!Thread.currentThread().equals(bodyThread)) {
-            throw new IllegalStateException("emit() was called outside its generator's body, so it can't suspend it. "
-                    + "Await the value in the body and emit it there, or feed an AsyncQueue.");
-        }
+    public Promise<?> handOver(@Nullable Object item) {
+        requireOwnBody();
         if (Async.isCancelled()) {
-            await(Promise.resolve()); // uses up the body's one throw, if it is still due, so finally may await (A3)
-            throw new CancellationException("The stream was closed, so it takes no more items. Let the generator end");
+            // Awaiting this uses up the body's one throw, if it is still due, so finally may await (A3).
+            return Promise.reject(new CancellationException(
+                    "The stream was closed, so it takes no more items. Let the generator end"));
         }
         Resolver<Boolean> asked = Promise.resolver();
         resume = asked;
@@ -102,9 +108,9 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T> {
             wanted = null;
             read.offer(item); // refused only after a close or a cancel, which wakes the read itself
         } else {
-            requireNonNull(wanted).resolve(Option.some(item));
+            requireNonNull(wanted).resolve(Option.some(Stage.<T>item(item)));
         }
-        await(asked.promise());
+        return asked.promise();
     }
 
     @Override

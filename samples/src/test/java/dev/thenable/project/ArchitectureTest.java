@@ -1,6 +1,7 @@
 package dev.thenable.project;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -15,7 +16,7 @@ class ArchitectureTest {
                 .should()
                 .beFreeOfCycles()
                 .ignoreDependency(
-                        resideInAPackage("dev.thenable.promise.internal.."), resideInAPackage("dev.thenable.promise"))
+                        resideInAnyPackage("dev.thenable.promise.internal..", "dev.thenable.promise.runtime"), resideInAPackage("dev.thenable.promise"))
                 .check(Library.CLASSES);
     }
 

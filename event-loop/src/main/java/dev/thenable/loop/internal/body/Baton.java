@@ -25,6 +25,9 @@ public final class Baton {
 
     private int returns;
 
+    /** Set if the loop's thread has the baton only on loan. Written by the holder. */
+    private @Nullable Runnable errand;
+
     public Baton(Thread loopThread) {
         this.loopThread = loopThread;
         this.holder = loopThread;
@@ -72,6 +75,24 @@ public final class Baton {
         return thread == loopThread;
     }
 
+    Thread loopThread() {
+        return loopThread;
+    }
+
+    /** The loop's thread runs the errand, and passes the baton back. */
+    void lendToLoop(Runnable task) {
+        Thread lender = Thread.currentThread();
+        errand = () -> {
+            try {
+                task.run();
+            } finally {
+                passTo(lender);
+            }
+        };
+        passToLoop();
+        awaitReturn();
+    }
+
     void awaitReturn() {
         Thread me = Thread.currentThread();
         if (me != loopThread) {
@@ -79,10 +100,20 @@ public final class Baton {
                 rallySpinner.spinUntilHolding(this);
             }
             parkUntilHeldBy(me);
-        } else if (!loopSpinner.spinUntilHolding(this)) {
-            loopThreadParked = true;
-            parkUntilHeldBy(me);
-            loopThreadParked = false;
+            return;
+        }
+        while (true) {
+            if (!loopSpinner.spinUntilHolding(this)) {
+                loopThreadParked = true;
+                parkUntilHeldBy(me);
+                loopThreadParked = false;
+            }
+            Runnable lent = errand;
+            if (lent == null) {
+                return;
+            }
+            errand = null;
+            lent.run();
         }
     }
 

@@ -21,6 +21,9 @@ public final class Bodies {
         }
     }
 
+    /** How many bodies without a thread are starting, one inside the other (W5). */
+    public int nestedStarts;
+
     private final AtomicInteger suspended = new AtomicInteger();
     private @Nullable Entry newest;
     private boolean abandoned;

@@ -30,6 +30,20 @@ public final class BodyThreads {
         this.resumptions = resumptions;
     }
 
+    public boolean onLoopThread() {
+        return baton.isLoopThread(Thread.currentThread());
+    }
+
+    /** From a body's thread, which waits meanwhile. The errand must not throw. */
+    public void runOnLoopThread(Runnable errand) {
+        baton.lendToLoop(errand);
+    }
+
+    /** Any thread. */
+    public StackTraceElement[] loopThreadStack() {
+        return baton.loopThread().getStackTrace();
+    }
+
     void noteExiting(Thread thread) {
         while (!exiting.isEmpty() && !exiting.element().isAlive()) {
             exiting.remove();

@@ -22,13 +22,28 @@ public final class Context {
     }
 
     public static @Nullable Context capture() {
+        return captureAgain(null);
+    }
+
+    /** Like {@link #capture}, and gives the earlier context if nothing has changed. */
+    public static @Nullable Context captureAgain(@Nullable Context earlier) {
         ThreadState state = ThreadState.current();
         Binding bindings = state == null ? null : state.bindings;
         Owner owner = ownerIn(state);
         Runnable wrapped = Wrappers.capture();
-        return bindings == null && wrapped == null && owner == Owner.ORDINARY
-                ? null
-                : new Context(bindings, wrapped, owner);
+        if (bindings == null && wrapped == null && owner == Owner.ORDINARY) {
+            return null;
+        }
+        return earlier != null && earlier.is(bindings, wrapped, owner) ? earlier : new Context(bindings, wrapped, owner);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // users' values are never compared
+    private boolean is(@Nullable Binding bindings, @Nullable Runnable wrapped, Owner owner) {
+        return this.bindings == bindings && this.wrapped == wrapped && this.owner == owner;
+    }
+
+    public Context withoutWrappers() {
+        return new Context(bindings, null, owner);
     }
 
     /** The task, made to run in the caller's context. */

@@ -36,8 +36,14 @@ public class ThreadState {
         }
     }
 
+    public final Owner owner() {
+        return owner;
+    }
+
     /** From here on, the running code's work is this owner's. */
     public final void setOwner(Owner owner) {
-        this.owner = owner;
+        if (this.owner != owner) { // it hardly ever changes, and a store costs a collector's barrier
+            this.owner = owner;
+        }
     }
 }

@@ -9,7 +9,7 @@ public final class OnLoop extends ThreadState {
     public final Loop loop;
 
     /** The body that the thread is running, or null in a plain handler or task. */
-    public final @Nullable LiveBody body;
+    public @Nullable LiveBody body;
 
     public OnLoop(Loop loop, @Nullable LiveBody body) {
         this.loop = loop;

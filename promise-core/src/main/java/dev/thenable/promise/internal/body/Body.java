@@ -75,13 +75,18 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         return ThreadState.current() instanceof OnLoop state ? (Body<?>) state.body : null;
     }
 
+    /** On the loop: false if it must begin in the next microtask. */
+    boolean mayStartInCaller() {
+        return true;
+    }
+
     /** Runs the code up to its first suspension. Throws only if it can't be run. */
     abstract void startCode();
 
     /** Runs the code up to its next suspension. */
     abstract void resumeCode();
 
-    /** Stops the running code for good. */
+    /** Stops the running code for good, or else is followed by a suspension that nothing ends. */
     abstract void freezeCode();
 
     /** Whether its starter still waits for the first suspension. */
@@ -97,9 +102,13 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         }
     }
 
-    /** For a body that has a consumer already. */
     final void launch(Consumer<Throwable> lateErrors) {
         this.lateErrors = lateErrors;
+        launch();
+    }
+
+    /** For a body whose promise is known already. */
+    public final void launch() {
         try {
             startOrPost();
         } catch (RejectedExecutionException refused) {
@@ -109,10 +118,12 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     /** Any thread: on its loop the body starts now, and from elsewhere as a task (A1). */
     private void startOrPost() {
-        if (loop().inLoop()) {
+        if (!loop().inLoop()) {
+            loop().execute(this::start);
+        } else if (mayStartInCaller()) {
             start();
         } else {
-            loop().execute(this::start);
+            dispatch();
         }
     }
 
@@ -151,7 +162,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     /** The outcome that {@code await} is to return or throw, or null if the code must suspend until it is resumed. */
-    final @Nullable Object beginAwait(Cell<?> promise) {
+    final @Nullable Object beginWait(Cell<?> promise) {
         if (loop().bodies().areAbandoned()) {
             return refuseAbandoned();
         }
@@ -173,12 +184,12 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     /** The outcome of the await that the code has been resumed in. */
-    final Object endAwait() {
+    final Object endWait() {
         if (owner != Owner.ORDINARY) {
             present(ThreadState.current()).setOwner(owner); // cleanup may have adopted it meanwhile
         }
         if (source == null) {
-            return loop().bodies().areAbandoned() ? refuseAbandoned() : throwCancellation();
+            return loop().bodies().areAbandoned() ? present(refuseAbandoned()) : throwCancellation();
         }
         Object outcome = takeSource().outcome();
         if (life == Life.RUNNING && outcome instanceof Failure && !isPending()) {
@@ -199,12 +210,13 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     /** Gets sterner with a body that swallows what it is thrown, since the closing loop waits for it (L1). */
-    private Object refuseAbandoned() {
+    private @Nullable Object refuseAbandoned() {
         life = Life.ABANDONED;
         String message = "Event loop " + loop().name() + " has closed, so this body can't await. Let it return";
         if (++abandonedAwaits > 2 * PATIENCE) {
             leaveLoop();
             freezeCode();
+            return null;
         }
         return new Failure(abandonedAwaits > PATIENCE ? new Abandoned(message) : new CancellationException(message));
     }
@@ -218,13 +230,21 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     @Override
     public final @Nullable Job run(Loop here) {
-        resumeCode();
+        if (life == Life.NEW) {
+            start();
+        } else {
+            resumeCode();
+        }
         return null;
     }
 
-    /** The body has been abandoned. */
+    /** If it had started, it has been abandoned. */
     @Override
     public final @Nullable Job runOrphaned(Loop shared) {
+        if (life == Life.NEW) {
+            cutShort();
+            end(Outcomes.NULL);
+        }
         return null;
     }
 

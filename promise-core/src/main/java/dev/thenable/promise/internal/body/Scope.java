@@ -13,7 +13,6 @@ import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.LoopClosedException;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.Reaction;
-import io.vavr.CheckedFunction1;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The promise of a scope. It watches its body and children, and settles when the last of them has ended (A4). */
@@ -47,9 +47,9 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         super(loop);
     }
 
-    public static <T extends @Nullable Object> Promise<T> start(CheckedFunction1<Scope<?>, ?> code) {
+    public static <T extends @Nullable Object> Promise<T> start(Function<Scope<?>, Work<?>> code) {
         Scope<T> scope = new Scope<>(Loop.current());
-        Body<?> body = new ThreadedBody<>(scope.loop(), () -> code.apply(scope));
+        Body<?> body = BodyCode.bodyFor(scope.loop(), code.apply(scope));
         Scope<T>.Member member = scope.new Member(body, true);
         scope.members.add(member);
         body.attach(member);
@@ -57,15 +57,8 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         return scope;
     }
 
-    public <C extends @Nullable Object> Promise<C> fork(Work<? extends C> work) {
-        Work<@Nullable Object> owningItsPromise = () -> {
-            Object value = work.call();
-            if (value instanceof Cell<?> promise) {
-                own(promise); // A5
-            }
-            return value;
-        };
-        Body<C> child = new ThreadedBody<>(loop(), owningItsPromise);
+    public <C extends @Nullable Object> Promise<C> fork(Work<?> work) {
+        Body<C> child = BodyCode.bodyFor(loop(), BodyCode.passingOnPromise(work, this::own));
         own(child);
         child.launch(this::reportOnce);
         return child;

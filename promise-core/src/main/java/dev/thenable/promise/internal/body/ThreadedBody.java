@@ -12,7 +12,7 @@ import dev.thenable.promise.internal.kernel.Outcomes;
 import org.jspecify.annotations.Nullable;
 
 /** A body whose code has a thread of its own, so that it can await at any call depth (A1). */
-public final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
+final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     private static final StackTraceElement[] NO_STACK = {};
 
     // All three are null once it has ended.
@@ -22,7 +22,7 @@ public final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     /** A dump reads it from any thread. */
     private @Nullable BodyThread thread;
 
-    public ThreadedBody(Loop loop, Work<?> work) {
+    ThreadedBody(Loop loop, Work<?> work) {
         super(loop);
         StackRoom.require();
         this.work = work;
@@ -48,12 +48,12 @@ public final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
 
     /** On the body's thread. Returns the outcome that {@code await} is to return or throw. */
     Object await(Cell<?> promise) {
-        Object outcome = beginAwait(promise);
+        Object outcome = beginWait(promise);
         if (outcome != null) {
             return outcome;
         }
         present(thread).suspend();
-        return endAwait();
+        return endWait();
     }
 
     @Override

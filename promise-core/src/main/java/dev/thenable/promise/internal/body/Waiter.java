@@ -24,7 +24,12 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
     }
 
     public static <T extends @Nullable Object> T await(Cell<? extends T> promise) throws Exception {
-        Object outcome = outcomeOf(promise, "await()");
+        return Waiter.<T>awaited(outcomeOf(promise, "await()"));
+    }
+
+    /** Returns or throws an outcome as {@code await} does. */
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    static <T extends @Nullable Object> T awaited(Object outcome) throws Exception {
         if (outcome instanceof Failure failure) {
             throw Waiter.<Exception>sneaky(failure.error);
         }
@@ -32,13 +37,17 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
     }
 
     public static <T extends @Nullable Object> T join(Cell<T> promise) {
-        Object outcome;
         try {
-            outcome = outcomeOf(promise, "join()");
+            return Waiter.<T>joined(outcomeOf(promise, "join()"));
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();
             throw new CompletionException(interrupt);
         }
+    }
+
+    /** Returns or throws an outcome as {@code join} does. */
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    static <T extends @Nullable Object> T joined(Object outcome) {
         if (outcome instanceof Failure failure) {
             Throwable error = failure.error;
             boolean unchecked = error instanceof RuntimeException || error instanceof Error;
@@ -54,6 +63,11 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
     }
 
     public static void refuseInHandler(String call) {
+        if (Body.current() instanceof ThreadlessBody) {
+            throw new IllegalStateException(call + " was reached through a call from a threadless body, which can wait"
+                    + " only in its own lambda. Have the method return async(...) and await that in the body, or"
+                    + " pass the body as a method reference, which keeps its thread.");
+        }
         if (Loop.here() != null && Body.current() == null) {
             throw new IllegalStateException(call + " was called in a plain handler or task, which would block the"
                     + " loop. Wrap the code in async(...) or use then(...).");

@@ -1,0 +1,26 @@
+package dev.thenable.promise.internal.body;
+
+import dev.thenable.promise.Promise;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The waits of streams, cut in two at their await, so that a body without a thread can suspend there (W3). */
+public final class Waits {
+    private Waits() {}
+
+    /** An emitter. */
+    public interface Emit {
+        /** Returns what {@code emit} then awaits. */
+        Promise<?> handOver(@Nullable Object item);
+    }
+
+    /** The iterator of {@code awaitEach()}. */
+    public interface HasNext {
+        /** Returns what {@code hasNext} then joins, or null if it knows its answer. */
+        @Nullable
+        Promise<?> request();
+
+        /** @param join gives the outcome of that join */
+        void receive(Supplier<@Nullable Object> join);
+    }
+}

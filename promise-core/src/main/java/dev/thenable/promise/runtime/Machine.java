@@ -1,0 +1,52 @@
+package dev.thenable.promise.runtime;
+
+import dev.thenable.promise.Work;
+import io.vavr.CheckedConsumer;
+import io.vavr.CheckedFunction1;
+import org.jspecify.annotations.Nullable;
+
+/** A body's lambda, rewritten to stop at each wait and go on from there. It stands in for the lambda as an argument. */
+@FunctionalInterface
+@SuppressWarnings("exports") // users need not read JSpecify
+public interface Machine extends Work<@Nullable Object> {
+    /** Runs from the frame's position. Returns the body's value, or what {@link Frame#suspend} did. */
+    @Nullable
+    Object resume(Frame frame) throws Throwable;
+
+    @Override
+    default @Nullable Object call() {
+        throw calledDirectly();
+    }
+
+    private static IllegalStateException calledDirectly() {
+        return new IllegalStateException("A threadless body was called as a plain lambda. Only the library can run"
+                + " one, so pass it to async, scope, fork or generate, and do not mock those.");
+    }
+
+    /** The same, for the body of {@code scope}. */
+    @FunctionalInterface
+    @SuppressWarnings("serial") // never serialised
+    interface OfFunction extends CheckedFunction1<Object, @Nullable Object> {
+        /** Like {@link Machine#resume}. The argument is the same each time. */
+        @Nullable
+        Object resume(Object argument, Frame frame) throws Throwable;
+
+        @Override
+        default @Nullable Object apply(Object argument) {
+            throw calledDirectly();
+        }
+    }
+
+    /** The same, for the body of {@code runScope} or {@code generate}. */
+    @FunctionalInterface
+    interface OfConsumer extends CheckedConsumer<Object> {
+        /** Like {@link Machine#resume}. The argument is the same each time. */
+        @Nullable
+        Object resume(Object argument, Frame frame) throws Throwable;
+
+        @Override
+        default void accept(Object argument) {
+            throw calledDirectly();
+        }
+    }
+}

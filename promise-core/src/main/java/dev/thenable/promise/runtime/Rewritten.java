@@ -1,0 +1,14 @@
+package dev.thenable.promise.runtime;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Marks a class that {@code await-compiler} has been over. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+public @interface Rewritten {
+    /** {@return the version of the generated code's format} */
+    int value();
+}
