@@ -13,6 +13,7 @@
     <module>event-loop</module>
     <module>promise-core</module>
     <module>fs-adapters</module>
+    <module>await-compiler</module>
     <module>samples</module>
   </modules>
 

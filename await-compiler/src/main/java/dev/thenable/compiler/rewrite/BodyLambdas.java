@@ -1,0 +1,179 @@
+package dev.thenable.compiler.rewrite;
+
+import static dev.thenable.compiler.rewrite.RuntimeNames.ASYNC;
+import static dev.thenable.compiler.rewrite.RuntimeNames.FRAME;
+import static dev.thenable.compiler.rewrite.RuntimeNames.MACHINE;
+import static dev.thenable.compiler.rewrite.RuntimeNames.OBJECT;
+
+import java.lang.invoke.CallSite;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * Finds the lambdas that are passed as bodies, and makes each a {@code Machine}. The call that takes one stays as it
+ * is, and so does the name of the lambda's method, by which coverage tools and debuggers know it.
+ */
+final class BodyLambdas {
+    private static final String FACTORY = "java/lang/invoke/LambdaMetafactory";
+    private static final Handle METAFACTORY = new Handle(
+            Opcodes.H_INVOKESTATIC,
+            FACTORY,
+            "metafactory",
+            MethodType.methodType(
+                            CallSite.class,
+                            MethodHandles.Lookup.class,
+                            String.class,
+                            MethodType.class,
+                            MethodType.class,
+                            MethodHandle.class,
+                            MethodType.class)
+                    .toMethodDescriptorString(),
+            false);
+
+    private static final Map<String, Set<String>> TAKERS = Map.of(
+            ASYNC,
+            Set.of("async", "run", "runMain", "scope", "runScope"),
+            RuntimeNames.TASK_SCOPE,
+            Set.of("fork"),
+            RuntimeNames.STREAM,
+            Set.of("generate"));
+
+    private static final Map<String, String> MACHINE_FOR = Map.of(
+            "dev/thenable/promise/Work",
+            MACHINE,
+            "io/vavr/CheckedRunnable",
+            MACHINE,
+            "io/vavr/CheckedFunction1",
+            MACHINE + "$OfFunction",
+            "io/vavr/CheckedConsumer",
+            MACHINE + "$OfConsumer");
+
+    private BodyLambdas() {}
+
+    /** Returns whether there were any. */
+    static boolean rewriteAll(ClassNode type, SourceFacts facts, Holders holders) throws RewriteException {
+        // One method serves several places if javac has copied a finally block or an initialiser, or merged lambdas.
+        Map<MethodNode, List<InvokeDynamicInsnNode>> uses = new LinkedHashMap<>();
+        Map<String, MethodNode> synthetic = new LinkedHashMap<>();
+        type.methods.stream()
+                .filter(method -> (method.access & Opcodes.ACC_SYNTHETIC) != 0 && method.name.startsWith("lambda$"))
+                .forEach(method -> synthetic.put(type.name + "." + method.name + method.desc, method));
+        List<InvokeDynamicInsnNode> deserialisers = new ArrayList<>();
+        for (MethodNode method : type.methods) {
+            for (AbstractInsnNode instruction : method.instructions) {
+                if (instruction instanceof InvokeDynamicInsnNode site
+                        && site.bsm.getOwner().equals(FACTORY)) {
+                    Handle code = codeOf(site);
+                    MethodNode lambda = synthetic.get(code.getOwner() + "." + code.getName() + code.getDesc());
+                    if (method.name.equals("$deserializeLambda$")) {
+                        deserialisers.add(site);
+                    } else if (lambda != null) {
+                        uses.computeIfAbsent(lambda, unused -> new ArrayList<>())
+                                .add(site);
+                    }
+                }
+            }
+        }
+        // Every place first, since a body may hold the place of another, and be copied.
+        Map<MethodNode, Boolean> bodies = new LinkedHashMap<>();
+        uses.forEach((lambda, sites) -> {
+            List<InvokeDynamicInsnNode> asBody =
+                    sites.stream().filter(BodyLambdas::isPassedAsBody).toList();
+            if (!asBody.isEmpty() && !isMethodReference(lambda, facts)) {
+                boolean hasOtherUses = asBody.size() < sites.size();
+                bodies.put(lambda, hasOtherUses);
+                asBody.forEach(BodyLambdas::makeMachine);
+                deserialisers.stream()
+                        .filter(site -> !hasOtherUses && codeOf(site).getName().equals(lambda.name))
+                        .forEach(BodyLambdas::makeMachine);
+            }
+        });
+        for (Map.Entry<MethodNode, Boolean> body : bodies.entrySet()) {
+            MethodNode lambda = body.getValue() ? addCopy(type, body.getKey()) : body.getKey();
+            new StateMachine(type, lambda, holders).build(machineDescriptor(lambda.desc));
+        }
+        return !bodies.isEmpty();
+    }
+
+    private static Handle codeOf(InvokeDynamicInsnNode site) {
+        return (Handle) site.bsmArgs[1];
+    }
+
+    /** A body is always the last argument, so only a cast, or the end of a conditional, lies before its call. */
+    private static boolean isPassedAsBody(InvokeDynamicInsnNode site) {
+        AbstractInsnNode next = Instructions.after(site);
+        while (next != null && (next.getOpcode() == Opcodes.CHECKCAST || next.getOpcode() == Opcodes.GOTO)) {
+            if (next instanceof JumpInsnNode jump) {
+                next = jump.label;
+            }
+            next = Instructions.after(next);
+        }
+        return machineFor(site) != null
+                && next instanceof MethodInsnNode call
+                && TAKERS.getOrDefault(call.owner, Set.of()).contains(call.name);
+    }
+
+    private static @Nullable String machineFor(InvokeDynamicInsnNode site) {
+        return MACHINE_FOR.get(Type.getReturnType(site.desc).getInternalName());
+    }
+
+    /** The method that it refers to may wait, so it keeps its thread. A lambda taken for one has no wait to rewrite. */
+    private static boolean isMethodReference(MethodNode lambda, SourceFacts facts) {
+        Set<Integer> lines = facts.linesOfMethodReferenceBodies();
+        int line = Instructions.firstLine(lambda);
+        return (line == RewriteException.NO_LINE ? !lines.isEmpty() : lines.contains(line))
+                && Wait.findAll(lambda).isEmpty();
+    }
+
+    private static void makeMachine(InvokeDynamicInsnNode site) {
+        Handle code = codeOf(site);
+        site.bsmArgs = new Object[] {
+            Type.getMethodType(machineDescriptor(((Type) site.bsmArgs[0]).getDescriptor())),
+            new Handle(
+                    code.getTag(),
+                    code.getOwner(),
+                    code.getName(),
+                    machineDescriptor(code.getDesc()),
+                    code.isInterface()),
+            Type.getMethodType(machineDescriptor(((Type) site.bsmArgs[2]).getDescriptor()))
+        };
+        site.bsm = METAFACTORY;
+        site.name = "resume";
+        site.desc = Type.getMethodDescriptor(Type.getObjectType(machineFor(site)), Type.getArgumentTypes(site.desc));
+    }
+
+    /** The same parameters and a frame, returning an object. */
+    private static String machineDescriptor(String descriptor) {
+        return Type.getMethodDescriptor(
+                Type.getObjectType(OBJECT),
+                Stream.concat(Arrays.stream(Type.getArgumentTypes(descriptor)), Stream.of(Type.getObjectType(FRAME)))
+                        .toArray(Type[]::new));
+    }
+
+    private static MethodNode addCopy(ClassNode type, MethodNode lambda) {
+        MethodNode copy = new MethodNode(
+                lambda.access, lambda.name, lambda.desc, lambda.signature, lambda.exceptions.toArray(String[]::new));
+        lambda.accept(copy);
+        lambda.instructions.resetLabels();
+        type.methods.add(copy);
+        return copy;
+    }
+}

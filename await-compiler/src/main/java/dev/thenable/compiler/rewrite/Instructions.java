@@ -1,0 +1,91 @@
+package dev.thenable.compiler.rewrite;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.IntInsnNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
+
+/** Finding and making instructions. */
+final class Instructions {
+    private Instructions() {}
+
+    /** Skips labels, lines and frames, like the next. */
+    static @Nullable AbstractInsnNode after(@Nullable AbstractInsnNode start) {
+        AbstractInsnNode next = start == null ? null : start.getNext();
+        while (next != null && next.getOpcode() < 0) {
+            next = next.getNext();
+        }
+        return next;
+    }
+
+    static @Nullable AbstractInsnNode before(@Nullable AbstractInsnNode start) {
+        AbstractInsnNode previous = start == null ? null : start.getPrevious();
+        while (previous != null && previous.getOpcode() < 0) {
+            previous = previous.getPrevious();
+        }
+        return previous;
+    }
+
+    static boolean isCall(@Nullable AbstractInsnNode instruction, String owner, String name) {
+        return instruction instanceof MethodInsnNode call && call.owner.equals(owner) && call.name.equals(name);
+    }
+
+    static int firstLine(MethodNode method) {
+        for (AbstractInsnNode instruction : method.instructions) {
+            if (instruction instanceof LineNumberNode number) {
+                return number.line;
+            }
+        }
+        return RewriteException.NO_LINE;
+    }
+
+    static int lineOf(AbstractInsnNode instruction) {
+        for (AbstractInsnNode each = instruction; each != null; each = each.getPrevious()) {
+            if (each instanceof LineNumberNode number) {
+                return number.line;
+            }
+        }
+        return RewriteException.NO_LINE;
+    }
+
+    /** Up to 32,767, which is more slots or positions than fit in a method. */
+    static AbstractInsnNode constant(int value) {
+        return value <= 5 ? new InsnNode(Opcodes.ICONST_0 + value) : new IntInsnNode(Opcodes.SIPUSH, value);
+    }
+
+    static VarInsnNode load(Type type, int slot) {
+        return new VarInsnNode(type.getOpcode(Opcodes.ILOAD), slot);
+    }
+
+    static VarInsnNode store(Type type, int slot) {
+        return new VarInsnNode(type.getOpcode(Opcodes.ISTORE), slot);
+    }
+
+    /** From lists with an entry for each slot. A frame has only one for a long or a double. */
+    static FrameNode frame(List<Object> locals, List<Object> stack) {
+        Object[] localTypes = withoutSecondHalves(locals).toArray();
+        Object[] stackTypes = withoutSecondHalves(stack).toArray();
+        return new FrameNode(Opcodes.F_NEW, localTypes.length, localTypes, stackTypes.length, stackTypes);
+    }
+
+    static List<Object> withoutSecondHalves(List<Object> slots) {
+        List<Object> values = new ArrayList<>();
+        for (int slot = 0; slot < slots.size(); slot += size(slots.get(slot))) {
+            values.add(slots.get(slot));
+        }
+        return values;
+    }
+
+    static int size(Object frameType) {
+        return Opcodes.LONG.equals(frameType) || Opcodes.DOUBLE.equals(frameType) ? 2 : 1;
+    }
+}

@@ -1,0 +1,104 @@
+package dev.thenable.compiler.rewrite;
+
+import static dev.thenable.compiler.rewrite.Instructions.before;
+import static dev.thenable.compiler.rewrite.Instructions.isCall;
+import static dev.thenable.compiler.rewrite.RuntimeNames.onFrame;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
+
+/** A call at which a body suspends (W3), and the two calls on its frame that take the call's place. */
+record Wait(Kind kind, AbstractInsnNode call) {
+    enum Kind {
+        AWAIT(1),
+        JOIN(1),
+        EMIT(2),
+        /** Leaves its operand, the iterator, on the stack for the end of the wait. */
+        HAS_NEXT(0);
+
+        /** How many references beginning the wait takes off the stack. */
+        final int operands;
+
+        Kind(int operands) {
+            this.operands = operands;
+        }
+    }
+
+    static List<Wait> findAll(MethodNode method) {
+        List<Wait> waits = new ArrayList<>();
+        Map<Integer, Boolean> holdsAwaitingIterator = new HashMap<>();
+        for (AbstractInsnNode each : method.instructions) {
+            if (isCall(each, RuntimeNames.ASYNC, "await")) {
+                waits.add(new Wait(Kind.AWAIT, each));
+            } else if (isCall(each, RuntimeNames.PROMISE, "join")) {
+                waits.add(new Wait(Kind.JOIN, each));
+            } else if (isCall(each, RuntimeNames.EMITTER, "emit")) {
+                waits.add(new Wait(Kind.EMIT, each));
+            } else if (each instanceof VarInsnNode store && store.getOpcode() == Opcodes.ASTORE) {
+                holdsAwaitingIterator.put(store.var, isAwaitingIterator(store));
+            } else if (isCall(each, "java/util/Iterator", "hasNext")
+                    && before(each) instanceof VarInsnNode load
+                    && holdsAwaitingIterator.getOrDefault(load.var, false)) {
+                waits.add(new Wait(Kind.HAS_NEXT, each));
+            }
+        }
+        return waits;
+    }
+
+    private static boolean isAwaitingIterator(VarInsnNode store) {
+        AbstractInsnNode iterator = before(store);
+        return isCall(iterator, "java/lang/Iterable", "iterator")
+                && isCall(before(iterator), RuntimeNames.STREAM, "awaitEach");
+    }
+
+    /** Takes the operands, and leaves whether to suspend. */
+    InsnList begin(int frame, int scratch) {
+        InsnList code = new InsnList();
+        if (kind == Kind.HAS_NEXT) {
+            code.add(new InsnNode(Opcodes.DUP));
+        } else if (kind == Kind.EMIT) {
+            code.add(new VarInsnNode(Opcodes.ASTORE, scratch));
+        }
+        code.add(frameBelowTop(frame));
+        switch (kind) {
+            case AWAIT, JOIN -> code.add(onFrame("beginAwait", "(L" + RuntimeNames.PROMISE + ";)Z"));
+            case HAS_NEXT -> code.add(onFrame("beginHasNext", "(Ljava/util/Iterator;)Z"));
+            case EMIT -> {
+                code.add(new VarInsnNode(Opcodes.ALOAD, scratch));
+                code.add(onFrame("beginEmit", "(Ljava/lang/Object;Ljava/lang/Object;)Z"));
+            }
+        }
+        return code;
+    }
+
+    /** Leaves what the call would have. */
+    InsnList end(int frame) {
+        InsnList code = new InsnList();
+        if (kind == Kind.HAS_NEXT) {
+            code.add(frameBelowTop(frame));
+            code.add(onFrame("endHasNext", "(Ljava/util/Iterator;)Z"));
+            return code;
+        }
+        code.add(new VarInsnNode(Opcodes.ALOAD, frame));
+        code.add(onFrame(kind == Kind.JOIN ? "endJoin" : "endAwait", "()Ljava/lang/Object;"));
+        if (kind == Kind.EMIT) {
+            code.add(new InsnNode(Opcodes.POP));
+        }
+        return code;
+    }
+
+    private static InsnList frameBelowTop(int frame) {
+        InsnList code = new InsnList();
+        code.add(new VarInsnNode(Opcodes.ALOAD, frame));
+        code.add(new InsnNode(Opcodes.SWAP));
+        return code;
+    }
+}
