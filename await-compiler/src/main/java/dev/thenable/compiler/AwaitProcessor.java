@@ -59,7 +59,8 @@ public final class AwaitProcessor extends AbstractProcessor {
                 .noneMatch(each -> each.getAnnotationType().toString().equals("dev.thenable.promise.Threadless"))) {
             return;
         }
-        String name = processingEnv.getElementUtils().getBinaryName(type).toString().replace('.', '/');
+        String name =
+                processingEnv.getElementUtils().getBinaryName(type).toString().replace('.', '/');
         SourceFacts facts = new SourceFacts() {
             @Override
             public boolean mayCastTo(String internalName) {
@@ -72,9 +73,14 @@ public final class AwaitProcessor extends AbstractProcessor {
             }
         };
         try {
-            Path file = Path.of(processingEnv.getFiler().getResource(StandardLocation.CLASS_OUTPUT, "", name + ".class").toUri());
-            for (var each : ClassRewriter.rewrite(Files.readAllBytes(file), facts).entrySet()) {
-                Files.write(file.resolveSibling(Path.of(each.getKey() + ".class").getFileName()), each.getValue());
+            Path file = Path.of(processingEnv
+                    .getFiler()
+                    .getResource(StandardLocation.CLASS_OUTPUT, "", name + ".class")
+                    .toUri());
+            for (var each :
+                    ClassRewriter.rewrite(Files.readAllBytes(file), facts).entrySet()) {
+                Files.write(
+                        file.resolveSibling(Path.of(each.getKey() + ".class").getFileName()), each.getValue());
             }
         } catch (IOException | RewriteException e) {
             processingEnv.getMessager().printMessage(Diagnostic.Kind.ERROR, e.toString());

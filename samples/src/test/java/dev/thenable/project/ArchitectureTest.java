@@ -16,7 +16,8 @@ class ArchitectureTest {
                 .should()
                 .beFreeOfCycles()
                 .ignoreDependency(
-                        resideInAnyPackage("dev.thenable.promise.internal..", "dev.thenable.promise.runtime"), resideInAPackage("dev.thenable.promise"))
+                        resideInAnyPackage("dev.thenable.promise.internal..", "dev.thenable.promise.runtime"),
+                        resideInAPackage("dev.thenable.promise"))
                 .check(Library.CLASSES);
     }
 

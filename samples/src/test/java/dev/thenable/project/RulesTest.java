@@ -15,12 +15,12 @@ import org.junit.jupiter.api.Test;
 class RulesTest {
     @Test
     void everyNumberedRuleHasATestNamedForIt() throws IOException {
-        List<String> rules = matches("(?m)^\\| ([A-Z]\\d) \\|", Library.PROJECT.resolve("docs/rules.md"));
+        List<String> rules = matches("(?m)^\\| ([A-Z]\\d+) \\|", Library.PROJECT.resolve("docs/rules.md"));
         List<String> cited = new ArrayList<>();
-        for (String module : List.of("event-loop", "promise-core", "fs-adapters")) {
+        for (String module : List.of("event-loop", "promise-core", "fs-adapters", "await-compiler")) {
             try (Stream<Path> files = Files.walk(Library.PROJECT.resolve(module).resolve("src/test/java"))) {
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
-                    matches("void ((?:[a-z]\\d_)+)", file)
+                    matches("void ((?:[a-z]\\d+_)+)", file)
                             .forEach(prefix -> cited.addAll(
                                     List.of(prefix.toUpperCase(Locale.ROOT).split("_"))));
                 }

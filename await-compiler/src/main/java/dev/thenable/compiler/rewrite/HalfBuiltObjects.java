@@ -44,9 +44,10 @@ final class HalfBuiltObjects {
             Snapshot snapshot = snapshots.get(each);
             if (each instanceof FrameNode frame) {
                 for (List<Object> types : List.of(frame.local, frame.stack)) {
-                    types.replaceAll(type -> type instanceof LabelNode label && moved.contains(Instructions.after(label))
-                            ? Opcodes.NULL
-                            : type);
+                    types.replaceAll(
+                            type -> type instanceof LabelNode label && moved.contains(Instructions.after(label))
+                                    ? Opcodes.NULL
+                                    : type);
                 }
             } else if (snapshot != null && each instanceof MethodInsnNode call && isConstructorCall(call)) {
                 int slots = Type.getArgumentsAndReturnSizes(call.desc) >> 2;

@@ -74,8 +74,8 @@ final class StateMachine {
         Liveness liveness = new Liveness(method);
         List<Point> points = waits.stream()
                 .filter(wait -> snapshots.containsKey(wait.call()))
-                .map(wait ->
-                        new Point(wait, Objects.requireNonNull(snapshots.get(wait.call())), liveness.keptAt(wait.call())))
+                .map(wait -> new Point(
+                        wait, Objects.requireNonNull(snapshots.get(wait.call())), liveness.keptAt(wait.call())))
                 .toList();
         for (AbstractInsnNode each : method.instructions.toArray()) {
             if (each.getOpcode() == Opcodes.RETURN) {

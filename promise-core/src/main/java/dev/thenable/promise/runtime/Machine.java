@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A body's lambda, rewritten to stop at each wait and go on from there. It stands in for the lambda as an argument. */
 @FunctionalInterface
-@SuppressWarnings("exports") // users need not read JSpecify
+// Users need not read JSpecify. The library tells a machine from the lambda that it stands in for by its type.
+@SuppressWarnings({"exports", "FunctionalInterfaceMethodChanged"})
 public interface Machine extends Work<@Nullable Object> {
     /** Runs from the frame's position. Returns the body's value, or what {@link Frame#suspend} did. */
     @Nullable

@@ -186,8 +186,9 @@ public final class BodyThread {
     private static void reserveThread() {
         if (!Threads.bodiesAreVirtual() && platformThreads.incrementAndGet() > MAX_PLATFORM_THREADS) {
             platformThreads.decrementAndGet();
-            throw new RejectedExecutionException("10,000 async bodies are alive, the limit while each needs a platform"
-                    + " thread. Run on Java 21 or later, or bound them with Promise.mapConcurrent.");
+            throw new RejectedExecutionException(
+                    "10,000 async bodies are alive, the limit while each needs a platform"
+                            + " thread. Make them @Threadless, run on Java 21 or later, or bound them with Promise.mapConcurrent.");
         }
     }
 

@@ -34,7 +34,9 @@ public final class Context {
         if (bindings == null && wrapped == null && owner == Owner.ORDINARY) {
             return null;
         }
-        return earlier != null && earlier.is(bindings, wrapped, owner) ? earlier : new Context(bindings, wrapped, owner);
+        return earlier != null && earlier.is(bindings, wrapped, owner)
+                ? earlier
+                : new Context(bindings, wrapped, owner);
     }
 
     @SuppressWarnings("ReferenceEquality") // users' values are never compared

@@ -20,7 +20,7 @@ public final class Waits {
         @Nullable
         Promise<?> request();
 
-        /** @param join gives the outcome of that join */
+        /** Takes the outcome of that join. */
         void receive(Supplier<@Nullable Object> join);
     }
 }
