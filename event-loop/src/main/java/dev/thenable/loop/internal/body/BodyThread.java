@@ -28,6 +28,7 @@ public final class BodyThread {
     private final BodyThreads group;
     private final ThreadState state;
     private final Runnable code;
+    private final Runnable entry = this::runOnOwnThread;
 
     /** Any thread may read it. */
     private volatile Thread thread;
@@ -51,7 +52,7 @@ public final class BodyThread {
         this.group = group;
         this.state = state;
         this.code = code;
-        this.thread = Threads.forBody(group.name, this::runOnOwnThread);
+        this.thread = Threads.forBody(group.name, entry);
         thread.setContextClassLoader(classLoader);
     }
 
@@ -72,7 +73,11 @@ public final class BodyThread {
         }
         started = true;
         if (STARTERS_KEEP_CARRIERS && !group.baton.isLoopThread(me)) {
-            awaitBeginning(patience);
+            try {
+                awaitBeginning(patience);
+            } catch (StackOverflowError tooDeep) {
+                // The baton has been passed, so this must not throw. The watchdog helps a body that is starved.
+            }
         }
         group.baton.awaitReturn();
     }
@@ -90,7 +95,7 @@ public final class BodyThread {
     void offerPlatformThread() {
         if (started && !begun && Threads.bodiesAreVirtual()) {
             try {
-                Thread rival = Threads.helper(group.name, this::runOnOwnThread);
+                Thread rival = Threads.helper(group.name, entry);
                 rival.setContextClassLoader(thread.getContextClassLoader());
                 rival.start();
             } catch (OutOfMemoryError noThread) {

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Lifecycle {
     private static final long CLEANUP_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    /** An acquisition that shows no work on this loop may be a reply on its way, or a queue that stays empty. */
+    private static final long ACQUISITION_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     /** A chain that was in its cleanup goes on to start more work. One that catches and starts again never stops. */
     private static final int MAX_LATE_SWEEPS = 2;
 
@@ -112,8 +115,23 @@ final class Lifecycle {
         return cutWorkShort;
     }
 
-    long nanosUntilDeadline() {
+    /** On the loop: how long it may rest before {@link #advance} has something to do. */
+    long nanosUntilStep() {
+        long forAcquisitions = nanosLeftForAcquisitions();
+        if (forAcquisitions > 0) {
+            return forAcquisitions;
+        }
+        return stage == Stage.UNWINDING && !isUnwinding() ? 0 : nanosUntilDeadline();
+    }
+
+    private long nanosUntilDeadline() {
         return Clock.REAL.until(deadline);
+    }
+
+    private long nanosLeftForAcquisitions() {
+        return hasCancelledWork() && loop.cleanups().anyAcquiring()
+                ? nanosUntilDeadline() - (CLEANUP_NANOS - ACQUISITION_NANOS)
+                : 0;
     }
 
     /** Between turns: takes every step that is due. */
@@ -195,7 +213,7 @@ final class Lifecycle {
     }
 
     private boolean isUnwinding() {
-        return loop.bodies().any() || isCleaningUp();
+        return loop.bodies().any() || nanosLeftForAcquisitions() > 0 || isCleaningUp();
     }
 
     private boolean isCleaningUp() {

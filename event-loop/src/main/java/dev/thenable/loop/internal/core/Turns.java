@@ -95,6 +95,6 @@ final class Turns {
             }
             untilTimer = Clock.NEVER;
         }
-        return Math.min(Math.min(untilTimer, loop.laterChecks().nanosUntilNext()), loop.life.nanosUntilDeadline());
+        return Math.min(Math.min(untilTimer, loop.laterChecks().nanosUntilNext()), loop.life.nanosUntilStep());
     }
 }
