@@ -89,11 +89,26 @@ public final class Baton {
     private void parkUntilHeldBy(Thread me) {
         boolean interrupted = false;
         while (holder != me) {
-            LockSupport.park(this);
+            try {
+                LockSupport.park(this);
+            } catch (StackOverflowError tooDeepToUnmount) {
+                interrupted |= pauseOnCarrier(); // without the baton this thread must not go on, even to throw
+            }
             interrupted |= Thread.interrupted();
         }
         if (interrupted) {
             me.interrupt();
+        }
+    }
+
+    /** Returns whether it was interrupted. */
+    @SuppressWarnings("WaitNotInLoop") // the caller loops
+    private synchronized boolean pauseOnCarrier() {
+        try {
+            wait(1);
+            return false;
+        } catch (InterruptedException interrupt) {
+            return true;
         }
     }
 }
