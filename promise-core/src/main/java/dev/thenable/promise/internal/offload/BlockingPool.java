@@ -7,8 +7,6 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +17,7 @@ final class BlockingPool implements Executor {
     private static final int MAX_THREADS = 512;
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-    /** Guards the fields below. */
-    private final ReentrantLock lock = new ReentrantLock();
-
-    private final Condition queued = lock.newCondition();
+    // Guarded by this. A monitor, because a virtual thread that parks on a lock with a deep stack overflows.
     private final Set<Runnable> queue = new LinkedHashSet<>();
     private int threads;
 
@@ -33,38 +28,37 @@ final class BlockingPool implements Executor {
 
     @Override
     public void execute(Runnable task) {
-        int number;
-        lock.lock();
-        try {
-            queue.add(task);
-            if (idle >= queue.size() || threads == MAX_THREADS) {
-                queued.signal();
-                return;
+        int number = enqueue(task);
+        if (number != 0) {
+            try {
+                Threads.service("thenable-blocking-" + number, this::work).start();
+            } catch (Throwable noThread) {
+                forgetThread();
+                throw noThread;
             }
-            threads++;
-            idle++;
-            number = ++started;
-        } finally {
-            lock.unlock();
-        }
-        startThread(number, task);
-    }
-
-    private void startThread(int number, Runnable task) {
-        try {
-            Threads.service("thenable-blocking-" + number, this::work).start();
-        } catch (Throwable noThread) {
-            locked(() -> {
-                threads--;
-                idle--;
-                queue.remove(task);
-            });
-            throw noThread;
         }
     }
 
-    void withdraw(Runnable task) {
-        locked(() -> queue.remove(task));
+    /** Returns the number of the thread to start, or 0 for none. */
+    private synchronized int enqueue(Runnable task) {
+        queue.add(task);
+        if (idle >= queue.size() || threads == MAX_THREADS) {
+            notify();
+            return 0;
+        }
+        threads++;
+        idle++;
+        started = started % Integer.MAX_VALUE + 1;
+        return started;
+    }
+
+    private synchronized void forgetThread() {
+        threads--;
+        idle--;
+    }
+
+    synchronized void withdraw(Runnable task) {
+        queue.remove(task);
     }
 
     private void work() {
@@ -89,42 +83,23 @@ final class BlockingPool implements Executor {
     }
 
     /** Null once the thread has been idle for long enough, and no longer counts. */
-    private @Nullable Runnable take(boolean wasBusy) {
-        lock.lock();
-        try {
-            idle += wasBusy ? 1 : 0;
-            long deadline = Clock.REAL.after(IDLE_NANOS);
-            for (long left; queue.isEmpty() && (left = Clock.REAL.until(deadline)) > 0; ) {
-                awaitTask(left);
+    private synchronized @Nullable Runnable take(boolean wasBusy) {
+        idle += wasBusy ? 1 : 0;
+        long deadline = Clock.REAL.after(IDLE_NANOS);
+        for (long left; queue.isEmpty() && (left = Clock.REAL.until(deadline)) > 0; ) {
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException meantForATask) {
+                // That task has returned.
             }
-            idle--;
-            if (queue.isEmpty()) {
-                threads--;
-                return null;
-            }
-            Runnable task = queue.iterator().next();
-            queue.remove(task);
-            return task;
-        } finally {
-            lock.unlock();
         }
-    }
-
-    @SuppressWarnings("WaitNotInLoop") // the caller loops
-    private void awaitTask(long nanos) {
-        try {
-            queued.awaitNanos(nanos);
-        } catch (InterruptedException | OutOfMemoryError notMeantForThePool) {
-            // The caller looks at the queue again.
+        if (queue.isEmpty()) {
+            forgetThread();
+            return null;
         }
-    }
-
-    private void locked(Runnable change) {
-        lock.lock();
-        try {
-            change.run();
-        } finally {
-            lock.unlock();
-        }
+        idle--;
+        Runnable task = queue.iterator().next();
+        queue.remove(task);
+        return task;
     }
 }
