@@ -1,6 +1,5 @@
 package dev.thenable.stream;
 
-import static dev.thenable.promise.Async.await;
 import static java.util.Objects.requireNonNull;
 
 import dev.thenable.loop.EventLoop;
@@ -9,8 +8,8 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.body.BodyCode;
-import dev.thenable.promise.internal.body.Waiter;
 import dev.thenable.promise.internal.body.Waits;
+import dev.thenable.promise.internal.kernel.Cancellation;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
 import java.util.concurrent.CancellationException;
@@ -23,7 +22,6 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
     // The consumer and the body take turns, and each hands over through a promise, which publishes these.
     private @Nullable Body<?> body;
     private @Nullable EventLoop loop;
-    private @Nullable Resolver<Boolean> resume;
     private @Nullable Read<?> direct;
 
     /** Null unless asked. Volatile, because the body's loop may close, and so end it, out of turn. */
@@ -56,7 +54,7 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         } else if (body.state() != Promise.State.PENDING) {
             body.onSettled((value, error) -> ended(error));
         } else {
-            requireNonNull(resume).resolve(true);
+            body.wake();
         }
         return answer;
     }
@@ -81,8 +79,12 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
     @Override
     public void emit(T item) throws Exception {
         requireOwnBody();
-        Waiter.refuseInHandler("emit()");
-        await(handOver(item));
+        Waits.emit(this, item);
+    }
+
+    /** The short way for {@code next()}: the body gives its item to the read, which waits for nothing meanwhile. */
+    boolean wakeFor(Read<?> read) {
+        return body != null && wanted == null && requireNonNull(loop).inLoop() && body.wakeFor(read);
     }
 
     private void requireOwnBody() {
@@ -93,24 +95,26 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
     }
 
     @Override
-    public Promise<?> handOver(@Nullable Object item) {
+    public @Nullable Promise<?> handOver(@Nullable Object item) {
         requireOwnBody();
         if (Async.isCancelled()) {
             // Awaiting this uses up the body's one throw, if it is still due, so finally may await (A3).
             return Promise.reject(new CancellationException(
                     "The stream was closed, so it takes no more items. Let the generator end"));
         }
-        Resolver<Boolean> asked = Promise.resolver();
-        resume = asked;
         Read<?> read = direct;
-        if (read != null) {
+        if (requireNonNull(body).takeAsker() instanceof Read<?> asker) {
+            if (!asker.offer(item)) {
+                asker.notServed();
+            }
+        } else if (read != null) {
             direct = null;
             wanted = null;
             read.offer(item); // refused only after a close or a cancel, which wakes the read itself
         } else {
             requireNonNull(wanted).resolve(Option.some(Stage.<T>item(item)));
         }
-        return asked.promise();
+        return null;
     }
 
     @Override
@@ -118,7 +122,7 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         if (body == null) {
             return Promise.resolve();
         }
-        body.cancel();
+        Cancellation.cancelWithoutTrace(body, "Its stream was closed");
         return Stage.abandon(body);
     }
 }

@@ -13,12 +13,19 @@ import org.jspecify.annotations.Nullable;
  * The lock passes the stages from one read to the next, and no stage is called under it (T3).
  */
 final class Pipeline {
+    /** After this many polls, timers, channels and tasks get a turn, as they do among microtasks (O3). */
+    private static final int POLLS_PER_TURN = 1024;
+
     /** Never rejected. */
     private final Resolver<Boolean> released = Promise.resolver();
 
     // Guarded by this.
     private Stage last;
+    private boolean reading;
+
+    /** The read under way, from when it first waits. Until then it is sure to look at {@link #stopped} itself. */
     private @Nullable Read<?> reader;
+
     private @Nullable EventLoop lastReadOn;
     private boolean releasing;
     private @Nullable Throwable failure;
@@ -27,7 +34,7 @@ final class Pipeline {
     private volatile boolean stopped;
 
     /** For the current read only. It outlasts each, so that many short reads give others a turn too. */
-    int polls;
+    private int polls;
 
     Pipeline(Stage source) {
         last = source;
@@ -36,6 +43,11 @@ final class Pipeline {
     static IllegalStateException closedByCancel() {
         return new IllegalStateException("This stream was closed when a read of it was cancelled or timed out. "
                 + "To wait for a limited time and read on, keep next().shield() and put the timeout on that.");
+    }
+
+    /** False if others are due their turn first. */
+    boolean mayPoll() {
+        return ++polls % POLLS_PER_TURN != 0;
     }
 
     boolean isStopped() {
@@ -51,10 +63,16 @@ final class Pipeline {
         last = operator;
     }
 
-    synchronized void begin(Read<?> read, Stage stage, EventLoop loop) {
+    synchronized void begin(Stage stage, EventLoop loop) {
         requireFree(stage);
+        reading = true;
+        if (lastReadOn != loop) {
+            lastReadOn = loop;
+        }
+    }
+
+    synchronized void noteWaiting(Read<?> read) {
         reader = read;
-        lastReadOn = loop;
     }
 
     @SuppressWarnings("ReferenceEquality") // the very stage
@@ -63,8 +81,8 @@ final class Pipeline {
             throw new IllegalStateException(
                     "This stream was taken over by an operator or by toPublisher(). Use what that call returned.");
         }
-        if (reader != null) {
-            throw reader.isWanted()
+        if (reading) {
+            throw reader == null || reader.isWanted()
                     ? new IllegalStateException("This stream is being read already, and has one consumer. "
                             + "Wait for the pending next(), forEach() or toList() first.")
                     : closedByCancel();
@@ -76,6 +94,7 @@ final class Pipeline {
         if (stopped || !result.resolve(item)) {
             return false;
         }
+        reading = false;
         reader = null;
         return true;
     }
@@ -83,6 +102,7 @@ final class Pipeline {
     /** Ends a read with the stream's failure, or else with its end. Returns false if the read was cancelled. */
     synchronized <R extends @Nullable Object> boolean deliverEnd(
             Resolver<R> result, @Nullable R end, @Nullable Throwable error) {
+        reading = false;
         reader = null;
         if (failure == null || (failure instanceof CancellationException && error != null)) {
             failure = error;
@@ -98,6 +118,9 @@ final class Pipeline {
                 return;
             }
             stopped = true;
+            if (reading && reader == null) {
+                return;
+            }
             pending = reader;
             loop = lastReadOn != null ? lastReadOn : EventLoop.current();
         }

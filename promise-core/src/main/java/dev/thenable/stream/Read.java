@@ -1,8 +1,13 @@
 package dev.thenable.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Callback;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.body.Waits;
+import dev.thenable.promise.internal.kernel.UserCode;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
 import java.util.concurrent.CancellationException;
@@ -12,10 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One call of {@code next} or {@code forEach}. It polls the last stage in a plain loop, on the caller's event loop, and
  * returns to that only to wait. So neither stack nor memory grows with the stream (L4).
  */
-final class Read<R extends @Nullable Object> {
-    /** After this many polls, timers, channels and tasks get a turn, as they do among microtasks (O3). */
-    private static final int POLLS_PER_TURN = 1024;
-
+final class Read<R extends @Nullable Object> implements Waits.Asker {
     private final Pipeline pipeline;
     private final Stage stage;
     private final EventLoop loop = EventLoop.current();
@@ -26,6 +28,9 @@ final class Read<R extends @Nullable Object> {
 
     /** Cancelled, from any thread, to make the read look up. */
     private volatile @Nullable Promise<?> waiting;
+
+    /** Goes on with {@link #run} in the reader's context, if a generator that was woken for it gives no item. */
+    private @Nullable Callback<@Nullable Object> goOn;
 
     private Read(Pipeline pipeline, Stage stage, @Nullable CheckedConsumer<@Nullable Object> action) {
         this.pipeline = pipeline;
@@ -56,15 +61,28 @@ final class Read<R extends @Nullable Object> {
     }
 
     private void start(boolean now) {
-        pipeline.begin(this, stage, loop);
-        if (now) {
-            run();
-        } else {
+        pipeline.begin(stage, loop);
+        if (!now) {
             waitFor(Promise.resolve());
+        } else if (!wakeGenerator()) {
+            run();
         }
         if (isWanted()) {
             result.onCancel(this::interrupt);
         }
+    }
+
+    private boolean wakeGenerator() {
+        if (!(stage instanceof Generator<?> generator) || pipeline.isStopped()) {
+            return false;
+        }
+        goOn = UserCode.<@Nullable Object>callback((nothing, none) -> run());
+        return generator.wakeFor(this);
+    }
+
+    @Override
+    public void notServed() {
+        Promise.resolve().onSettled(requireNonNull(goOn));
     }
 
     boolean isWanted() {
@@ -81,7 +99,7 @@ final class Read<R extends @Nullable Object> {
     private void run() {
         try {
             while (isWanted() && !pipeline.isStopped()) {
-                if (++pipeline.polls % POLLS_PER_TURN == 0) {
+                if (!pipeline.mayPoll()) {
                     waitFor(Promise.startOn(loop, () -> Promise.resolve(true)));
                     return;
                 }
@@ -118,6 +136,7 @@ final class Read<R extends @Nullable Object> {
         // A step of its own, which can be cancelled without taking the promise from other consumers (C2).
         Promise<Boolean> wait = promise.map(value -> true);
         waiting = wait;
+        pipeline.noteWaiting(this);
         wait.onSettled((ready, error) -> {
             if (error == null) {
                 run();
@@ -125,8 +144,8 @@ final class Read<R extends @Nullable Object> {
                 finish(error instanceof CancellationException && pipeline.isStopped() ? null : error);
             }
         });
-        if (pipeline.isStopped()) {
-            wait.cancel(); // close() may have looked before the field was set
+        if (pipeline.isStopped() || !isWanted()) {
+            wait.cancel(); // close() or a cancel may have looked before the field was set
         }
     }
 

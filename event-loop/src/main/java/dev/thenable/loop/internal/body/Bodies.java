@@ -24,6 +24,9 @@ public final class Bodies {
     /** How many bodies without a thread are starting, one inside the other (W5). */
     public int nestedStarts;
 
+    /** The job that is resuming a body without a thread, while it has something for that body. */
+    public @Nullable Object waking;
+
     private final AtomicInteger suspended = new AtomicInteger();
     private @Nullable Entry newest;
     private boolean abandoned;

@@ -64,6 +64,11 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** Set from the first time that it suspends while unwinding. */
     private @Nullable Overdue overdue;
 
+    /** A generator waits for its reader without a promise, which would outlive each young collection. */
+    private boolean paused;
+
+    private boolean woken;
+
     private short abandonedAwaits;
 
     Body(Loop loop) {
@@ -143,6 +148,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     /** The code has returned or thrown, or will never start. */
     void end(Object outcome) {
+        if (life != Life.NEW) {
+            dismissAsker();
+        }
         leaveLoop();
         life = Life.ENDED;
         finish(outcome);
@@ -179,14 +187,64 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
             overdue = Overdue.watch(loop(), this::overdueReport);
             loop().cleanups().add(this);
         }
+        dismissAsker();
         promise.attach(this);
         return null;
     }
 
-    /** The outcome of the await that the code has been resumed in. */
-    final Object endWait() {
+    /** In place of {@link #beginWait}, for a body that is not cancelled: the code must suspend until {@link #wake}. */
+    final void beginPause() {
+        paused = true;
+    }
+
+    /** Any thread. Ends a pause in a microtask, as if it were the await of a promise that is fulfilled now. */
+    public final void wake() {
+        if (!loop().inLoop()) {
+            loop().schedule(Job.of(this::wakeHere));
+        } else {
+            wakeHere();
+        }
+    }
+
+    /** On the loop. Like {@link #wake}, and the code can then {@link #takeAsker}. False if it is not paused. */
+    public final boolean wakeFor(Waits.Asker asker) {
+        if (!paused) {
+            return false;
+        }
+        paused = false;
+        woken = true;
+        dispatchFor(asker);
+        return true;
+    }
+
+    abstract void dispatchFor(Waits.Asker asker);
+
+    /** For the body's own code. */
+    public abstract Waits.@Nullable Asker takeAsker();
+
+    private void dismissAsker() {
+        Waits.Asker asker = takeAsker();
+        if (asker != null) {
+            asker.notServed();
+        }
+    }
+
+    private void wakeHere() {
+        if (paused) {
+            paused = false;
+            woken = true;
+            dispatch();
+        }
+    }
+
+    /** The outcome of the await that the code has been resumed in. Null after a pause that was woken. */
+    final @Nullable Object endWait() {
         if (owner != Owner.ORDINARY) {
             present(ThreadState.current()).setOwner(owner); // cleanup may have adopted it meanwhile
+        }
+        if (woken) {
+            woken = false;
+            return null;
         }
         if (source == null) {
             return loop().bodies().areAbandoned() ? present(refuseAbandoned()) : throwCancellation();
@@ -305,7 +363,8 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         }
         Owner upstream = Owner.ofStoppedWork();
         stopped.waitFor(upstream);
-        boolean withdrew = walk.withdraw(this, upstream);
+        boolean withdrew = paused || walk.withdraw(this, upstream);
+        paused = false;
         walk.afterwards(() -> {
             upstream.release();
             if (withdrew && upstream.hasEnded()) {

@@ -22,6 +22,8 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     /** A dump reads it from any thread. */
     private @Nullable BodyThread thread;
 
+    private Waits.@Nullable Asker asker;
+
     ThreadedBody(Loop loop, Work<?> work) {
         super(loop);
         StackRoom.require();
@@ -53,7 +55,28 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
             return outcome;
         }
         present(thread).suspend();
-        return endWait();
+        return present(endWait());
+    }
+
+    /** On the body's thread. Likewise, for a generator's pause. */
+    Object pause() {
+        beginPause();
+        present(thread).suspend();
+        Object cancellation = endWait();
+        return cancellation == null ? Outcomes.NULL : cancellation;
+    }
+
+    @Override
+    void dispatchFor(Waits.Asker asker) {
+        this.asker = asker;
+        dispatch();
+    }
+
+    @Override
+    public Waits.@Nullable Asker takeAsker() {
+        Waits.Asker taken = asker;
+        asker = null;
+        return taken;
     }
 
     @Override

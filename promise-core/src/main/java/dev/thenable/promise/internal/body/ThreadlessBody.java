@@ -7,6 +7,7 @@ import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.LiveBody;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -34,8 +35,10 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
     private int position;
 
-    /** Null unless suspended. A dump reads it from any thread. */
+    /** Where it last suspended. A dump reads this and the next from any thread. */
     private @Nullable String place;
+
+    private boolean suspended;
 
     /** On its way from a wait to the code, or from the code to {@link #end}. */
     private @Nullable Object inHand;
@@ -81,6 +84,50 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
         runStretch();
     }
 
+    @Override
+    void dispatchFor(Waits.Asker asker) {
+        loop().schedule(new Wakeup(asker));
+    }
+
+    @Override
+    public Waits.@Nullable Asker takeAsker() {
+        Bodies bodies = loop().bodies();
+        if (bodies.waking instanceof ThreadlessBody<?>.Wakeup wakeup && wakeup.body() == this) {
+            bodies.waking = null;
+            return wakeup.asker;
+        }
+        return null;
+    }
+
+    /**
+     * Carries the asker to the code without storing it in the body. Among a million old generators, each store of a
+     * young object gives G1 another card to scan, which costs more than all the rest of a resumption.
+     */
+    private final class Wakeup extends Job {
+        final Waits.Asker asker;
+
+        Wakeup(Waits.Asker asker) {
+            this.asker = asker;
+        }
+
+        Body<?> body() {
+            return ThreadlessBody.this;
+        }
+
+        @Override
+        public @Nullable Job run(Loop here) {
+            here.bodies().waking = this;
+            resumeCode();
+            return null;
+        }
+
+        @Override
+        public @Nullable Job runOrphaned(Loop shared) {
+            asker.notServed();
+            return null;
+        }
+    }
+
     /** Runs the machine to its next suspension or its end, as the body that this thread is running. */
     private void runStretch() {
         OnLoop state = (OnLoop) present(ThreadState.current());
@@ -101,7 +148,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
     private Object advance() {
         if (position != 0) {
-            place = null;
+            suspended = false;
             inHand = endWait();
         }
         try {
@@ -151,13 +198,13 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
     @Override
     public boolean isRunning() {
-        return place == null;
+        return !suspended;
     }
 
     @Override
     public StackTraceElement[] stack() {
         String at = place;
-        if (at == null) {
+        if (at == null || !suspended) {
             return loop().bodyThreads().loopThreadStack();
         }
         String[] parts = at.split(";", 4);
@@ -181,7 +228,12 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     @Override
     public boolean beginEmit(@Nullable Object emitter, @Nullable Object item) {
         try {
-            return beginAwait(((Waits.Emit) required(emitter, "emitter")).handOver(item));
+            Promise<?> refusal = ((Waits.Emit) required(emitter, "emitter")).handOver(item);
+            if (refusal != null) {
+                return beginAwait(refusal);
+            }
+            beginPause();
+            return true;
         } catch (Throwable error) {
             return throwAtEnd(error);
         }
@@ -213,7 +265,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
     @Override
     public @Nullable Object endAwait() throws Exception {
-        return Waiter.<@Nullable Object>awaited(takeInHand());
+        return inHand == null ? null : Waiter.<@Nullable Object>awaited(takeInHand());
     }
 
     @Override
@@ -230,9 +282,13 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // a constant
     public Object suspend(int position, String place) {
         this.position = position;
-        this.place = place;
+        if (this.place != place) { // a store into an old object gives the collector a card to scan
+            this.place = place;
+        }
+        suspended = true;
         loop().bodies().countSuspended(1);
         try {
             context = Context.captureAgain(context); // W4

@@ -40,6 +40,25 @@ public final class Cancellation {
         return won;
     }
 
+    /** For a cancellation that is routine, where a stack trace would cost more than all the rest. */
+    public static void cancelWithoutTrace(Cell<?> promise, String reason) {
+        StackRoom.require();
+        walk(walk -> walk.reject(promise, new Routine(reason), Guard.ALWAYS));
+    }
+
+    private static final class Routine extends CancellationException {
+        private static final long serialVersionUID = 1;
+
+        Routine(String reason) {
+            super(reason);
+        }
+
+        @Override
+        public synchronized Throwable fillInStackTrace() {
+            return this;
+        }
+    }
+
     public static void cancelForClosedLoop(Cell<?> promise) {
         if (promise.isPending()) {
             walk(walk ->
