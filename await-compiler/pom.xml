@@ -30,6 +30,12 @@
       <artifactId>event-loop</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <version>1.9.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -40,6 +46,73 @@
           <!-- javac would find the processor's service file before its class exists. -->
           <proc>none</proc>
         </configuration>
+        <executions>
+          <!-- Compiles promise-core's tests of bodies again, and dev.thenable.threadless, with this module's processor. -->
+          <execution>
+            <id>threadless</id>
+            <goals>
+              <goal>testCompile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/../promise-core/src/test/java</root>
+                <root>${project.basedir}/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>dev/thenable/threadless/*.java</include>
+                <include>dev/thenable/promise/*Fixture.java</include>
+                <include>dev/thenable/promise/AsyncTest.java</include>
+                <include>dev/thenable/promise/BodyCancellationTest.java</include>
+                <include>dev/thenable/promise/CancellationTest.java</include>
+                <include>dev/thenable/promise/CleanupAtCloseTest.java</include>
+                <include>dev/thenable/promise/CleanupOwnershipTest.java</include>
+                <include>dev/thenable/promise/ClosingTest.java</include>
+                <include>dev/thenable/promise/ContextTest.java</include>
+                <include>dev/thenable/promise/EndingPropertyTest.java</include>
+                <include>dev/thenable/promise/EndingTest.java</include>
+                <include>dev/thenable/promise/NodeOrderTest.java</include>
+                <include>dev/thenable/promise/RandomProgram.java</include>
+                <include>dev/thenable/promise/UsingTest.java</include>
+                <include>dev/thenable/stream/GeneratorTest.java</include>
+                <include>dev/thenable/stream/StreamFixture.java</include>
+              </testIncludes>
+              <outputDirectory>${project.build.directory}/threadless-test-classes</outputDirectory>
+              <useModulePath>false</useModulePath>
+              <proc combine.self="override"/>
+              <annotationProcessors>dev.thenable.compiler.AwaitProcessor</annotationProcessors>
+              <!-- Each file is linted where it is first compiled, and many make on purpose the mistakes that are warned of. -->
+              <annotationProcessorPaths combine.self="override"/>
+              <compilerArgs combine.self="override"/>
+              <showWarnings>false</showWarnings>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- Tags, since -Dtest overrides includes and excludes. "threadless" needs the processor; "threads" can't have it. -->
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>${excludedGroups},threadless</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>threadless</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <testClassesDirectory>${project.build.directory}/threadless-test-classes</testClassesDirectory>
+              <reportNameSuffix>threadless</reportNameSuffix>
+              <excludedGroups>${excludedGroups},threads</excludedGroups>
+              <systemPropertyVariables>
+                <thenable.rewrittenTests>true</thenable.rewrittenTests>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -18,13 +18,27 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.JRE;
 
+@Threadless
 class AsyncTest extends PromiseFixture {
     private static final ThreadLocal<String> LOCAL = new ThreadLocal<>();
+
+    /** The tests of {@code await-compiler} compile this file again, and run it with the property set. */
+    @Test
+    void w1_w7_aBodyHasAThreadOfItsOwnUnlessItWasRewritten() throws Exception {
+        Thread ofLoop = test.call(Thread::currentThread);
+        Thread ofBody = async(test.loop(), () -> {
+                    await(after(1, 0));
+                    return Thread.currentThread();
+                })
+                .join();
+        assertThat(ofBody.equals(ofLoop)).isEqualTo(Boolean.getBoolean("thenable.rewrittenTests"));
+    }
 
     @Test
     void a1_onItsLoopABodyRunsAtOnceUpToItsFirstAwait() throws Exception {
@@ -51,6 +65,7 @@ class AsyncTest extends PromiseFixture {
     }
 
     @Test
+    @Tag("threads")
     void a1_aBodyIsOnItsLoopYetKeepsItsOwnThreadLocalsAcrossAwaits() {
         inBody(() -> {
             Function<String, Promise<String>> remember = name -> async(() -> {
@@ -76,6 +91,7 @@ class AsyncTest extends PromiseFixture {
     @Test
     @EnabledForJreRange(max = JRE.JAVA_20)
     @EnabledIfSystemProperty(named = "thenable.slowTests", matches = "true", disabledReason = "starts 10,000 threads")
+    @Tag("threads")
     void a1_withoutVirtualThreadsABodyPastTenThousandIsRejected() {
         Resolver<String> gate = Promise.resolver();
         Supplier<Promise<String>> waiting = () -> async(test.loop(), () -> await(gate.promise()));

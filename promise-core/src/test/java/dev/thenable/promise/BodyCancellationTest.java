@@ -3,19 +3,22 @@ package dev.thenable.promise;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Promise.State.PENDING;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
+@Threadless
 class BodyCancellationTest extends CancellationFixture {
     @Test
     void a3_awaitThrowsOnceSoFinallyMayAwaitAgain() {
         inBody(() -> {
-            async(() -> waitThenRollBack("body")).cancel();
+            waitThenRollBack("body").cancel();
             await(sleep(20));
             assertThat(log).containsExactly("body rolled back");
         });
@@ -28,7 +31,11 @@ class BodyCancellationTest extends CancellationFixture {
             Promise<Object> second = endless("second");
             Promise<Void> body = async(() -> {
                 log.add(await(first.promise()));
-                log.add(errorOf(second).getClass());
+                try {
+                    await(second);
+                } catch (Exception thrown) {
+                    log.add(thrown.getClass());
+                }
             });
             first.resolve("value");
             body.cancel();
@@ -58,7 +65,11 @@ class BodyCancellationTest extends CancellationFixture {
         inBody(() -> {
             Resolver<String> first = Promise.resolver();
             Promise<Void> body = async(() -> {
-                log.add(errorOf(first.promise()));
+                try {
+                    await(first.promise());
+                } catch (Exception thrown) {
+                    log.add(thrown);
+                }
                 await(slowly("cleaned up"));
             });
             first.reject(boom);
@@ -73,7 +84,11 @@ class BodyCancellationTest extends CancellationFixture {
         inBody(() -> {
             async(() -> {
                         log.add(Async.isCancelled());
-                        errorOf(sleep(100));
+                        try {
+                            await(sleep(100));
+                        } catch (CancellationException swallowed) {
+                            // It goes on.
+                        }
                         log.add(Async.isCancelled());
                     })
                     .cancel();
@@ -104,8 +119,12 @@ class BodyCancellationTest extends CancellationFixture {
         inBody(() -> {
             assertThat(errorOf(Async.runScope(scope -> {
                         scope.fork(() -> await(failAfter(5, boom)));
-                        scope.fork(() -> waitThenRollBack("sibling"));
-                        waitThenRollBack("body");
+                        waitThenRollBack(scope, "sibling");
+                        try {
+                            await(Promise.sleep(ofHours(1)));
+                        } finally {
+                            await(slowly("body rolled back"));
+                        }
                     })))
                     .isSameAs(boom);
             assertThat(log).containsExactly("sibling rolled back", "body rolled back");
@@ -116,7 +135,13 @@ class BodyCancellationTest extends CancellationFixture {
     @Test
     void a4_aChildsErrorFailsTheScopeEvenIfCaught() {
         inBody(() -> {
-            assertThat(errorOf(Async.runScope(scope -> log.add(errorOf(scope.own(failAfter(5, boom)))))))
+            assertThat(errorOf(Async.runScope(scope -> {
+                        try {
+                            await(scope.own(failAfter(5, boom)));
+                        } catch (Exception thrown) {
+                            log.add(thrown);
+                        }
+                    })))
                     .isSameAs(boom);
             assertThat(log).containsExactly(boom);
         });
@@ -130,7 +155,11 @@ class BodyCancellationTest extends CancellationFixture {
                         Promise<Object> failing = scope.fork(() -> await(failAfter(5, boom)));
                         scope.fork(() -> await(failing));
                         scope.fork(() -> {
-                            errorOf(sleep(100));
+                            try {
+                                await(sleep(100));
+                            } catch (CancellationException swallowed) {
+                                // It goes on.
+                            }
                             throw later;
                         });
                         await(failing);
@@ -143,8 +172,13 @@ class BodyCancellationTest extends CancellationFixture {
     @Test
     void a4_aCancelledChildIsNoFailureAndTheScopeIsNoConsumer() {
         inBody(() -> {
-            await(Async.runScope(
-                    scope -> errorOf(scope.fork(() -> waitThenRollBack("child")).timeout(ofMillis(5)))));
+            await(Async.runScope(scope -> {
+                try {
+                    await(waitThenRollBack(scope, "child").timeout(ofMillis(5)));
+                } catch (TimeoutException swallowed) {
+                    // It goes on.
+                }
+            }));
             assertThat(log).containsExactly("child rolled back");
             assertThat(nowMillis()).isEqualTo(15);
         });
@@ -154,7 +188,11 @@ class BodyCancellationTest extends CancellationFixture {
     void a4_aChildForkedInACancelledScopeNeverStarts() {
         inBody(() -> {
             Async.runScope(scope -> {
-                        errorOf(sleep(100));
+                        try {
+                            await(sleep(100));
+                        } catch (CancellationException swallowed) {
+                            // It goes on.
+                        }
                         scope.fork(() -> log.add("started"));
                     })
                     .andFinally(() -> log.add("ended"))
@@ -184,7 +222,11 @@ class BodyCancellationTest extends CancellationFixture {
     @Test
     void e4_aCancelledBodyThatThrowsSomethingElseIsReported() throws Exception {
         test.run(() -> async(() -> {
-                    errorOf(sleep(100));
+                    try {
+                        await(sleep(100));
+                    } catch (CancellationException swallowed) {
+                        // It goes on.
+                    }
                     throwBoom();
                 })
                 .cancel());
@@ -206,7 +248,11 @@ class BodyCancellationTest extends CancellationFixture {
     void a3_anErrorThatABodyCaughtEarlierIsNotTheOneThrow() {
         inBody(() -> {
             Promise<Void> body = async(() -> {
-                log.add(errorOf(failAfter(1, boom)));
+                try {
+                    await(failAfter(1, boom));
+                } catch (Exception thrown) {
+                    log.add(thrown);
+                }
                 await(endless("wait"));
             });
             await(sleep(5));

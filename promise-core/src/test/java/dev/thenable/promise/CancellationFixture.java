@@ -1,5 +1,6 @@
 package dev.thenable.promise;
 
+import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -7,6 +8,7 @@ import static java.time.Duration.ofMillis;
 import java.util.concurrent.Semaphore;
 
 /** Work that logs how it is stopped. */
+@Threadless
 abstract class CancellationFixture extends PromiseFixture {
     static Promise<Void> sleep(int millis) {
         return Promise.sleep(ofMillis(millis));
@@ -22,13 +24,26 @@ abstract class CancellationFixture extends PromiseFixture {
         return sleep(10).thenAccept(slept -> log.add(entry));
     }
 
-    /** Waits for an hour, and takes 10 ms to clean up. */
-    void waitThenRollBack(String name) throws Exception {
-        try {
-            await(Promise.sleep(ofHours(1)));
-        } finally {
-            await(slowly(name + " rolled back"));
-        }
+    /** A body that waits for an hour, and takes 10 ms to clean up. */
+    Promise<Void> waitThenRollBack(String name) {
+        return async(() -> {
+            try {
+                await(Promise.sleep(ofHours(1)));
+            } finally {
+                await(slowly(name + " rolled back"));
+            }
+        });
+    }
+
+    /** The same, as a child of the scope. */
+    Promise<Void> waitThenRollBack(TaskScope scope, String name) {
+        return scope.fork(() -> {
+            try {
+                await(Promise.sleep(ofHours(1)));
+            } finally {
+                await(slowly(name + " rolled back"));
+            }
+        });
     }
 
     /** Lets all that is ready run, without moving the clock. */

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Threadless
 class CancellationTest extends CancellationFixture {
     @Test
     void c1_cancelRejectsAtOnceAndOnlyOnce() {
@@ -143,7 +144,11 @@ class CancellationTest extends CancellationFixture {
     void c4_cleanupWaitsForAStoppedBodyThrough(Function<Promise<Object>, Promise<?>> operator) {
         inBody(() -> {
             Promise<Object> body = async(() -> {
-                waitThenRollBack("body");
+                try {
+                    await(Promise.sleep(ofHours(1)));
+                } finally {
+                    await(slowly("body rolled back"));
+                }
                 return "unreached";
             });
             Promise<?> derived = operator.apply(body).andFinally(() -> log.add("cleanup"));
@@ -294,8 +299,7 @@ class CancellationTest extends CancellationFixture {
     @Test
     void c6_aTimeoutIsOnTimeWhateverTheCleanupTakes() {
         inBody(() -> {
-            assertThat(errorOf(async(() -> waitThenRollBack("body")).timeout(ofMillis(5))))
-                    .isInstanceOf(TimeoutException.class);
+            assertThat(errorOf(waitThenRollBack("body").timeout(ofMillis(5)))).isInstanceOf(TimeoutException.class);
             assertThat(nowMillis()).isEqualTo(5);
             await(sleep(20));
             assertThat(log).containsExactly("body rolled back");
@@ -418,7 +422,7 @@ class CancellationTest extends CancellationFixture {
             AtomicReference<Promise<?>> last = new AtomicReference<>();
             last.set(sleep(1).then(slept -> {
                         last.get().cancel();
-                        return Async.async(() -> waitThenRollBack("work"));
+                        return waitThenRollBack("work");
                     })
                     .andFinally(() -> log.add("cleanup")));
             await(sleep(50));
@@ -459,9 +463,7 @@ class CancellationTest extends CancellationFixture {
     void c4_cleanupAfterAFailedMapConcurrentWaitsForTheItemsItStopped() {
         inBody(() -> {
             Promise<?> all = Promise.mapConcurrent(
-                            List.of(1, 2),
-                            2,
-                            item -> item == 1 ? failAfter(1, boom) : Async.async(() -> waitThenRollBack("item")))
+                            List.of(1, 2), 2, item -> item == 1 ? failAfter(1, boom) : waitThenRollBack("item"))
                     .andFinally(() -> log.add("cleanup"));
             assertThat(errorOf(all)).isSameAs(boom);
             assertThat(log).containsExactly("item rolled back", "cleanup");

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@Threadless
 class CleanupAtCloseTest extends PromiseFixture {
     private Promise<?> slowCleanup(String name) {
         return Promise.gather(after(20, 0).timeout(ofSeconds(1)), async(() -> await(after(20, 0))))

@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What closing spares, and what it does not. On real time, so that the work is still pending when the loop closes. */
+@Threadless
 class CleanupOwnershipTest {
     private static final Duration MOMENT = ofMillis(15);
 

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** On real time, since the virtual clock would run every sleep to its end. */
+@Threadless
 class ClosingTest {
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();

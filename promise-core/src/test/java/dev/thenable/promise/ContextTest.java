@@ -16,8 +16,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Threadless
 class ContextTest extends PromiseFixture {
     private final AsyncLocal<String> request = AsyncLocal.create();
     private final ThreadLocal<String> legacy = new ThreadLocal<>();
@@ -129,6 +131,7 @@ class ContextTest extends PromiseFixture {
     }
 
     @Test
+    @Tag("threads")
     void t5_theLibrarysThreadsInheritNothingFromTheirFirstUser() throws Exception {
         assertThat(ChildJvm.run(FirstUser.class, List.of(), ofSeconds(30))).contains("[null, null, null, null]");
     }

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** When cancelled work counts as ended, which is what the cleanup around it waits for. */
+@Threadless
 class EndingTest extends CancellationFixture {
     /** How one piece of work waits for another. */
     enum Link {
@@ -54,13 +55,15 @@ class EndingTest extends CancellationFixture {
         return Promise.using(acquire, held -> use.call(), held -> slowly(name + " released"));
     }
 
-    private void waitThenClean(Callable<Promise<?>> awaited) throws Exception {
-        try {
-            await(sleep(1));
-            await(awaited.call());
-        } finally {
-            await(slowly("cleaned"));
-        }
+    private Promise<Void> waitThenClean(TaskScope scope, Callable<Promise<?>> awaited) {
+        return scope.fork(() -> {
+            try {
+                await(sleep(1));
+                await(awaited.call());
+            } finally {
+                await(slowly("cleaned"));
+            }
+        });
     }
 
     @ParameterizedTest
@@ -75,7 +78,7 @@ class EndingTest extends CancellationFixture {
                     () -> runScope(scope -> {
                         for (int i = 0; i < size; i++) {
                             int next = (i + 1) % size;
-                            ring.add(scope.fork(() -> waitThenClean(() -> link.to.apply(ring.get(next)))));
+                            ring.add(waitThenClean(scope, () -> link.to.apply(ring.get(next))));
                         }
                     }))));
 
@@ -88,7 +91,7 @@ class EndingTest extends CancellationFixture {
     void c4_aChildThatWaitsForItsOwnScopeEnds(Link link) {
         List<Promise<?>> own = new ArrayList<>();
         inBody(() -> {
-            own.add(runScope(scope -> scope.fork(() -> waitThenClean(() -> link.to.apply(own.get(0))))));
+            own.add(runScope(scope -> waitThenClean(scope, () -> link.to.apply(own.get(0)))));
             own.get(0).andFinally(() -> log.add("ended")).onSettled((value, error) -> {});
             await(sleep(20));
             own.get(0).cancel();
@@ -104,8 +107,8 @@ class EndingTest extends CancellationFixture {
         List<Promise<?>> pair = new ArrayList<>();
         inBody(() -> {
             Promise<Void> failing = runScope(scope -> {
-                pair.add(scope.fork(() -> waitThenClean(() -> link.to.apply(pair.get(1)))));
-                pair.add(scope.fork(() -> waitThenClean(() -> link.to.apply(pair.get(0)))));
+                pair.add(waitThenClean(scope, () -> link.to.apply(pair.get(1))));
+                pair.add(waitThenClean(scope, () -> link.to.apply(pair.get(0))));
                 scope.own(failAfter(20, boom));
             });
             assertThat(errorOf(failing.timeout(ofSeconds(1)))).isSameAs(boom);
@@ -130,7 +133,11 @@ class EndingTest extends CancellationFixture {
                     EventLoop.current().execute(linked::countDown);
                     await(awaited);
                 } finally {
-                    errorOf(sleep(5)); // the other's cancellation may come first, and then its own strikes here
+                    try {
+                        await(sleep(5));
+                    } catch (CancellationException own) {
+                        // The other's cancellation may come first, and then its own strikes here.
+                    }
                     cleaned.incrementAndGet();
                 }
             }));
@@ -157,7 +164,11 @@ class EndingTest extends CancellationFixture {
                             try {
                                 await(Promise.sleep(ofHours(1)));
                             } finally {
-                                errorOf(pair.get(other).andFinally(() -> log.add("saw the end")));
+                                try {
+                                    await(pair.get(other).andFinally(() -> log.add("saw the end")));
+                                } catch (CancellationException swallowed) {
+                                    // It goes on.
+                                }
                             }
                         }));
                     }
@@ -172,12 +183,16 @@ class EndingTest extends CancellationFixture {
                 "outer",
                 Promise.resolve(),
                 () -> runScope(scope -> {
-                    Promise<Void> sibling = scope.fork(() -> waitThenRollBack("sibling"));
+                    Promise<Void> sibling = waitThenRollBack(scope, "sibling");
                     scope.fork(() -> {
                         try {
                             await(Promise.sleep(ofHours(1)));
                         } finally {
-                            errorOf(sibling.andFinally(() -> log.add("saw the end")));
+                            try {
+                                await(sibling.andFinally(() -> log.add("saw the end")));
+                            } catch (CancellationException swallowed) {
+                                // It goes on.
+                            }
                         }
                     });
                 }))));
@@ -201,7 +216,7 @@ class EndingTest extends CancellationFixture {
             endless("source")
                     .finallyThen(() -> {
                         left.add(runScope(scope -> {
-                            scope.fork(() -> waitThenRollBack("child")).cancel();
+                            waitThenRollBack(scope, "child").cancel();
                             await(sleep(1000));
                         }));
                         return sleep(5);
@@ -247,7 +262,7 @@ class EndingTest extends CancellationFixture {
             Promise<Void> elsewhere = Promise.sleep(ofHours(1));
             Promise<Void> scope = runScope(children -> {
                 children.fork(() -> await(elsewhere));
-                children.fork(() -> waitThenRollBack("sibling"));
+                waitThenRollBack(children, "sibling");
             });
             elsewhere.cancel();
 
@@ -266,7 +281,7 @@ class EndingTest extends CancellationFixture {
     @Test
     void a4_aChildWhoseOwnPromiseIsCancelledIsExcused() {
         inBody(() -> log.add(await(Async.scope(scope -> {
-            scope.fork(() -> waitThenRollBack("child")).cancel();
+            waitThenRollBack(scope, "child").cancel();
             scope.own(Promise.sleep(ofHours(1))).cancel();
             return "result";
         }))));

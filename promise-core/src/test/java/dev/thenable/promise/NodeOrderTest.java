@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
  * const ticks = () => { let p = ok(); for (let i = 1; i <= 9; i++) p = p.then(say(i)) };
  * }</pre>
  */
+@Threadless
 class NodeOrderTest extends PromiseFixture {
     /*
      * ok().then(say('a1')).then(say('a2'));

@@ -23,7 +23,7 @@ abstract class PromiseFixture {
 
     final IOException boom = new IOException("boom");
 
-    /** Runs the code as an async body on the test's loop, and throws what it throws. */
+    /** Runs the code on the test's loop as a body, always with a thread, and throws what it throws. */
     void inBody(CheckedRunnable code) {
         async(test.loop(), code).join();
     }

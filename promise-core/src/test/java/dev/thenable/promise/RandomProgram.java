@@ -30,6 +30,7 @@ import java.util.stream.Stream;
  * A tree of work, drawn from a seed, that records what happens to its resources and errors. It shares no promise
  * except within a circle, and has no {@code gather} or {@code race} that can leave an input running (C7).
  */
+@Threadless
 final class RandomProgram {
     private static final int DEPTH = 4;
 
@@ -243,20 +244,21 @@ final class RandomProgram {
                         // awaited.
                         await(inner.start(around));
                     } finally {
-                        cleanUp(block, cleaning);
+                        Promise<?> cleanup = cleanUp(block, cleaning);
+                        try {
+                            await(cleanup);
+                        } catch (CancellationException cancelled) {
+                            await(cleanup);
+                        }
                     }
                 }));
     }
 
-    /** A cancellation that comes while a {@code finally} awaits is thrown from that await (A3), so it waits again. */
-    private static void cleanUp(Resource block, int millis) throws Exception {
+    /** A cancellation that comes while a {@code finally} awaits is thrown from that await (A3), so callers wait again. */
+    private static Promise<?> cleanUp(Resource block, int millis) {
         Promise<?> cleanup = Promise.resolve().finallyThen(() -> block.release(millis, false));
         cleanup.onSettled((value, error) -> {});
-        try {
-            await(cleanup);
-        } catch (CancellationException cancelled) {
-            await(cleanup);
-        }
+        return cleanup;
     }
 
     private Node scope(Node forked, Node owned) {
@@ -284,7 +286,12 @@ final class RandomProgram {
                                 await(pause(1));
                                 await(link.to.apply(ring.get(next)));
                             } finally {
-                                cleanUp(block, 1);
+                                Promise<?> cleanup = cleanUp(block, 1);
+                                try {
+                                    await(cleanup);
+                                } catch (CancellationException cancelled) {
+                                    await(cleanup);
+                                }
                             }
                         }));
                     }
@@ -303,7 +310,12 @@ final class RandomProgram {
                                 await(pause(2));
                                 out.emit(2);
                             } finally {
-                                cleanUp(block, 2);
+                                Promise<?> cleanup = cleanUp(block, 2);
+                                try {
+                                    await(cleanup);
+                                } catch (CancellationException cancelled) {
+                                    await(cleanup);
+                                }
                             }
                         })
                         .mapConcurrent(limit, item -> perItem.start(around))

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
+@Threadless
 class UsingTest extends CancellationFixture {
     private Promise<Void> release(String resource) {
         return slowly(resource + " released");
@@ -90,7 +91,10 @@ class UsingTest extends CancellationFixture {
                             conn -> Promise.blocking(work),
                             conn -> Promise.resolve(releasedAfterReturn.resolve(work.returned)));
                     await(work.started.promise());
-                    assertThat(errorOf(using.timeout(ofMillis(1)))).isInstanceOf(TimeoutException.class);
+                    assertThat(await(using.timeout(ofMillis(1))
+                                    .<Object>map(value -> value)
+                                    .catchError(error -> error)))
+                            .isInstanceOf(TimeoutException.class);
                     await(work.interrupted.promise());
                     work.letGo.release();
                     assertThat(await(releasedAfterReturn.promise())).isTrue();

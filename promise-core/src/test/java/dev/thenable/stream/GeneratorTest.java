@@ -4,12 +4,13 @@ import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Threadless;
 import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.Test;
 
+@Threadless
 class GeneratorTest extends StreamFixture {
     private AsyncStream<Integer> counter() {
         return AsyncStream.generate(out -> {
@@ -91,8 +92,16 @@ class GeneratorTest extends StreamFixture {
     void emitKeepsThrowingOnceClosed() {
         inBody(() -> {
             var stream = AsyncStream.<Integer>generate(out -> {
-                log.add(catchThrowable(() -> out.emit(1)));
-                log.add(catchThrowable(() -> out.emit(2)));
+                try {
+                    out.emit(1);
+                } catch (Exception thrown) {
+                    log.add(thrown);
+                }
+                try {
+                    out.emit(2);
+                } catch (Exception thrown) {
+                    log.add(thrown);
+                }
             });
             assertThat(await(stream.take(1).toList())).containsExactly(1);
             assertThat(log).hasSize(2).hasOnlyElementsOfType(CancellationException.class);
