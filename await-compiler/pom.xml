@@ -26,15 +26,15 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>dev.thenable</groupId>
-      <artifactId>event-loop</artifactId>
-      <type>test-jar</type>
-    </dependency>
-    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>event-loop</artifactId>
+      <type>test-jar</type>
     </dependency>
   </dependencies>
 
