@@ -182,14 +182,31 @@ class ThreadsTest extends ThreadlessFixture {
     @ParameterizedTest
     @EnumSource
     void w1_w2_aScopeOfEitherKindFailsAfterChildrenOfBothKindsHaveRolledBack(Kind kind) throws Exception {
-        Promise<Void> scope = test.call(
-                () -> kind == Kind.THREADED ? runScope(this::forkBothKinds) : runScope(tasks -> forkBothKinds(tasks)));
+        Promise<Void> scope = test.call(() -> {
+            if (kind == Kind.THREADED) {
+                return runScope(this::forkBothKinds);
+            }
+            return runScope(tasks -> forkBothKinds(tasks));
+        });
 
         assertThatThrownBy(() -> await(scope)).isSameAs(boom);
         assertThat(log).containsExactly("scope forked", "first rolled back", "second rolled back");
         assertRanAs(kind, "scope");
         assertRanAs(Kind.THREADED, "first");
         assertRanAs(Kind.THREADLESS, "second");
+    }
+
+    @Test
+    void w1_aLambdaHasNoThreadThoughAMethodReferenceBodyIsOnItsLine() throws Exception {
+        test.call(() -> Promise.gather(async(this::noteReference), async(() -> note("lambda"))))
+                .join();
+
+        assertRanAs(Kind.THREADED, "reference");
+        assertRanAs(Kind.THREADLESS, "lambda");
+    }
+
+    private void noteReference() {
+        note("reference");
     }
 
     private void countWithThread(Emitter<Integer> out) throws Exception {
