@@ -17,6 +17,14 @@
       <groupId>dev.thenable</groupId>
       <artifactId>fs-adapters</artifactId>
     </dependency>
+    <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>await-compiler</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>com.hazelcast</groupId>
       <artifactId>hazelcast</artifactId>
@@ -105,6 +113,29 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>dev.thenable</groupId>
+              <artifactId>await-compiler</artifactId>
+              <version>${project.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <!-- javac warns of each annotation that no processor claims, such as picocli's. -->
+                <arg>-Xlint:-processing</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

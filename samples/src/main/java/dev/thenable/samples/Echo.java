@@ -8,6 +8,7 @@ import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.net.AsyncSocket;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Threadless;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -16,6 +17,7 @@ import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -26,6 +28,7 @@ import picocli.CommandLine.Spec;
         description = "Starts an echo server on loopback, and loads it from another loop.",
         showDefaultValues = true)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
+@Threadless
 final class Echo implements Callable<Integer> {
     @Spec
     CommandSpec spec;
@@ -66,22 +69,24 @@ final class Echo implements Callable<Integer> {
         return Promise.mapConcurrent(
                 IntStream.range(0, connections).boxed().toList(),
                 connections,
-                client -> Promise.using(AsyncSocket.connect(server), socket -> async(() -> talk(socket, client))));
+                client -> Promise.using(AsyncSocket.connect(server), socket -> talk(socket, client)));
     }
 
-    private void talk(AsyncSocket socket, int client) throws Exception {
-        ByteBuffer sent = ByteBuffer.allocate(2 * Integer.BYTES);
-        ByteBuffer received = ByteBuffer.allocate(sent.capacity());
-        for (int trip = 0; trip < trips; trip++) {
-            await(socket.write(sent.clear().putInt(client).putInt(trip).flip()));
-            for (received.clear(); received.hasRemaining(); ) {
-                if (await(socket.read(received)) < 0) {
-                    throw new EOFException("The server hung up");
+    private Promise<@Nullable Void> talk(AsyncSocket socket, int client) {
+        return async(() -> {
+            ByteBuffer sent = ByteBuffer.allocate(2 * Integer.BYTES);
+            ByteBuffer received = ByteBuffer.allocate(sent.capacity());
+            for (int trip = 0; trip < trips; trip++) {
+                await(socket.write(sent.clear().putInt(client).putInt(trip).flip()));
+                for (received.clear(); received.hasRemaining(); ) {
+                    if (await(socket.read(received)) < 0) {
+                        throw new EOFException("The server hung up");
+                    }
+                }
+                if (!received.flip().equals(sent.flip())) {
+                    throw new IllegalStateException("Client " + client + " got other bytes than it sent");
                 }
             }
-            if (!received.flip().equals(sent.flip())) {
-                throw new IllegalStateException("Client " + client + " got other bytes than it sent");
-            }
-        }
+        });
     }
 }

@@ -8,6 +8,7 @@ import dev.thenable.compute.Problem;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Retry;
+import dev.thenable.promise.Threadless;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -16,6 +17,7 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "grid", description = "Counts primes here, on two Hazelcast members, and while one of them stops.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
+@Threadless
 final class Grid implements Callable<Integer> {
     private static final Primes PROBLEM = new Primes(0, 3_000_000);
     private static final int LEAVES_IN_FLIGHT = 8;

@@ -1,16 +1,20 @@
 package dev.thenable.samples;
 
+import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Threadless;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Heavy work goes to {@code Promise.compute}, which spreads it over the cores and leaves the loop free. */
+@Threadless
 final class ParallelMax {
     private static final int SIZE = 50_000_000;
     private static final int ROUNDS = 5;
@@ -23,10 +27,12 @@ final class ParallelMax {
         this.numbers = numbers;
     }
 
-    static void show(PrintWriter out) throws Exception {
-        int[] numbers =
-                await(Promise.compute(() -> new SplittableRandom(1).ints(SIZE).toArray()));
-        new ParallelMax(numbers).compare(out);
+    static Promise<@Nullable Void> show(PrintWriter out) {
+        return async(() -> {
+            int[] numbers = await(
+                    Promise.compute(() -> new SplittableRandom(1).ints(SIZE).toArray()));
+            await(new ParallelMax(numbers).compare(out));
+        });
     }
 
     private Promise<Integer> onOneThread() {
@@ -46,29 +52,34 @@ final class ParallelMax {
         return max;
     }
 
-    private void compare(PrintWriter out) throws Exception {
-        long start = System.nanoTime();
-        Handle timer = EventLoop.current().setInterval(TICK, () -> ticks++);
-        try {
-            out.println("   one thread  " + timed(this::onOneThread));
-            out.println("   every core  " + timed(this::onEveryCore));
-        } finally {
-            timer.cancel();
-        }
-        out.printf(
-                "   meanwhile a %d ms timer ticked %d times in %.0f ms%n", TICK.toMillis(), ticks, millisSince(start));
+    private Promise<@Nullable Void> compare(PrintWriter out) {
+        return async(() -> {
+            long start = System.nanoTime();
+            Handle timer = EventLoop.current().setInterval(TICK, () -> ticks++);
+            try {
+                out.println("   one thread  " + await(timed(this::onOneThread)));
+                out.println("   every core  " + await(timed(this::onEveryCore)));
+            } finally {
+                timer.cancel();
+            }
+            out.printf(
+                    "   meanwhile a %d ms timer ticked %d times in %.0f ms%n",
+                    TICK.toMillis(), ticks, millisSince(start));
+        });
     }
 
     /** Takes the best of a few rounds, since the first ones mostly time the JIT compiler. */
-    private static String timed(Supplier<Promise<Integer>> findMax) throws Exception {
-        int max = 0;
-        double best = Double.MAX_VALUE;
-        for (int round = 0; round < ROUNDS; round++) {
-            long start = System.nanoTime();
-            max = await(findMax.get());
-            best = Math.min(best, millisSince(start));
-        }
-        return String.format("%d in %.1f ms (best of %d)", max, best, ROUNDS);
+    private static Promise<String> timed(Supplier<Promise<Integer>> findMax) {
+        return async(() -> {
+            int max = 0;
+            double best = Double.MAX_VALUE;
+            for (int round = 0; round < ROUNDS; round++) {
+                long start = System.nanoTime();
+                max = await(findMax.get());
+                best = Math.min(best, millisSince(start));
+            }
+            return String.format("%d in %.1f ms (best of %d)", max, best, ROUNDS);
+        });
     }
 
     private static double millisSince(long start) {

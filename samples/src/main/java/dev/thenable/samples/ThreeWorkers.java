@@ -5,21 +5,26 @@ import static dev.thenable.promise.Async.await;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Threadless;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Three one-second sleeps take one second in all. The workers take turns, so their order is the same on every run. */
+@Threadless
 final class ThreeWorkers {
     private ThreeWorkers() {}
 
-    static void show(PrintWriter out) throws Exception {
-        EventLoop loop = EventLoop.current();
-        long start = loop.nanoTime();
+    static Promise<@Nullable Void> show(PrintWriter out) {
+        return async(() -> {
+            EventLoop loop = EventLoop.current();
+            long start = loop.nanoTime();
 
-        List<String> names = await(Promise.gather(List.of(worker("A", out), worker("B", out), worker("C", out))));
+            List<String> names = await(Promise.gather(List.of(worker("A", out), worker("B", out), worker("C", out))));
 
-        out.printf("   gathered %s in %.2f s%n", names, (loop.nanoTime() - start) / 1e9);
+            out.printf("   gathered %s in %.2f s%n", names, (loop.nanoTime() - start) / 1e9);
+        });
     }
 
     /** Like an async function in JavaScript, this runs up to its first await and then returns a promise. */

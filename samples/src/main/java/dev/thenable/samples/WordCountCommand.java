@@ -15,7 +15,12 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** The options and the output of {@link WordCount}. */
+/**
+ * The options and the output of {@link WordCount}.
+ *
+ * <p>This sample stays on threads: it is not {@code @Threadless}. A body with a thread may wait at any depth of calls,
+ * as this one does inside {@link WordCount#countTree} and {@link FileTree#walk}.
+ */
 @Command(
         name = "wordcount",
         description = {

@@ -2,9 +2,8 @@ package dev.thenable.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 
 class MillionTest {
     @Test
@@ -19,12 +18,18 @@ class MillionTest {
     }
 
     @Test
-    @EnabledForJreRange(max = JRE.JAVA_20)
-    void withoutVirtualThreadsItSaysWhatItNeedsAndRunsFewer() {
-        assertThat(Run.piped("million").lines())
-                .startsWith(
-                        "1,000,000 generators need the virtual threads of Java 21. Running 1,000 instead.",
-                        "1,000 generators alive");
+    void moreGeneratorsLiveThanJava17HasThreadsFor() {
+        assertThat(Run.piped("million", "--generators", 20_000).lines())
+                .startsWith("20,000 generators alive")
+                .endsWith("0 generators alive after closing");
+    }
+
+    @Test
+    @Tag("slow")
+    void byDefaultAMillionAreResumedTenMillionTimes() {
+        Run run = Run.piped("million");
+        assertThat(run.lines()).startsWith("1,000,000 generators alive").endsWith("0 generators alive after closing");
+        assertThat(run.lines().get(1)).matches("10,000,000 resumes in .* s, 0 wrong");
     }
 
     @Test

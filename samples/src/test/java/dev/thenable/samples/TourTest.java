@@ -1,6 +1,5 @@
 package dev.thenable.samples;
 
-import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,7 +12,9 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -46,9 +47,29 @@ class TourTest {
     @Test
     void threeSleepsOfASecondTakeOneSecond() {
         var out = new StringWriter();
-        async(test.loop(), () -> ThreeWorkers.show(new PrintWriter(out))).join();
+        Promise.startOn(test.loop(), () -> ThreeWorkers.show(new PrintWriter(out)))
+                .join();
 
         assertThat(out.toString()).contains(String.format("gathered [A, B, C] in %.2f s", 1.0));
+    }
+
+    @Test
+    void theBodiesRunOnTheLoopsOwnThread() {
+        Set<Thread> writers = new HashSet<>();
+        var out = new PrintWriter(new StringWriter()) {
+            @Override
+            public void println(String line) {
+                writers.add(Thread.currentThread());
+            }
+        };
+
+        Thread loopThread = Promise.startOn(test.loop(), () -> {
+                    Thread own = Thread.currentThread();
+                    return ThreeWorkers.show(out).map(shown -> own);
+                })
+                .join();
+
+        assertThat(writers).containsExactly(loopThread);
     }
 
     @Test
@@ -60,7 +81,7 @@ class TourTest {
         List<ThrowingCallable> styles = List.of(
                 () -> await(Promise.<String>create(result -> files.withCallbacks(result::reject, result::resolve))),
                 () -> await(files.withThen()),
-                files::withAwait);
+                () -> await(files.withAwait()));
 
         assertThat(styles)
                 .allSatisfy(style -> assertThatThrownBy(style)

@@ -9,11 +9,12 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Retry;
-import dev.thenable.promise.TaskScope;
+import dev.thenable.promise.Threadless;
 import java.time.Duration;
 import java.util.Objects;
 
 /** The service with Thenable. It behaves just as {@link CallbackQuotes} does. */
+@Threadless
 final class ThenableQuotes implements Quotes {
     private static final AsyncLocal<String> REQUEST_ID = AsyncLocal.create();
     private static final Retry RETRY = Retry.attempts(ATTEMPTS).backoff(FIRST_BACKOFF, ofSeconds(1));
@@ -33,20 +34,22 @@ final class ThenableQuotes implements Quotes {
 
     private void answer(Request request) {
         int customer = request.customer();
-        Async.scope(scope -> quote(scope, customer))
+        quote(customer)
                 .catchError(Reply::failure)
                 .tap(reply -> log(customer, "answering " + reply.status()))
                 .then(reply -> Promise.blocking(() -> reply.sendTo(request.exchange())))
                 .catchAccept(error -> log(customer, "could not answer: " + error));
     }
 
-    private Reply quote(TaskScope scope, int customer) throws Exception {
-        String basket = await(AsyncFiles.readString(setup.basket()));
-        // The scope owns both calls, so when one fails for good the other is cancelled.
-        Promise<String> price = scope.own(ask(setup.prices(), customer));
-        Promise<String> discount = scope.own(ask(setup.discounts(), customer));
-        Order order = new Order(basket, await(price), await(discount));
-        return Reply.total(await(Promise.compute(order::total)));
+    private Promise<Reply> quote(int customer) {
+        return Async.scope(scope -> {
+            String basket = await(AsyncFiles.readString(setup.basket()));
+            // The scope owns both calls, so when one fails for good the other is cancelled.
+            Promise<String> price = scope.own(ask(setup.prices(), customer));
+            Promise<String> discount = scope.own(ask(setup.discounts(), customer));
+            Order order = new Order(basket, await(price), await(discount));
+            return Reply.total(await(Promise.compute(order::total)));
+        });
     }
 
     private Promise<String> ask(Backend backend, int customer) {
