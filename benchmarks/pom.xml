@@ -14,12 +14,23 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
+    <kotlin.version>2.4.21</kotlin.version>
+    <!-- A daemon would outlive the build. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>fs-adapters</artifactId>
+    </dependency>
+    <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>await-compiler</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
@@ -42,10 +53,40 @@
       <artifactId>vertx-core</artifactId>
       <version>5.2.3</version>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <version>${kotlin.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+      <version>1.11.0</version>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <!-- Before javac: the benchmarks call Kotlin's side, which needs nothing of theirs. -->
+      <plugin>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-maven-plugin</artifactId>
+        <version>${kotlin.version}</version>
+        <executions>
+          <execution>
+            <phase>process-sources</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <jvmTarget>${maven.compiler.release}</jvmTarget>
+              <sourceDirs>
+                <sourceDir>${project.basedir}/src/main/kotlin</sourceDir>
+              </sourceDirs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
@@ -54,6 +95,11 @@
               <groupId>org.openjdk.jmh</groupId>
               <artifactId>jmh-generator-annprocess</artifactId>
               <version>${jmh.version}</version>
+            </path>
+            <path>
+              <groupId>dev.thenable</groupId>
+              <artifactId>await-compiler</artifactId>
+              <version>${project.version}</version>
             </path>
           </annotationProcessorPaths>
         </configuration>

@@ -15,7 +15,7 @@ import org.openjdk.jmh.annotations.OperationsPerInvocation;
  * An await that suspends one body and resumes another, in a {@link Ring}. An operation is one promise made, awaited
  * and fulfilled. The peers need Java 21.
  */
-@OperationsPerInvocation(Ring.SWITCHES)
+@OperationsPerInvocation(ThreadedRing.SWITCHES)
 public class AwaitSwitch extends Row {
     @Benchmark
     public void thenable(ThenableRing ring) throws Exception {
@@ -33,7 +33,7 @@ public class AwaitSwitch extends Row {
     }
 
     /** Async bodies on one loop. */
-    public static class ThenableRing extends Ring<Resolver<Integer>> {
+    public static class ThenableRing extends ThreadedRing<Resolver<Integer>> {
         private final EventLoop loop = EventLoop.create();
 
         @Override
@@ -68,7 +68,7 @@ public class AwaitSwitch extends Row {
     }
 
     /** Tasks of one virtual-thread context, which also runs one at a time. */
-    public static class VertxRing extends Ring<io.vertx.core.Promise<Integer>> {
+    public static class VertxRing extends ThreadedRing<io.vertx.core.Promise<Integer>> {
         private final VertxLoop side = new VertxLoop();
         private final ContextInternal context = side.vertx.createVirtualThreadContext();
 
@@ -104,7 +104,7 @@ public class AwaitSwitch extends Row {
     }
 
     /** Virtual threads that join futures. With no loop, nothing keeps them from running at the same time. */
-    public static class VirtualThreadRing extends Ring<CompletableFuture<Integer>> {
+    public static class VirtualThreadRing extends ThreadedRing<CompletableFuture<Integer>> {
         private final ExecutorService threads = Loops.virtualThreadPerTask();
 
         @Override

@@ -46,6 +46,17 @@ public final class Loops {
         }
     }
 
+    /** The event loop of Kotlin's coroutines. */
+    @State(Scope.Thread)
+    public static class KotlinLoop {
+        final Coroutines coroutines = new Coroutines();
+
+        @TearDown
+        public void close() {
+            coroutines.close();
+        }
+    }
+
     /** A one-thread executor, for the libraries that have no loop. */
     @State(Scope.Thread)
     public static class OneThread {

@@ -20,31 +20,29 @@ import org.openjdk.jmh.annotations.TearDown;
  */
 @State(Scope.Thread)
 public abstract class Ring<M> {
-    /** Several milliseconds of work for the fastest side. */
-    static final int SWITCHES = 20_000;
-
     private static final int STOP = -1;
 
     @Param({"2", "1000"})
     public int bodies;
 
+    private final int switches;
     private final List<M> mailboxes = new ArrayList<>();
     private final List<CompletableFuture<?>> ends = new ArrayList<>();
     private volatile CompletableFuture<Long> finished = new CompletableFuture<>();
     private long expectedChecksum;
     private long checksum;
 
-    Ring() {}
+    Ring(int switches) {
+        this.switches = switches;
+    }
 
-    /** Runs code that may call {@link #await}. */
-    abstract void startBody(Runnable body);
+    /** Starts a body that awaits the seat's mailbox and takes the count, until told to stop. Returns its end. */
+    abstract CompletableFuture<?> occupy(Seat seat);
 
     /** Runs a task where the bodies run. */
     abstract void handOver(Runnable task);
 
     abstract M newMailbox();
-
-    abstract Integer await(M mailbox) throws Exception;
 
     abstract void send(M mailbox, Integer count);
 
@@ -52,30 +50,26 @@ public abstract class Ring<M> {
 
     @Setup
     public void start() throws Exception {
-        if (bodies < 2 || bodies > SWITCHES) {
+        if (bodies < 2 || bodies > switches) {
             throw new IllegalArgumentException(
-                    "A ring of " + bodies + " can't be measured. Use 2 to " + SWITCHES + " bodies.");
+                    "A ring of " + bodies + " can't be measured. Use 2 to " + switches + " bodies.");
         }
-        for (int count = 0; count < SWITCHES; count++) {
+        for (int count = 0; count < switches; count++) {
             expectedChecksum += mark(count % bodies, count);
         }
         for (int i = 0; i < bodies; i++) {
-            int seat = i;
-            CompletableFuture<Boolean> seated = new CompletableFuture<>();
-            CompletableFuture<Boolean> ended = new CompletableFuture<>();
-            ends.add(ended);
-            startBody(() -> {
-                M mailbox = newMailbox();
-                mailboxes.add(mailbox);
-                seated.complete(true);
-                relay(seat, mailbox);
-                ended.complete(true);
-            });
-            seated.get(Row.PATIENCE_SECONDS, TimeUnit.SECONDS);
+            mailboxes.add(newMailbox());
+        }
+        for (int i = 0; i < bodies; i++) {
+            ends.add(occupy(new Seat(i)).whenComplete((ended, error) -> {
+                if (error != null) {
+                    finished.completeExceptionally(error);
+                }
+            }));
         }
     }
 
-    /** Makes {@link #SWITCHES} switches, and checks that each count reached the right body. */
+    /** Makes the switches, and checks that each count reached the right body. */
     final void run() throws Exception {
         finished = new CompletableFuture<>();
         checksum = 0;
@@ -92,22 +86,36 @@ public abstract class Ring<M> {
         closeSide();
     }
 
-    private void relay(int seat, M firstMailbox) {
-        int nextSeat = (seat + 1) % bodies;
-        M mailbox = firstMailbox;
-        try {
-            for (int count = await(mailbox); count != STOP; count = await(mailbox)) {
-                mailbox = newMailbox();
-                mailboxes.set(seat, mailbox);
-                checksum += mark(seat, count);
-                if (count + 1 < SWITCHES) {
-                    send(mailboxes.get(nextSeat), Numbers.of(count + 1));
-                } else {
-                    finished.complete(checksum);
-                }
+    /** One body's place in the ring. */
+    final class Seat {
+        private final int number;
+        private final int next;
+        private M mailbox;
+
+        private Seat(int number) {
+            this.number = number;
+            this.next = (number + 1) % bodies;
+            this.mailbox = mailboxes.get(number);
+        }
+
+        M mailbox() {
+            return mailbox;
+        }
+
+        /** Puts up a fresh mailbox and passes the count on. Returns false if the body is to end. */
+        boolean take(int count) {
+            if (count == STOP) {
+                return false;
             }
-        } catch (Exception | Error e) {
-            finished.completeExceptionally(e);
+            mailbox = newMailbox();
+            mailboxes.set(number, mailbox);
+            checksum += mark(number, count);
+            if (count + 1 < switches) {
+                send(mailboxes.get(next), Numbers.of(count + 1));
+            } else {
+                finished.complete(checksum);
+            }
+            return true;
         }
     }
 

@@ -23,7 +23,7 @@ import org.openjdk.jmh.annotations.State;
 /** The heap that a million suspended bodies take. The figure is the counter. Needs Java 21. */
 @BenchmarkMode(Mode.SingleShotTime)
 public class SuspendedBodies extends Row {
-    private static final int BODIES = 1_000_000;
+    static final int BODIES = 1_000_000;
 
     /** JMH adds these up over the iterations, so divide by {@code samples}. */
     @State(Scope.Thread)
@@ -82,7 +82,7 @@ public class SuspendedBodies extends Row {
         check(1, threads.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS) ? 1 : 0);
     }
 
-    private static long liveHeap() {
+    static long liveHeap() {
         System.gc();
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }

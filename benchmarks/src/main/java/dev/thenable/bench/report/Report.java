@@ -8,16 +8,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Measures the {@link Suite}, and rewrites the marked part of docs/performance.md and its chart. */
+/** Measures the {@link Suite}, or some of its sections, and rewrites their part of the {@link Page}. */
 public final class Report {
-    private static final Path PAGE = Path.of("docs", "performance.md");
-    private static final String START = "<!-- generated -->\n";
-    private static final String END = "<!-- end of generated -->\n";
     private static final Map<String, String> NAMES = Map.ofEntries(
             entry("completableFuture", "CompletableFuture"),
             entry("completableFutureOnExecutor", "CompletableFuture, one-thread executor"),
@@ -25,6 +24,7 @@ public final class Report {
             entry("vavr", "Vavr"),
             entry("vertx", "Vert.x"),
             entry("activej", "ActiveJ"),
+            entry("kotlin", "Kotlin"),
             entry("node", "Node"),
             entry("netty", "Netty, default loop"),
             entry("nettyNio", "Netty, NIO loop"),
@@ -34,60 +34,80 @@ public final class Report {
             entry("oneThread", "one thread"),
             entry("bufferedReader", "BufferedReader"));
 
-    private final Map<Trial, Score> own = new HashMap<>();
     private final Runner runner;
 
     private Report(Runner runner) {
         this.runner = runner;
     }
 
-    /** The one argument is the home of a JDK 17. */
+    /** Takes the home of a JDK 17, and then perhaps {@code --only} and the names of sections. */
     public static void write(List<String> arguments) throws IOException, InterruptedException {
-        if (arguments.size() != 1
+        Map<String, List<Trial>> sections = Suite.sections();
+        List<String> names = sections.keySet().stream().map(Report::nameOf).toList();
+        boolean some = arguments.size() > 2 && arguments.get(1).equals("--only");
+        List<String> chosen = some ? arguments.subList(2, arguments.size()) : names;
+        if (!(some || arguments.size() == 1)
+                || !names.containsAll(chosen)
                 || !Files.isExecutable(Path.of(arguments.get(0), "bin", "java"))
-                || !Files.exists(PAGE)) {
-            System.err.println(
-                    "Usage, from the project's root: java -jar benchmarks/target/benchmarks.jar report JDK_17_HOME");
+                || !Files.exists(Page.FILE)) {
+            System.err.println("Usage, from the project's root:");
+            System.err.println("  java -jar benchmarks/target/benchmarks.jar report JDK_17_HOME [--only SECTION...]");
+            System.err.println("Sections: " + String.join(" ", names));
             System.exit(2);
         }
         Path results = Files.createDirectories(Path.of("benchmarks", "target", "results"));
-        new Report(new Runner(results, Path.of(arguments.get(0)))).write();
+        Report report = new Report(new Runner(results, Path.of(arguments.get(0))));
+        for (Map.Entry<String, List<Trial>> section : sections.entrySet()) {
+            if (chosen.contains(nameOf(section.getKey()))) {
+                System.out.println(section.getKey());
+                Page.update(sections.keySet(), Map.of(section.getKey(), report.measure(section.getValue())));
+            }
+        }
     }
 
-    private void write() throws IOException, InterruptedException {
-        StringBuilder text = new StringBuilder(String.format(
+    /** The same as the heading's anchor. */
+    private static String nameOf(String title) {
+        return title.toLowerCase(Locale.ROOT).replace(' ', '-');
+    }
+
+    private String measure(List<Trial> trials) throws IOException, InterruptedException {
+        StringBuilder text = new StringBuilder(setting(trials));
+        text.append(
+                "\n\n| Work | Thenable | Compared with | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|\n");
+        String lastWork = "";
+        for (Trial trial : trials) {
+            for (Comparison line : compare(trial)) {
+                String row = line.toTableRow(!line.work().equals(lastWork));
+                System.out.print(row);
+                text.append(row);
+                lastWork = line.work();
+            }
+        }
+        return text.toString();
+    }
+
+    private String setting(List<Trial> trials) throws IOException, InterruptedException {
+        String runtimes = trials.stream()
+                .flatMap(trial -> Stream.of(trial, trial.baseline))
+                .filter(Objects::nonNull)
+                .map(trial -> "JDK " + runner.javaVersion(trial))
+                .distinct()
+                .collect(Collectors.joining(" and "));
+        if (trials.stream().anyMatch(trial -> trial.peers.containsKey(Trial.NODE))) {
+            runtimes += " and Node " + Runner.run(List.of("node", "--version"));
+        }
+        return String.format(
                 Locale.ROOT,
-                "Measured on %d cores (%s, %s), with JDK %s and Node %s.\n\n![Ratios to the peers](performance.svg)\n",
+                "Measured on %d cores (%s, %s), with %s.",
                 Runtime.getRuntime().availableProcessors(),
                 System.getProperty("os.name"),
                 System.getProperty("os.arch"),
-                System.getProperty("java.version"),
-                Runner.run(List.of("node", "--version"))));
-        List<Comparison> all = new ArrayList<>();
-        for (Map.Entry<String, List<Trial>> section : Suite.sections().entrySet()) {
-            text.append("\n## ").append(section.getKey()).append("\n\n");
-            text.append(
-                    "| Work | Thenable | Compared with | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|\n");
-            for (Trial trial : section.getValue()) {
-                for (Comparison line : compare(trial)) {
-                    String row = line.toTableRow(
-                            all.isEmpty() || !all.get(all.size() - 1).work().equals(line.work()));
-                    System.out.print(row);
-                    text.append(row);
-                    all.add(line);
-                }
-            }
-        }
-        String page = Files.readString(PAGE);
-        Files.writeString(
-                PAGE, page.substring(0, page.indexOf(START)) + START + text + "\n" + page.substring(page.indexOf(END)));
-        Files.writeString(PAGE.resolveSibling("performance.svg"), Chart.of(all));
+                runtimes);
     }
 
     private List<Comparison> compare(Trial trial) throws IOException, InterruptedException {
         Map<String, Score> scores = runner.measure(trial);
         Score ours = requireNonNull(scores.get(Trial.THENABLE));
-        own.put(trial, ours);
         List<Comparison> lines = new ArrayList<>();
         trial.peers.forEach((peer, target) -> lines.add(new Comparison(
                 trial.title,
@@ -97,8 +117,12 @@ public final class Report {
                 requireNonNull(scores.get(peer)).value(),
                 target)));
         if (trial.countsBytes) {
-            double theirs = requireNonNull(scores.get("completableFuture")).bytes();
-            lines.add(new Comparison(trial.title + ", allocated", "B", ours.bytes(), "CompletableFuture", theirs, 1));
+            String work = trial.title + ", allocated";
+            Score future = scores.get("completableFuture");
+            lines.add(
+                    future == null
+                            ? new Comparison(work, "B", ours.bytes(), "", Double.NaN, Double.NaN)
+                            : new Comparison(work, "B", ours.bytes(), "CompletableFuture", future.bytes(), 1));
         }
         if (!Double.isNaN(trial.limit)) {
             lines.add(new Comparison(trial.title, trial.unit, ours.value(), "the budget", trial.limit, 1));
@@ -112,7 +136,8 @@ public final class Report {
                     trial.unit,
                     ours.value(),
                     other,
-                    requireNonNull(own.get(trial.baseline)).value(),
+                    requireNonNull(runner.measure(trial.baseline).get(Trial.THENABLE))
+                            .value(),
                     Double.NaN));
         }
         if (lines.isEmpty()) {

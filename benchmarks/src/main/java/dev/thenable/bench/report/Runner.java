@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -27,10 +28,20 @@ final class Runner {
 
     private final Path results;
     private final Path java17;
+    private final String java17Version;
 
-    Runner(Path results, Path java17) {
+    Runner(Path results, Path java17) throws IOException {
         this.results = results;
         this.java17 = java17;
+        Properties release = new Properties();
+        try (InputStream in = Files.newInputStream(java17.resolve("release"))) {
+            release.load(in);
+        }
+        this.java17Version = release.getProperty("JAVA_VERSION", "17").replace("\"", "");
+    }
+
+    String javaVersion(Trial trial) {
+        return trial.machine == Trial.Machine.JAVA_17 ? java17Version : System.getProperty("java.version");
     }
 
     /** Each side's median fork. The sides take turns, so that a slow spell of the machine doesn't fall on one alone. */
@@ -52,7 +63,8 @@ final class Runner {
 
     /** A fork that has a file among the results is not run again. */
     private Map<String, Score> measureOnce(Trial trial, int fork) throws IOException, InterruptedException {
-        Path csv = results.resolve((fork + " " + trial.title + " " + trial.machine).replaceAll("\\W+", "-") + ".csv");
+        String name = fork + " " + trial.benchmark + " " + trial.title + " " + trial.machine + " " + javaVersion(trial);
+        Path csv = results.resolve(name.replaceAll("\\W+", "-") + ".csv");
         if (!Files.exists(csv)) {
             Path partial = results.resolve("partial.csv");
             run(jmh(trial, partial));

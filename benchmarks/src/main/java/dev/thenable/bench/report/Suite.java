@@ -1,5 +1,6 @@
 package dev.thenable.bench.report;
 
+import static dev.thenable.bench.report.Trial.Machine.AS_IS;
 import static dev.thenable.bench.report.Trial.Machine.JAVA_17;
 import static dev.thenable.bench.report.Trial.Machine.ONE_CORE;
 
@@ -14,6 +15,7 @@ final class Suite {
     private static final String ON_EXECUTOR = "completableFutureOnExecutor";
     private static final String[] LARGE_HEAP = {"-jvmArgsAppend", "-Xms3g -Xmx3g"};
     private static final String[] ONE_SHOT = {"-wi", "0", "-i", "1"};
+    private static final String[] BRIEF = {"-wi", "5", "-i", "3", "-w", "200ms", "-r", "200ms"};
 
     private Suite() {}
 
@@ -37,6 +39,15 @@ final class Suite {
 
         Map<String, List<Trial>> sections = new LinkedHashMap<>();
         sections.put("Promises", List.of(map, then, mixed, rejected, gather, million, timeouts));
+        sections.put("Threadless", threadless(AS_IS));
+        List<Trial> onJava17 = threadless(JAVA_17);
+        onJava17.add(new Trial("A million generators, resumed ten million times", "Generators")
+                .on(JAVA_17)
+                .in("ms")
+                .node(1_000_000, 0.75)
+                .options(LARGE_HEAP)
+                .options(ONE_SHOT));
+        sections.put("Threadless on Java 17", onJava17);
         sections.put(
                 "Await",
                 List.of(
@@ -101,6 +112,30 @@ final class Suite {
                                 .versus(start)
                                 .options("-wi", "0", "-i", "1")));
         return sections;
+    }
+
+    private static List<Trial> threadless(Trial.Machine machine) {
+        List<Trial> trials = new ArrayList<>();
+        for (String bodies : List.of("2", "20", "1,000")) {
+            trials.add(new Trial("Switch among " + bodies + " bodies", "ThreadlessSwitch")
+                    .with("bodies=" + bodies.replace(",", ""))
+                    .target("kotlin", 0.75)
+                    .options(BRIEF));
+        }
+        trials.add(new Trial("Start a body, await once, finish", "ThreadlessStart")
+                .target("kotlin", 0.5)
+                .options(BRIEF));
+        trials.add(new Trial("`await` of a settled promise", "ThreadlessSettled")
+                .node(1_000_000, 1)
+                .countingBytes()
+                .options(BRIEF));
+        trials.add(new Trial("Heap for each of a million suspended bodies", "ThreadlessHeap")
+                .counter("bytesEach", "B")
+                .atMost(200)
+                .options(ONE_SHOT)
+                .beside("kotlin"));
+        trials.forEach(trial -> trial.on(machine));
+        return trials;
     }
 
     private static Trial step(String title, String benchmark) {

@@ -1,4 +1,5 @@
-// Node's side of the JMH class named by the first argument, at the size given by the second. Prints ns per operation.
+// Node's side of the JMH class named by the first argument, at the size given by the second. Prints its score,
+// in that class's unit.
 'use strict';
 const [work, size] = [process.argv[1], Number(process.argv[2])];
 const OPERATIONS = 1_000_000;
@@ -36,6 +37,43 @@ const rounds = {
     check(size, sum);
   },
 };
+rounds.ThreadlessSettled = rounds.AwaitSettled;
+
+async function millisForGenerators() {
+  const start = process.hrtime.bigint();
+  let alive = 0;
+  async function* counter() {
+    alive++;
+    try {
+      for (let count = 0; ; count++) yield count;
+    } finally {
+      alive--;
+    }
+  }
+
+  const counters = [];
+  for (let i = 0; i < size; i++) {
+    const each = counter();
+    await each.next();
+    counters.push(each);
+  }
+  check(size, alive);
+
+  const expected = new Int32Array(size);
+  let random = 1;
+  for (let i = 0; i < size * 10; i++) {
+    random ^= random << 13;
+    random ^= random >>> 17;
+    random ^= random << 5;
+    const chosen = (random >>> 2) % size;
+    const { value } = await counters[chosen].next();
+    check(++expected[chosen], value);
+  }
+
+  while (counters.length > 0) await counters.pop().return();
+  check(0, alive);
+  return Number(process.hrtime.bigint() - start) / 1e6;
+}
 
 async function nanosPerOperation(seconds) {
   const start = process.hrtime.bigint();
@@ -49,4 +87,5 @@ async function nanosPerOperation(seconds) {
   return nanos / done;
 }
 
-nanosPerOperation(1).then(() => nanosPerOperation(1)).then(console.log);
+const score = work === 'Generators' ? millisForGenerators() : nanosPerOperation(1).then(() => nanosPerOperation(1));
+score.then(console.log);
