@@ -1,29 +1,22 @@
 package dev.thenable.compiler;
 
-import com.sun.source.util.JavacTask;
-import com.sun.source.util.TaskEvent;
-import com.sun.source.util.TaskListener;
-import dev.thenable.compiler.rewrite.ClassRewriter;
-import dev.thenable.compiler.rewrite.RewriteException;
-import dev.thenable.compiler.rewrite.SourceFacts;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Set;
 import javax.annotation.processing.AbstractProcessor;
 import javax.annotation.processing.ProcessingEnvironment;
 import javax.annotation.processing.RoundEnvironment;
 import javax.annotation.processing.SupportedAnnotationTypes;
 import javax.lang.model.SourceVersion;
-import javax.lang.model.element.Element;
-import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.TypeElement;
 import javax.tools.Diagnostic;
-import javax.tools.StandardLocation;
 
-/** Rewrites each class of a {@code @Threadless} type once javac has written it. */
-@SupportedAnnotationTypes("dev.thenable.promise.Threadless")
+/**
+ * Compiles the bodies of {@code @Threadless} types to state machines. javac finds it on the processor path. It
+ * generates no source: it checks each type once javac has analysed it, and rewrites each class once javac has written it.
+ */
+@SupportedAnnotationTypes(Library.THREADLESS)
 public final class AwaitProcessor extends AbstractProcessor {
+    private boolean mustWarnOfCompiler;
+
     /** For javac. */
     public AwaitProcessor() {}
 
@@ -33,51 +26,25 @@ public final class AwaitProcessor extends AbstractProcessor {
     }
 
     @Override
-    public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
-        return true;
+    public synchronized void init(ProcessingEnvironment environment) {
+        super.init(environment);
+        ProcessingEnvironment javac = JavacEnvironment.within(environment);
+        if (javac == null) {
+            mustWarnOfCompiler = true;
+        } else {
+            Compilation.follow(javac);
+        }
     }
 
     @Override
-    public synchronized void init(ProcessingEnvironment environment) {
-        super.init(environment);
-        JavacTask.instance(environment).addTaskListener(new TaskListener() {
-            @Override
-            public void finished(TaskEvent event) {
-                if (event.getKind() == TaskEvent.Kind.GENERATE) {
-                    rewrite(event.getTypeElement());
-                }
-            }
-        });
-    }
-
-    private void rewrite(TypeElement type) {
-        Element top = type;
-        while (top.getEnclosingElement() != null && top.getEnclosingElement().getKind() != ElementKind.PACKAGE) {
-            top = top.getEnclosingElement();
+    public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
+        if (mustWarnOfCompiler && !annotations.isEmpty()) {
+            mustWarnOfCompiler = false;
+            processingEnv.getMessager().printMessage(
+                    Diagnostic.Kind.WARNING,
+                    "await-compiler works only in javac, so the bodies of @Threadless types will run on threads."
+                            + " Build with javac, or have the IDE delegate its build to Maven or Gradle.");
         }
-        if (top.getAnnotationMirrors().stream()
-                .noneMatch(each -> each.getAnnotationType().toString().equals("dev.thenable.promise.Threadless"))) {
-            return;
-        }
-        String name = processingEnv.getElementUtils().getBinaryName(type).toString().replace('.', '/');
-        SourceFacts facts = new SourceFacts() {
-            @Override
-            public boolean mayCastTo(String internalName) {
-                return internalName.startsWith("java/lang/String") || internalName.startsWith("dev/thenable/promise/P");
-            }
-
-            @Override
-            public Set<Integer> linesOfMethodReferenceBodies() {
-                return Set.of();
-            }
-        };
-        try {
-            Path file = Path.of(processingEnv.getFiler().getResource(StandardLocation.CLASS_OUTPUT, "", name + ".class").toUri());
-            for (var each : ClassRewriter.rewrite(Files.readAllBytes(file), facts).entrySet()) {
-                Files.write(file.resolveSibling(Path.of(each.getKey() + ".class").getFileName()), each.getValue());
-            }
-        } catch (IOException | RewriteException e) {
-            processingEnv.getMessager().printMessage(Diagnostic.Kind.ERROR, e.toString());
-        }
+        return true;
     }
 }

@@ -1,0 +1,96 @@
+package dev.thenable.compiler;
+
+import com.sun.source.tree.BlockTree;
+import com.sun.source.tree.ExpressionStatementTree;
+import com.sun.source.tree.LambdaExpressionTree;
+import com.sun.source.tree.MemberReferenceTree;
+import com.sun.source.tree.ReturnTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.util.TreePath;
+import java.util.Map;
+import javax.lang.model.element.ExecutableElement;
+import org.jspecify.annotations.Nullable;
+
+/** Warns of a lambda whose promise nobody waits for. */
+final class PromiseChecks {
+    /** By the method of {@code Promise} that ignores its handler's result. */
+    private static final Map<String, String> FIXES = Map.of(
+            "thenAccept", "Use then.",
+            "catchAccept", "Use catchThen.",
+            "andFinally", "Use finallyThen.",
+            "tap", "Use then, and map its promise back to the value.",
+            "tapError", "Use catchThen, and reject with the error afterwards.");
+
+    private final Source source;
+
+    PromiseChecks(Source source) {
+        this.source = source;
+    }
+
+    void check(TreePath type) {
+        Source.forEach(type, path -> {
+            Tree tree = path.getLeaf();
+            if (tree instanceof LambdaExpressionTree lambda) {
+                TreePath code = new TreePath(path, lambda.getBody());
+                checkDropped(path, source.callee(lastExpression(code)));
+                checkReturned(path, code);
+            } else if (tree instanceof MemberReferenceTree && source.element(path) instanceof ExecutableElement method) {
+                checkDropped(path, method);
+            } else if (tree instanceof ReturnTree exit && exit.getExpression() != null) {
+                checkReturned(Source.functionOf(path), new TreePath(path, exit.getExpression()));
+            }
+        });
+    }
+
+    private static TreePath lastExpression(TreePath code) {
+        if (code.getLeaf() instanceof BlockTree block
+                && !block.getStatements().isEmpty()
+                && block.getStatements().get(block.getStatements().size() - 1) instanceof ExpressionStatementTree last) {
+            return new TreePath(new TreePath(code, last), last.getExpression());
+        }
+        return code;
+    }
+
+    private void checkDropped(TreePath handler, @Nullable ExecutableElement maker) {
+        ExecutableElement receiver = source.receiverOf(handler);
+        if (receiver == null || maker == null || !Library.isPromise(maker.getReturnType()) || isLookedAfter(maker)) {
+            return;
+        }
+        String fix = fixFor(receiver);
+        if (fix != null) {
+            source.warn(handler, receiver.getSimpleName() + " drops the promise of " + maker.getSimpleName()
+                    + "(), so nothing waits for it or cancels it. " + fix);
+        }
+    }
+
+    /** A scope waits for what it owns, and a chain that ends in catchAccept was meant to run by itself. */
+    private static boolean isLookedAfter(ExecutableElement maker) {
+        return Library.ownerOf(maker).equals(Library.TASK_SCOPE) || Library.is(maker, Library.PROMISE, "catchAccept");
+    }
+
+    private @Nullable String fixFor(ExecutableElement receiver) {
+        if (Library.is(receiver, Library.STREAM, "forEach")) {
+            return source.membersOf(receiver.getEnclosingElement().asType()).stream()
+                            .anyMatch(member -> Library.is(member, Library.STREAM, "forEachThen"))
+                    ? "Use forEachThen."
+                    : "Await it in a for-each over awaitEach(), or use mapConcurrent.";
+        }
+        return Library.ownerOf(receiver).equals(Library.PROMISE) ? FIXES.get(receiver.getSimpleName().toString()) : null;
+    }
+
+    /** {@code run} and {@code fork} wait for a promise that their body returns. */
+    private void checkReturned(TreePath function, TreePath value) {
+        if (Library.isPromise(source.type(value))
+                && source.isBody(function)
+                && Library.is(source.receiverOf(function), Library.ASYNC, "async", "scope")
+                && !isAwaitedTwice(Source.wholeValue(function).getParentPath())) {
+            source.warn(value, "This body returns a promise that it has not awaited, so it ends before that work does and"
+                    + " gives a Promise<Promise<T>>. Return await(...) instead.");
+        }
+    }
+
+    private boolean isAwaitedTwice(TreePath call) {
+        return Library.is(source.receiverOf(call), Library.ASYNC, "await")
+                && Library.is(source.receiverOf(Source.wholeValue(call).getParentPath()), Library.ASYNC, "await");
+    }
+}

@@ -1,0 +1,59 @@
+package dev.thenable.compiler;
+
+import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.LiteralTree;
+import com.sun.source.tree.MemberReferenceTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.util.TreePath;
+import dev.thenable.compiler.rewrite.SourceFacts;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import javax.lang.model.element.ExecutableElement;
+
+/** What is kept of a top-level type's tree for the time when its classes are rewritten. */
+final class TypeFacts implements SourceFacts {
+    private final Casts casts;
+    private final Tree declaration;
+    private final Set<Integer> referenceLines = new HashSet<>();
+
+    /** javac places a message by a tree, and only one without parts is sure to be reported on its first line. */
+    private final NavigableMap<Integer, Tree> leafByLine = new TreeMap<>();
+
+    TypeFacts(Source source, TreePath type, Casts casts) {
+        this.casts = casts;
+        this.declaration = type.getLeaf();
+        Source.forEach(type, path -> {
+            Tree tree = path.getLeaf();
+            casts.meet(source.type(path));
+            ExecutableElement callee = source.callee(path);
+            if (callee != null) {
+                casts.meet(callee.getReturnType());
+                callee.getParameters().forEach(parameter -> casts.meet(parameter.asType()));
+            }
+            if (tree instanceof IdentifierTree || tree instanceof LiteralTree || tree.getKind() == Tree.Kind.PRIMITIVE_TYPE) {
+                leafByLine.putIfAbsent(source.firstLine(tree), tree);
+            } else if (tree instanceof MemberReferenceTree && source.isPassedAsBody(path)) {
+                IntStream.rangeClosed(source.firstLine(tree), source.lastLine(tree)).forEach(referenceLines::add);
+            }
+        });
+    }
+
+    @Override
+    public boolean mayCastTo(String internalName) {
+        return casts.allows(internalName.replace('/', '.'));
+    }
+
+    @Override
+    public Set<Integer> linesOfMethodReferenceBodies() {
+        return referenceLines;
+    }
+
+    Tree treeAt(int line) {
+        Map.Entry<Integer, Tree> leaf = leafByLine.floorEntry(line);
+        return leaf == null || leaf.getKey() == 0 ? declaration : leaf.getValue();
+    }
+}
