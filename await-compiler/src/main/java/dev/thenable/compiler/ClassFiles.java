@@ -63,6 +63,8 @@ final class ClassFiles {
             Path temporary = original.resolveSibling(name + ".tmp");
             try {
                 Files.write(temporary, each.getValue());
+                // If javac failed and wrote nothing, the original is an earlier build's and must not look fresh.
+                Files.setLastModifiedTime(temporary, Files.getLastModifiedTime(original));
                 Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
                 written.add(file);
             } finally {

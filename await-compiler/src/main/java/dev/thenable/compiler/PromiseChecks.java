@@ -7,7 +7,12 @@ import com.sun.source.tree.MemberReferenceTree;
 import com.sun.source.tree.ReturnTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.TreePath;
+import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.VariableTree;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import org.jspecify.annotations.Nullable;
 
@@ -83,10 +88,25 @@ final class PromiseChecks {
         if (Library.isPromise(source.type(value))
                 && source.isBody(function)
                 && Library.is(source.receiverOf(function), Library.ASYNC, "async", "scope")
-                && !isAwaitedTwice(Source.wholeValue(function).getParentPath())) {
+                && !isUnwrapped(Source.wholeValue(function).getParentPath())) {
             source.warn(value, "This body returns a promise that it has not awaited, so it ends before that work does and"
                     + " gives a Promise<Promise<T>>. Return await(...) instead.");
         }
+    }
+
+    /** Whether the promise is awaited twice, at once or through the variable that it initialises. */
+    private boolean isUnwrapped(TreePath call) {
+        TreePath user = Source.wholeValue(call).getParentPath();
+        Element variable = user.getLeaf() instanceof VariableTree ? source.element(user) : null;
+        List<TreePath> uses = new ArrayList<>(List.of(call));
+        if (variable != null) {
+            Source.forEach(user.getParentPath(), path -> {
+                if (path.getLeaf() instanceof IdentifierTree && variable.equals(source.element(path))) {
+                    uses.add(path);
+                }
+            });
+        }
+        return uses.stream().anyMatch(this::isAwaitedTwice);
     }
 
     private boolean isAwaitedTwice(TreePath call) {

@@ -153,6 +153,10 @@ class MessagesTest {
                         async(() -> await(p));
                         async(() -> { Callable<Object> c = () -> { return p; }; return 1; });
                         await(await(async(() -> p)));
+                        var once = async(() -> p); // warning: Return await(...)
+                        var twice = async(() -> p);
+                        await(once);
+                        await(await(twice));
                         run(() -> p);
                         runScope(s -> s.fork(() -> p));
                     }
