@@ -37,13 +37,16 @@ public final class AwaitProcessor extends AbstractProcessor {
     }
 
     @Override
+    @SuppressWarnings("DoNotClaimAnnotations") // Or -Xlint:processing would warn every user of @Threadless.
     public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
         if (mustWarnOfCompiler && !annotations.isEmpty()) {
             mustWarnOfCompiler = false;
-            processingEnv.getMessager().printMessage(
-                    Diagnostic.Kind.WARNING,
-                    "await-compiler works only in javac, so the bodies of @Threadless types will run on threads."
-                            + " Build with javac, or have the IDE delegate its build to Maven or Gradle.");
+            processingEnv
+                    .getMessager()
+                    .printMessage(
+                            Diagnostic.Kind.WARNING,
+                            "await-compiler works only in javac, so the bodies of @Threadless types will run on threads."
+                                    + " Build with javac, or have the IDE delegate its build to Maven or Gradle.");
         }
         return true;
     }

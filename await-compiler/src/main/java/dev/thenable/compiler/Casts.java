@@ -26,10 +26,22 @@ import org.jspecify.annotations.Nullable;
 final class Casts {
     /** What javac's own code may hold, for boxing, loops, resources, assertions and strings. */
     private static final Set<String> IMPLICIT = Set.of(
-            "java.lang.AssertionError", "java.lang.AutoCloseable", "java.lang.Boolean", "java.lang.Byte",
-            "java.lang.Character", "java.lang.Class", "java.lang.Double", "java.lang.Float", "java.lang.Integer",
-            "java.lang.Long", "java.lang.Object", "java.lang.Short", "java.lang.String", "java.lang.StringBuilder",
-            "java.lang.Throwable", "java.util.Iterator");
+            "java.lang.AssertionError",
+            "java.lang.AutoCloseable",
+            "java.lang.Boolean",
+            "java.lang.Byte",
+            "java.lang.Character",
+            "java.lang.Class",
+            "java.lang.Double",
+            "java.lang.Float",
+            "java.lang.Integer",
+            "java.lang.Long",
+            "java.lang.Object",
+            "java.lang.Short",
+            "java.lang.String",
+            "java.lang.StringBuilder",
+            "java.lang.Throwable",
+            "java.util.Iterator");
 
     private final Elements elements;
     private final String ownPackage;
@@ -49,7 +61,9 @@ final class Casts {
 
     boolean allows(String binaryName) {
         return allowed.contains(binaryName)
-                || binaryName.substring(0, Math.max(0, binaryName.lastIndexOf('.'))).equals(ownPackage);
+                || binaryName
+                        .substring(0, Math.max(0, binaryName.lastIndexOf('.')))
+                        .equals(ownPackage);
     }
 
     /** Learns every class that a value of this type may be erased to. */
@@ -70,7 +84,9 @@ final class Casts {
     private void meetClass(TypeElement type) {
         if (met.add(type)) {
             // A protected member class is public in its class file.
-            if ((type.getModifiers().contains(Modifier.PUBLIC) || type.getModifiers().contains(Modifier.PROTECTED)) && isExported(type)) {
+            if ((type.getModifiers().contains(Modifier.PUBLIC)
+                            || type.getModifiers().contains(Modifier.PROTECTED))
+                    && isExported(type)) {
                 allowed.add(elements.getBinaryName(type).toString());
             }
             meet(type.getSuperclass());
@@ -90,7 +106,8 @@ final class Casts {
         return (ownModule.isUnnamed() || readable.contains(module))
                 && ElementFilter.exportsIn(module.getDirectives()).stream()
                         .anyMatch(export -> export.getPackage().equals(home)
-                                && (export.getTargetModules() == null || export.getTargetModules().contains(ownModule)));
+                                && (export.getTargetModules() == null
+                                        || export.getTargetModules().contains(ownModule)));
     }
 
     private void readDependencies(ModuleElement module, boolean all) {

@@ -27,7 +27,8 @@ final class ClassFiles {
     }
 
     /** Returns null if the output does not go to disk. */
-    @Nullable Path locate(TypeElement type, CompilationUnitTree source) throws IOException {
+    @Nullable
+    Path locate(TypeElement type, CompilationUnitTree source) throws IOException {
         String binaryName = elements.getBinaryName(type).toString();
         String name = binaryName.substring(binaryName.lastIndexOf('.') + 1) + ".class";
         try {
@@ -44,13 +45,15 @@ final class ClassFiles {
     private URI output(TypeElement type, String name) throws IOException {
         String packageName = elements.getPackageOf(type).getQualifiedName().toString();
         try {
-            return filer.getResource(StandardLocation.CLASS_OUTPUT, packageName, name).toUri();
+            return filer.getResource(StandardLocation.CLASS_OUTPUT, packageName, name)
+                    .toUri();
         } catch (FilerException inSeveralModules) {
             ModuleElement module = elements.getModuleOf(type);
             if (module == null || module.isUnnamed()) {
                 throw inSeveralModules;
             }
-            return filer.getResource(StandardLocation.CLASS_OUTPUT, module.getQualifiedName() + "/" + packageName, name).toUri();
+            return filer.getResource(StandardLocation.CLASS_OUTPUT, module.getQualifiedName() + "/" + packageName, name)
+                    .toUri();
         }
     }
 

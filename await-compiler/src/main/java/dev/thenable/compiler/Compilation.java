@@ -65,7 +65,8 @@ final class Compilation implements TaskListener {
                 .filter(ClassTree.class::isInstance)
                 .map(declaration -> new TreePath(new TreePath(file), declaration))
                 .toList();
-        if (!units.containsKey(file) && declarations.stream().map(trees::getElement).anyMatch(Library::isThreadless)) {
+        if (!units.containsKey(file)
+                && declarations.stream().map(trees::getElement).anyMatch(Library::isThreadless)) {
             Source source = new Source(javac, file);
             units.put(file, new Unit(source, new WaitingMethods(source), new HashMap<>(), new ArrayList<>()));
         }
@@ -85,8 +86,10 @@ final class Compilation implements TaskListener {
             if (path.getLeaf() instanceof ClassTree nested
                     && !nested.equals(top.getLeaf())
                     && Library.isThreadless(source.element(path))) {
-                source.error(nested, "@Threadless belongs on a top-level type, and covers every type within it. Move it to "
-                        + type.getSimpleName() + ".");
+                source.error(
+                        nested,
+                        "@Threadless belongs on a top-level type, and covers every type within it. Move it to "
+                                + type.getSimpleName() + ".");
             }
         });
     }
@@ -121,11 +124,15 @@ final class Compilation implements TaskListener {
         } catch (RewriteException e) {
             unit.source.error(facts.treeAt(e.line()), String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            unit.source.error(facts.treeAt(RewriteException.NO_LINE),
-                    "await-compiler could not replace a class file (" + e + "). Check the output directory, and build again.");
+            unit.source.error(
+                    facts.treeAt(RewriteException.NO_LINE),
+                    "await-compiler could not replace a class file (" + e
+                            + "). Check the output directory, and build again.");
         } catch (RuntimeException e) {
-            unit.source.error(facts.treeAt(RewriteException.NO_LINE),
-                    "await-compiler has a bug, and failed on this type (" + e + "). Remove @Threadless to run its bodies on threads.");
+            unit.source.error(
+                    facts.treeAt(RewriteException.NO_LINE),
+                    "await-compiler has a bug, and failed on this type (" + e
+                            + "). Remove @Threadless to run its bodies on threads.");
         }
         discardIfFailed(unit);
     }
@@ -151,8 +158,11 @@ final class Compilation implements TaskListener {
             try {
                 Files.deleteIfExists(file);
             } catch (IOException e) {
-                javac.getMessager().printMessage(
-                        Diagnostic.Kind.ERROR, "await-compiler could not delete " + file + " (" + e + "). Clean before the next build.");
+                javac.getMessager()
+                        .printMessage(
+                                Diagnostic.Kind.ERROR,
+                                "await-compiler could not delete " + file + " (" + e
+                                        + "). Clean before the next build.");
             }
         }
         unit.written.clear();

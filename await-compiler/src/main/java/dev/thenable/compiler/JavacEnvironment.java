@@ -28,7 +28,8 @@ final class JavacEnvironment {
         if (depth == 0) {
             return null;
         }
-        Object wrapper = Proxy.isProxyClass(environment.getClass()) ? Proxy.getInvocationHandler(environment) : environment;
+        Object wrapper =
+                Proxy.isProxyClass(environment.getClass()) ? Proxy.getInvocationHandler(environment) : environment;
         for (Class<?> type = wrapper.getClass(); type != null; type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
                 if (read(field, wrapper) instanceof ProcessingEnvironment inner) {

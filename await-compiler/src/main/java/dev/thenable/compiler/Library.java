@@ -23,7 +23,8 @@ final class Library {
     static boolean isThreadless(@Nullable Element type) {
         return type != null
                 && type.getAnnotationMirrors().stream()
-                        .anyMatch(annotation -> nameOf(annotation.getAnnotationType()).equals(THREADLESS));
+                        .anyMatch(annotation ->
+                                nameOf(annotation.getAnnotationType()).equals(THREADLESS));
     }
 
     static boolean waits(@Nullable Element method) {

@@ -2,13 +2,13 @@ package dev.thenable.compiler;
 
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ExpressionStatementTree;
+import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MemberReferenceTree;
 import com.sun.source.tree.ReturnTree;
 import com.sun.source.tree.Tree;
-import com.sun.source.util.TreePath;
-import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.VariableTree;
+import com.sun.source.util.TreePath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,8 @@ final class PromiseChecks {
                 TreePath code = new TreePath(path, lambda.getBody());
                 checkDropped(path, source.callee(lastExpression(code)));
                 checkReturned(path, code);
-            } else if (tree instanceof MemberReferenceTree && source.element(path) instanceof ExecutableElement method) {
+            } else if (tree instanceof MemberReferenceTree
+                    && source.element(path) instanceof ExecutableElement method) {
                 checkDropped(path, method);
             } else if (tree instanceof ReturnTree exit && exit.getExpression() != null) {
                 checkReturned(Source.functionOf(path), new TreePath(path, exit.getExpression()));
@@ -50,7 +51,8 @@ final class PromiseChecks {
     private static TreePath lastExpression(TreePath code) {
         if (code.getLeaf() instanceof BlockTree block
                 && !block.getStatements().isEmpty()
-                && block.getStatements().get(block.getStatements().size() - 1) instanceof ExpressionStatementTree last) {
+                && block.getStatements().get(block.getStatements().size() - 1)
+                        instanceof ExpressionStatementTree last) {
             return new TreePath(new TreePath(code, last), last.getExpression());
         }
         return code;
@@ -63,8 +65,10 @@ final class PromiseChecks {
         }
         String fix = fixFor(receiver);
         if (fix != null) {
-            source.warn(handler, receiver.getSimpleName() + " drops the promise of " + maker.getSimpleName()
-                    + "(), so nothing waits for it or cancels it. " + fix);
+            source.warn(
+                    handler,
+                    receiver.getSimpleName() + " drops the promise of " + maker.getSimpleName()
+                            + "(), so nothing waits for it or cancels it. " + fix);
         }
     }
 
@@ -80,7 +84,9 @@ final class PromiseChecks {
                     ? "Use forEachThen."
                     : "Await it in a for-each over awaitEach(), or use mapConcurrent.";
         }
-        return Library.ownerOf(receiver).equals(Library.PROMISE) ? FIXES.get(receiver.getSimpleName().toString()) : null;
+        return Library.ownerOf(receiver).equals(Library.PROMISE)
+                ? FIXES.get(receiver.getSimpleName().toString())
+                : null;
     }
 
     /** {@code run} and {@code fork} wait for a promise that their body returns. */
@@ -89,8 +95,10 @@ final class PromiseChecks {
                 && source.isBody(function)
                 && Library.is(source.receiverOf(function), Library.ASYNC, "async", "scope")
                 && !isUnwrapped(Source.wholeValue(function).getParentPath())) {
-            source.warn(value, "This body returns a promise that it has not awaited, so it ends before that work does and"
-                    + " gives a Promise<Promise<T>>. Return await(...) instead.");
+            source.warn(
+                    value,
+                    "This body returns a promise that it has not awaited, so it ends before that work does and"
+                            + " gives a Promise<Promise<T>>. Return await(...) instead.");
         }
     }
 

@@ -78,7 +78,9 @@ final class Source {
             }
             return parent == null ? path : wholeValue(parent);
         }
-        return outer instanceof ParenthesizedTree || outer instanceof TypeCastTree || outer instanceof ConditionalExpressionTree
+        return outer instanceof ParenthesizedTree
+                        || outer instanceof TypeCastTree
+                        || outer instanceof ConditionalExpressionTree
                 ? wholeValue(parent)
                 : path;
     }
@@ -87,16 +89,19 @@ final class Source {
         return file;
     }
 
-    @Nullable Element element(TreePath path) {
+    @Nullable
+    Element element(TreePath path) {
         return trees.getElement(path);
     }
 
-    @Nullable TypeMirror type(TreePath path) {
+    @Nullable
+    TypeMirror type(TreePath path) {
         return trees.getTypeMirror(path);
     }
 
     /** The method or constructor that this tree calls, if it is a call. */
-    @Nullable ExecutableElement callee(TreePath path) {
+    @Nullable
+    ExecutableElement callee(TreePath path) {
         return (path.getLeaf() instanceof MethodInvocationTree || path.getLeaf() instanceof NewClassTree)
                         && element(path) instanceof ExecutableElement callee
                 ? callee
@@ -104,7 +109,8 @@ final class Source {
     }
 
     /** The method or constructor to which this expression is an argument. */
-    @Nullable ExecutableElement receiverOf(TreePath argument) {
+    @Nullable
+    ExecutableElement receiverOf(TreePath argument) {
         return callee(wholeValue(argument).getParentPath());
     }
 
@@ -172,7 +178,9 @@ final class Source {
 
     private boolean suppressesWarnings(TreePath path) {
         Tree tree = path.getLeaf();
-        Element declared = tree instanceof ClassTree || tree instanceof MethodTree || tree instanceof VariableTree ? element(path) : null;
+        Element declared = tree instanceof ClassTree || tree instanceof MethodTree || tree instanceof VariableTree
+                ? element(path)
+                : null;
         SuppressWarnings suppressed = declared == null ? null : declared.getAnnotation(SuppressWarnings.class);
         return suppressed != null && List.of(suppressed.value()).contains("thenable");
     }

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class SwallowedCancellation {
     private static final String CANCELLATION = "java.util.concurrent.CancellationException";
     private static final Set<String> WIDER = Set.of(
-            "java.lang.IllegalStateException", "java.lang.RuntimeException", "java.lang.Exception", "java.lang.Throwable");
+            "java.lang.IllegalStateException",
+            "java.lang.RuntimeException",
+            "java.lang.Exception",
+            "java.lang.Throwable");
     private static final Set<Tree.Kind> LOOPS =
             Set.of(Tree.Kind.WHILE_LOOP, Tree.Kind.DO_WHILE_LOOP, Tree.Kind.FOR_LOOP, Tree.Kind.ENHANCED_FOR_LOOP);
 
@@ -45,7 +48,8 @@ final class SwallowedCancellation {
         for (TreePath path = wait; !(path.getLeaf() instanceof LambdaExpressionTree); path = path.getParentPath()) {
             TreePath parent = path.getParentPath();
             if (parent.getLeaf() instanceof TryTree attempt
-                    && (attempt.getBlock().equals(path.getLeaf()) || attempt.getResources().contains(path.getLeaf()))) {
+                    && (attempt.getBlock().equals(path.getLeaf())
+                            || attempt.getResources().contains(path.getLeaf()))) {
                 for (CatchTree clause : attempt.getCatches()) {
                     TreePath handler = new TreePath(parent, clause);
                     List<String> caught = caughtBy(handler, clause);
@@ -64,7 +68,9 @@ final class SwallowedCancellation {
     private List<String> caughtBy(TreePath handler, CatchTree clause) {
         Tree type = clause.getParameter().getType();
         List<? extends Tree> types = type instanceof UnionTypeTree union ? union.getTypeAlternatives() : List.of(type);
-        return types.stream().map(each -> Library.nameOf(source.type(new TreePath(handler, each)))).toList();
+        return types.stream()
+                .map(each -> Library.nameOf(source.type(new TreePath(handler, each))))
+                .toList();
     }
 
     private void checkHandler(TreePath handler) {
@@ -79,15 +85,18 @@ final class SwallowedCancellation {
         if (loop != null
                 && !contains(handler, path -> leaves(path, loop.getLeaf()))
                 && !contains(loop, this::asksIfCancelled)) {
-            source.warn(handler, "This catches the body's CancellationException too, and the loop goes on, so cancelling"
-                    + " can't stop it. Put catch (CancellationException e) { throw e; } before it.");
+            source.warn(
+                    handler,
+                    "This catches the body's CancellationException too, and the loop goes on, so cancelling"
+                            + " can't stop it. Put catch (CancellationException e) { throw e; } before it.");
         }
     }
 
     private static boolean leaves(TreePath path, Tree loop) {
         if (path.getLeaf() instanceof BreakTree exit) {
             TreePath target = enclosing(path, tree -> LOOPS.contains(tree.getKind()) || tree instanceof SwitchTree);
-            return exit.getLabel() != null || (target != null && target.getLeaf().equals(loop));
+            return exit.getLabel() != null
+                    || (target != null && target.getLeaf().equals(loop));
         }
         return path.getLeaf() instanceof ReturnTree;
     }
@@ -112,6 +121,8 @@ final class SwallowedCancellation {
         Tree function = Source.functionOf(root).getLeaf();
         List<TreePath> parts = new ArrayList<>();
         Source.forEach(root, parts::add);
-        return parts.stream().anyMatch(part -> test.test(part) && Source.functionOf(part).getLeaf().equals(function));
+        return parts.stream()
+                .anyMatch(part ->
+                        test.test(part) && Source.functionOf(part).getLeaf().equals(function));
     }
 }

@@ -34,10 +34,13 @@ final class TypeFacts implements SourceFacts {
                 casts.meet(callee.getReturnType());
                 callee.getParameters().forEach(parameter -> casts.meet(parameter.asType()));
             }
-            if (tree instanceof IdentifierTree || tree instanceof LiteralTree || tree.getKind() == Tree.Kind.PRIMITIVE_TYPE) {
+            if (tree instanceof IdentifierTree
+                    || tree instanceof LiteralTree
+                    || tree.getKind() == Tree.Kind.PRIMITIVE_TYPE) {
                 leafByLine.putIfAbsent(source.firstLine(tree), tree);
             } else if (tree instanceof MemberReferenceTree && source.isPassedAsBody(path)) {
-                IntStream.rangeClosed(source.firstLine(tree), source.lastLine(tree)).forEach(referenceLines::add);
+                IntStream.rangeClosed(source.firstLine(tree), source.lastLine(tree))
+                        .forEach(referenceLines::add);
             }
         });
     }

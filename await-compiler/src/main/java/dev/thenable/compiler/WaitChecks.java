@@ -12,11 +12,17 @@ import javax.lang.model.element.Modifier;
 /** Finds waits at which a body can't suspend (W3). */
 final class WaitChecks {
     private static final Set<String> THREAD_STARTERS = Set.of(
-            "java.lang.Thread", "java.lang.Thread.Builder", "java.util.concurrent.Executor",
-            "java.util.concurrent.ExecutorService", "java.util.concurrent.ScheduledExecutorService",
-            "java.util.concurrent.AbstractExecutorService", "java.util.concurrent.ThreadPoolExecutor",
-            "java.util.concurrent.ScheduledThreadPoolExecutor", "java.util.concurrent.ForkJoinPool",
-            "java.util.concurrent.FutureTask", "java.util.concurrent.ThreadFactory");
+            "java.lang.Thread",
+            "java.lang.Thread.Builder",
+            "java.util.concurrent.Executor",
+            "java.util.concurrent.ExecutorService",
+            "java.util.concurrent.ScheduledExecutorService",
+            "java.util.concurrent.AbstractExecutorService",
+            "java.util.concurrent.ThreadPoolExecutor",
+            "java.util.concurrent.ScheduledThreadPoolExecutor",
+            "java.util.concurrent.ForkJoinPool",
+            "java.util.concurrent.FutureTask",
+            "java.util.concurrent.ThreadFactory");
     private static final Set<String> BODY_TYPES =
             Set.of("io.vavr.CheckedRunnable", "io.vavr.CheckedConsumer", "io.vavr.CheckedFunction1");
 
@@ -34,8 +40,10 @@ final class WaitChecks {
                     && Library.waits(source.element(path))
                     && !mayHaveThread(path)
                     && runsWithinBody(Source.functionOf(path))) {
-                source.error(reference, "A threadless body can't suspend in a method reference. Call " + reference.getName()
-                        + " in the body itself, in a for loop, or await Promise.gather(promises).");
+                source.error(
+                        reference,
+                        "A threadless body can't suspend in a method reference. Call " + reference.getName()
+                                + " in the body itself, in a for loop, or await Promise.gather(promises).");
             }
         });
     }
@@ -44,18 +52,24 @@ final class WaitChecks {
         TreePath function = Source.functionOf(wait);
         if (source.isBody(function)) {
             if (holdsMonitor(wait, function.getLeaf())) {
-                source.error(wait.getLeaf(), "A threadless body can't suspend inside synchronized, because the lock belongs to the"
-                        + " loop's thread. Wait before or after the block, or guard it with AsyncSemaphore.withPermit.");
+                source.error(
+                        wait.getLeaf(),
+                        "A threadless body can't suspend inside synchronized, because the lock belongs to the"
+                                + " loop's thread. Wait before or after the block, or guard it with AsyncSemaphore.withPermit.");
             }
-        } else if (function.getLeaf() instanceof LambdaExpressionTree && (runsWithinBody(function) || isHandler(function))) {
-            source.warn(wait, "This lambda is not a body, so waiting in it throws IllegalStateException. Use a for loop in the"
-                    + " body, or wrap the lambda's code in async(() -> ...) and await the promise that gives.");
+        } else if (function.getLeaf() instanceof LambdaExpressionTree
+                && (runsWithinBody(function) || isHandler(function))) {
+            source.warn(
+                    wait,
+                    "This lambda is not a body, so waiting in it throws IllegalStateException. Use a for loop in the"
+                            + " body, or wrap the lambda's code in async(() -> ...) and await the promise that gives.");
         }
     }
 
     private static boolean holdsMonitor(TreePath wait, Tree body) {
         for (TreePath path = wait; !path.getLeaf().equals(body); path = path.getParentPath()) {
-            if (path.getParentPath().getLeaf() instanceof SynchronizedTree guard && guard.getBlock().equals(path.getLeaf())) {
+            if (path.getParentPath().getLeaf() instanceof SynchronizedTree guard
+                    && guard.getBlock().equals(path.getLeaf())) {
                 return true;
             }
         }
@@ -89,6 +103,7 @@ final class WaitChecks {
         String owner = Library.ownerOf(receiver);
         return Library.is(receiver, Library.PROMISE, "blocking", "blockingUninterruptibly", "compute")
                 || THREAD_STARTERS.contains(owner)
-                || (owner.startsWith("java.util.concurrent.Complet") && receiver.getSimpleName().toString().endsWith("Async"));
+                || (owner.startsWith("java.util.concurrent.Complet")
+                        && receiver.getSimpleName().toString().endsWith("Async"));
     }
 }

@@ -127,6 +127,7 @@ final class WaitingMethods {
         String rule = " waits, and a threadless body can suspend only in its own lambda. ";
         return callee.getKind() == ElementKind.CONSTRUCTOR
                 ? "This constructor" + rule + "Await the value first, and pass it in."
-                : callee.getSimpleName() + "()" + rule + "Make the method return async(() -> ...), and await that here.";
+                : callee.getSimpleName() + "()" + rule
+                        + "Make the method return async(() -> ...), and await that here.";
     }
 }

@@ -37,9 +37,12 @@ final class Javac {
             + " import dev.thenable.stream.*; import java.util.*; import java.util.concurrent.*; ";
 
     /** The library alone, since opening every jar of the tests for each compilation is slow. */
-    static final String LIBRARY = Stream.of(
-                    Async.class, EventLoop.class, Tuple.class, Nullable.class)
-            .map(type -> Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString())).toString())
+    static final String LIBRARY = Stream.of(Async.class, EventLoop.class, Tuple.class, Nullable.class)
+            .map(type -> Path.of(URI.create(type.getProtectionDomain()
+                            .getCodeSource()
+                            .getLocation()
+                            .toString()))
+                    .toString())
             .collect(joining(File.pathSeparator));
 
     final Path classes;
@@ -60,7 +63,8 @@ final class Javac {
     Javac source(String name, String code) throws IOException {
         Path file = root.resolve(name + ".java");
         Files.createDirectories(file.getParent());
-        Files.writeString(file, name.endsWith("module-info") ? code : code.replaceFirst("^(package \\S+;)?", "$0" + IMPORTS));
+        Files.writeString(
+                file, name.endsWith("module-info") ? code : code.replaceFirst("^(package \\S+;)?", "$0" + IMPORTS));
         sources.put(file, code);
         return this;
     }
@@ -79,7 +83,9 @@ final class Javac {
         }
         var messages = new DiagnosticCollector<JavaFileObject>();
         boolean succeeded = run(messages);
-        List<String> reported = messages.getDiagnostics().stream().map(each -> abridge(each, marked)).toList();
+        List<String> reported = messages.getDiagnostics().stream()
+                .map(each -> abridge(each, marked))
+                .toList();
         assertThat(reported).containsExactlyInAnyOrderElementsOf(marked);
         assertThat(succeeded).isEqualTo(marked.stream().noneMatch(mark -> mark.matches("\\d+ error.*")));
         return this;
@@ -88,7 +94,12 @@ final class Javac {
     boolean run(DiagnosticCollector<JavaFileObject> messages) throws IOException {
         try (StandardJavaFileManager files = COMPILER.getStandardFileManager(null, null, null)) {
             var task = COMPILER.getTask(
-                    null, fileManager.apply(files), messages, options, null, files.getJavaFileObjectsFromPaths(sources.keySet()));
+                    null,
+                    fileManager.apply(files),
+                    messages,
+                    options,
+                    null,
+                    files.getJavaFileObjectsFromPaths(sources.keySet()));
             task.setProcessors(List.of(processor));
             return task.call();
         }
@@ -114,7 +125,9 @@ final class Javac {
 
     List<String> files() throws IOException {
         try (Stream<Path> all = Files.walk(classes)) {
-            return all.filter(Files::isRegularFile).map(file -> file.getFileName().toString()).toList();
+            return all.filter(Files::isRegularFile)
+                    .map(file -> file.getFileName().toString())
+                    .toList();
         }
     }
 

@@ -93,7 +93,8 @@ class ProcessorTest {
     @Test
     void aWrappedEnvironmentIsSeenThrough() throws Exception {
         Javac javac = everyKindOfClass();
-        javac.processor = given(real -> proxy(ProcessingEnvironment.class, (self, method, arguments) -> method.invoke(real, arguments)));
+        javac.processor = given(real ->
+                proxy(ProcessingEnvironment.class, (self, method, arguments) -> method.invoke(real, arguments)));
         assertThat(javac.compile().call("app.A")).isEqualTo(3);
     }
 
@@ -102,7 +103,8 @@ class ProcessorTest {
         Javac javac = everyKindOfClass();
         javac.processor = given(real -> {
             List<ProcessingEnvironment> hidden = List.of(real);
-            return proxy(ProcessingEnvironment.class, (self, method, arguments) -> method.invoke(hidden.get(0), arguments));
+            return proxy(
+                    ProcessingEnvironment.class, (self, method, arguments) -> method.invoke(hidden.get(0), arguments));
         });
         var messages = new DiagnosticCollector<JavaFileObject>();
         assertThat(javac.run(messages)).isTrue();
@@ -117,9 +119,20 @@ class ProcessorTest {
                 }
                 """);
         String path = Javac.LIBRARY + File.pathSeparator + javac.classes;
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null,
-                "-proc:none", "-cp", path, "-d", javac.classes.toString(), dir.resolve("Twice.java").toString())).isZero();
-        Process process = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", path, "Twice")
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                path,
+                                "-d",
+                                javac.classes.toString(),
+                                dir.resolve("Twice.java").toString()))
+                .isZero();
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", path, "Twice")
                 .redirectErrorStream(true)
                 .start();
         try {
@@ -136,7 +149,8 @@ class ProcessorTest {
         Javac javac = everyKindOfClass();
         javac.fileManager = files -> new ForwardingJavaFileManager<>(files) {
             @Override
-            public JavaFileObject getJavaFileForOutput(Location place, String name, JavaFileObject.Kind kind, FileObject sibling) {
+            public JavaFileObject getJavaFileForOutput(
+                    Location place, String name, JavaFileObject.Kind kind, FileObject sibling) {
                 return new SimpleJavaFileObject(URI.create("memory:/" + name), kind) {
                     @Override
                     public OutputStream openOutputStream() {
@@ -210,7 +224,11 @@ class ProcessorTest {
                 .source("app/Entry", user.formatted("Entry", "Map.entry(1, 2)"))
                 .source("app/Mine", user.formatted("Mine", "new Own()"))
                 .compile();
-        assertThat(javac.files()).filteredOn(name -> name.contains("Holder")).singleElement().asString().startsWith("Hidden$");
+        assertThat(javac.files())
+                .filteredOn(name -> name.contains("Holder"))
+                .singleElement()
+                .asString()
+                .startsWith("Hidden$");
         for (String name : List.of("Hidden", "Guarded", "Entry", "Mine")) {
             assertThat(javac.call("app." + name)).isEqualTo(0);
         }
@@ -224,7 +242,9 @@ class ProcessorTest {
                 }
                 """;
         Javac javac = new Javac(dir)
-                .source("src/lib/module-info", "module lib { requires dev.thenable.promise; exports lib; exports lib.friends to app; }")
+                .source(
+                        "src/lib/module-info",
+                        "module lib { requires dev.thenable.promise; exports lib; exports lib.friends to app; }")
                 .source("src/lib/lib/inner/Inner", "package lib.inner; public class Inner {}")
                 .source("src/lib/lib/friends/Friend", "package lib.friends; public class Friend {}")
                 .source("src/lib/lib/Lib", "package lib; public class Lib { public static lib.inner.Inner inner; }")
@@ -233,15 +253,21 @@ class ProcessorTest {
                 .source("src/app/app/Open", user.formatted("Open", "List.of(new lib.friends.Friend()).get(0)"));
         javac.options.set(javac.options.indexOf("-cp"), "--module-path");
         javac.options.addAll(List.of("--module-source-path", dir.resolve("src").toString()));
-        assertThat(javac.compile().files()).filteredOn(name -> name.contains("Holder")).singleElement().asString().startsWith("Closed$");
+        assertThat(javac.compile().files())
+                .filteredOn(name -> name.contains("Holder"))
+                .singleElement()
+                .asString()
+                .startsWith("Closed$");
     }
 
     /** The processor, handed another environment than javac's. */
     private static Processor given(UnaryOperator<ProcessingEnvironment> wrap) {
         Processor real = new AwaitProcessor();
-        return proxy(Processor.class, (self, method, arguments) -> method.getName().equals("init")
-                ? method.invoke(real, wrap.apply((ProcessingEnvironment) arguments[0]))
-                : method.invoke(real, arguments));
+        return proxy(
+                Processor.class,
+                (self, method, arguments) -> method.getName().equals("init")
+                        ? method.invoke(real, wrap.apply((ProcessingEnvironment) arguments[0]))
+                        : method.invoke(real, arguments));
     }
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {

@@ -72,11 +72,17 @@ class ToolingTest {
 
     @Test
     void w6LocalVariablesAndCoverageAreAsWithoutRewriting() throws Exception {
-        Javac plain = new Javac(dir.resolve("plain")).source("A", BRANCHES).withoutRewriting().compile();
-        Javac rewritten = new Javac(dir.resolve("rewritten")).source("A", BRANCHES).compile();
+        Javac plain = new Javac(dir.resolve("plain"))
+                .source("A", BRANCHES)
+                .withoutRewriting()
+                .compile();
+        Javac rewritten =
+                new Javac(dir.resolve("rewritten")).source("A", BRANCHES).compile();
         assertThat(rewritten.bytesOf("A")).isNotEqualTo(plain.bytesOf("A"));
 
-        assertThat(variablesOf(rewritten)).contains("sum J", "text Ljava/lang/String;").containsAll(variablesOf(plain));
+        assertThat(variablesOf(rewritten))
+                .contains("sum J", "text Ljava/lang/String;")
+                .containsAll(variablesOf(plain));
         assertThat(coverageOf(rewritten))
                 .contains("7: partly, 1 of 2 branches", "8: not, 0 of 0 branches")
                 .containsExactlyElementsOf(coverageOf(plain));
@@ -115,6 +121,7 @@ class ToolingTest {
 
     private static String describe(ILine line) {
         return List.of("empty", "not", "fully", "partly").get(line.getStatus()) + ", "
-                + line.getBranchCounter().getCoveredCount() + " of " + line.getBranchCounter().getTotalCount() + " branches";
+                + line.getBranchCounter().getCoveredCount() + " of "
+                + line.getBranchCounter().getTotalCount() + " branches";
     }
 }
