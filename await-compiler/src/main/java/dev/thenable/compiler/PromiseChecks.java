@@ -1,5 +1,7 @@
 package dev.thenable.compiler;
 
+import static java.util.Objects.requireNonNull;
+
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ExpressionStatementTree;
 import com.sun.source.tree.IdentifierTree;
@@ -79,7 +81,10 @@ final class PromiseChecks {
 
     private @Nullable String fixFor(ExecutableElement receiver) {
         if (Library.is(receiver, Library.STREAM, "forEach")) {
-            return source.membersOf(receiver.getEnclosingElement().asType()).stream()
+            return source
+                            .membersOf(requireNonNull(receiver.getEnclosingElement())
+                                    .asType())
+                            .stream()
                             .anyMatch(member -> Library.is(member, Library.STREAM, "forEachThen"))
                     ? "Use forEachThen."
                     : "Await it in a for-each over awaitEach(), or use mapConcurrent.";

@@ -3,6 +3,7 @@ package dev.thenable.compiler;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.LiteralTree;
 import com.sun.source.tree.MemberReferenceTree;
+import com.sun.source.tree.PrimitiveTypeTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.TreePath;
 import dev.thenable.compiler.rewrite.SourceFacts;
@@ -34,9 +35,7 @@ final class TypeFacts implements SourceFacts {
                 casts.meet(callee.getReturnType());
                 callee.getParameters().forEach(parameter -> casts.meet(parameter.asType()));
             }
-            if (tree instanceof IdentifierTree
-                    || tree instanceof LiteralTree
-                    || tree.getKind() == Tree.Kind.PRIMITIVE_TYPE) {
+            if (tree instanceof IdentifierTree || tree instanceof LiteralTree || tree instanceof PrimitiveTypeTree) {
                 leafByLine.putIfAbsent(source.firstLine(tree), tree);
             } else if (tree instanceof MemberReferenceTree && source.isPassedAsBody(path)) {
                 IntStream.rangeClosed(source.firstLine(tree), source.lastLine(tree))

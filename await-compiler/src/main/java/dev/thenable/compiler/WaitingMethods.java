@@ -1,5 +1,7 @@
 package dev.thenable.compiler;
 
+import static java.util.Objects.requireNonNull;
+
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MethodTree;
@@ -51,7 +53,7 @@ final class WaitingMethods {
             } else if (path.getLeaf() instanceof MethodTree
                     && source.element(path) instanceof ExecutableElement method
                     && method.getKind() == ElementKind.CONSTRUCTOR) {
-                link(method, method.getEnclosingElement());
+                link(method, requireNonNull(method.getEnclosingElement()));
             } else if (path.getLeaf() instanceof TryTree attempt) {
                 for (Tree resource : attempt.getResources()) {
                     TreePath place = new TreePath(path, resource);
