@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +23,12 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /**
  * Finds the lambdas that are passed as bodies, and makes each a {@code Machine}. The call that takes one stays as it
@@ -119,16 +122,27 @@ final class BodyLambdas {
 
     /** A body is always the last argument, so only a cast, or the end of a conditional, lies before its call. */
     private static boolean isPassedAsBody(InvokeDynamicInsnNode site) {
-        AbstractInsnNode next = Instructions.after(site);
-        while (next != null && (next.getOpcode() == Opcodes.CHECKCAST || next.getOpcode() == Opcodes.GOTO)) {
-            if (next instanceof JumpInsnNode jump) {
-                next = jump.label;
-            }
-            next = Instructions.after(next);
+        List<TypeInsnNode> casts = castsOf(site);
+        AbstractInsnNode next = Instructions.after(casts.isEmpty() ? site : casts.get(casts.size() - 1));
+        while (next instanceof JumpInsnNode jump && jump.getOpcode() == Opcodes.GOTO) {
+            next = Instructions.after(jump.label);
         }
         return machineFor(site) != null
                 && next instanceof MethodInsnNode call
                 && TAKERS.getOrDefault(call.owner, Set.of()).contains(call.name);
+    }
+
+    /** Those that no other value passes through. A frame would mean that another path has joined this one. */
+    private static List<TypeInsnNode> castsOf(InvokeDynamicInsnNode site) {
+        List<TypeInsnNode> casts = new ArrayList<>();
+        for (AbstractInsnNode next = site.getNext(); next != null; next = next.getNext()) {
+            if (next.getOpcode() == Opcodes.CHECKCAST) {
+                casts.add((TypeInsnNode) next);
+            } else if (next.getOpcode() >= 0 || next instanceof FrameNode) {
+                break;
+            }
+        }
+        return casts;
     }
 
     private static @Nullable String machineFor(InvokeDynamicInsnNode site) {
@@ -145,6 +159,8 @@ final class BodyLambdas {
 
     private static void makeMachine(InvokeDynamicInsnNode site) {
         Handle code = codeOf(site);
+        String machine = Objects.requireNonNull(machineFor(site));
+        castsOf(site).forEach(cast -> cast.desc = machine); // it is not Serializable, say, as the lambda was
         site.bsmArgs = new Object[] {
             Type.getMethodType(machineDescriptor(((Type) site.bsmArgs[0]).getDescriptor())),
             new Handle(
@@ -157,7 +173,7 @@ final class BodyLambdas {
         };
         site.bsm = METAFACTORY;
         site.name = "resume";
-        site.desc = Type.getMethodDescriptor(Type.getObjectType(machineFor(site)), Type.getArgumentTypes(site.desc));
+        site.desc = Type.getMethodDescriptor(Type.getObjectType(machine), Type.getArgumentTypes(site.desc));
     }
 
     /** The same parameters and a frame, returning an object. */

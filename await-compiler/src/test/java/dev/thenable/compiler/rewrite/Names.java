@@ -1,0 +1,63 @@
+package dev.thenable.compiler.rewrite;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What random code may use at one place.
+ *
+ * @param exits whole statements that jump away, such as {@code break v3;}
+ * @param emitter the generator's emitter, or null
+ * @param scope the scope to fork in, or null
+ */
+record Names(List<Variable> variables, List<String> exits, String emitter, String scope) {
+    static final Names NONE = new Names(List.of(), List.of(), null, null);
+
+    enum Type {
+        INT("int"),
+        LONG("long"),
+        FLOAT("float"),
+        DOUBLE("double"),
+        BYTE("byte"),
+        SHORT("short"),
+        CHAR("char"),
+        BOOLEAN("boolean"),
+        STRING("String"),
+        OBJECT("Object"),
+        BOX("Box"),
+        ARRAY("int[]"),
+        /** Can't be named, so it is only declared and logged. */
+        HIDDEN("var");
+
+        static final List<Type> NUMBERS = List.of(INT, LONG, FLOAT, DOUBLE, BYTE, SHORT, CHAR);
+        static final List<Type> REFERENCES = List.of(STRING, OBJECT, BOX, ARRAY);
+        static final List<Type> NAMEABLE = List.of(values()).subList(0, HIDDEN.ordinal());
+
+        final String source;
+
+        Type(String source) {
+            this.source = source;
+        }
+    }
+
+    record Variable(String name, Type type, boolean assignable) {}
+
+    Names with(String name, Type type, boolean assignable) {
+        List<Variable> more = new ArrayList<>(variables);
+        more.add(new Variable(name, type, assignable));
+        return new Names(more, exits, emitter, scope);
+    }
+
+    Names withExits(String... more) {
+        return new Names(variables, Stream.concat(exits.stream(), Stream.of(more)).toList(), emitter, scope);
+    }
+
+    Names inSwitchExpression() {
+        return new Names(variables, List.of(), emitter, scope);
+    }
+
+    Names inLambda(String ownEmitter, String ownScope) {
+        return new Names(variables.stream().filter(each -> !each.assignable).toList(), List.of(), ownEmitter, ownScope);
+    }
+}

@@ -1,0 +1,189 @@
+package dev.thenable.compiler.rewrite;
+
+import static dev.thenable.compiler.rewrite.Names.Type.ARRAY;
+import static dev.thenable.compiler.rewrite.Names.Type.BOOLEAN;
+import static dev.thenable.compiler.rewrite.Names.Type.BOX;
+import static dev.thenable.compiler.rewrite.Names.Type.DOUBLE;
+import static dev.thenable.compiler.rewrite.Names.Type.FLOAT;
+import static dev.thenable.compiler.rewrite.Names.Type.INT;
+import static dev.thenable.compiler.rewrite.Names.Type.LONG;
+import static dev.thenable.compiler.rewrite.Names.Type.OBJECT;
+import static dev.thenable.compiler.rewrite.Names.Type.STRING;
+
+import dev.thenable.compiler.rewrite.Names.Type;
+import dev.thenable.compiler.rewrite.Names.Variable;
+import java.util.List;
+
+/** Writes expressions of a given type, any part of which may wait. The program's {@link Probe} is called p. */
+final class RandomExpressions {
+    private static final boolean HAS_SWITCH_PATTERNS = Runtime.version().feature() >= 21;
+
+    private final Dice dice;
+    private final RandomStatements statements;
+
+    RandomExpressions(Dice dice, RandomStatements statements) {
+        this.dice = dice;
+        this.statements = statements;
+    }
+
+    String of(Type type, Names names) {
+        if (dice.oneIn(3) || !dice.mayGrow()) {
+            return dice.oneIn(2) ? waitFor(type, "p.later(" + leaf(type, names) + ")") : leaf(type, names);
+        }
+        return cast(type, switch (dice.below(12)) {
+            case 0 -> waitFor(type, "p.later(" + of(type, names) + ")");
+            case 1 -> of(BOOLEAN, names) + " ? " + of(type, names) + " : " + of(type, names);
+            case 2, 3 -> switchOf(type, names.inSwitchExpression());
+            case 4 -> assignment(type, names);
+            case 5 -> waitFor(type, statements.promise(type, names));
+            default -> operation(type, names);
+        });
+    }
+
+    String any(Names names) {
+        return of(dice.pick(Type.NAMEABLE), names);
+    }
+
+    /** For a parameter of type Object. A bare null has a type of its own in the verifier. */
+    String argument(Names names) {
+        return switch (dice.below(8)) {
+            case 0 -> "null";
+            case 1 -> "Probe.hidden(" + of(INT, names) + ")";
+            default -> any(names);
+        };
+    }
+
+    String waitFor(Type type, String promise) {
+        return cast(type, dice.oneIn(4) ? promise + ".join()" : "await(" + promise + ")");
+    }
+
+    private static String cast(Type type, String expression) {
+        return "((" + type.source + ") (" + expression + "))";
+    }
+
+    String leaf(Type type, Names names) {
+        List<Variable> variables =
+                names.variables().stream().filter(each -> each.type() == type).toList();
+        if (!variables.isEmpty() && !dice.oneIn(4)) {
+            return dice.pick(variables).name();
+        }
+        return switch (type) {
+            case INT -> dice.pick("p.step()", "-7", "Integer.MIN_VALUE");
+            case LONG -> dice.pick("3L", "-81985529216486895L");
+            case FLOAT -> dice.pick("1.1f", "-0f", "Float.NaN");
+            case DOUBLE -> dice.pick("2.3", "-0d", "Double.MIN_VALUE");
+            case BYTE, SHORT -> cast(type, "-" + dice.below(40_000));
+            case CHAR -> dice.pick("'c'", "Character.MAX_VALUE");
+            case BOOLEAN -> "p.flip()";
+            case STRING -> dice.pick("\"a\"", "\"b\"");
+            case OBJECT -> cast(type, dice.pick("\"o\"", "4", "null", "new Pair(\"l\", 2)"));
+            case BOX -> "new Box(p, null, 1)";
+            case ARRAY -> cast(type, "new int[] {1, 2}");
+            case HIDDEN -> dice.pick("Probe.hidden(1)", "java.util.Objects.requireNonNull(Probe.hidden(2))");
+        };
+    }
+
+    private String assignment(Type type, Names names) {
+        List<Variable> targets = names.variables().stream()
+                .filter(each -> each.type() == type && each.assignable())
+                .toList();
+        if (targets.isEmpty()) {
+            return operation(type, names);
+        }
+        String operator = Type.NUMBERS.contains(type)
+                ? dice.pick(" = ", " += ", " *= ", " -= ")
+                : type == STRING ? " += " : type == BOOLEAN ? " ^= " : " = ";
+        return dice.pick(targets).name() + operator + of(type, names);
+    }
+
+    private String operation(Type type, Names names) {
+        return switch (type) {
+            case BOOLEAN -> condition(names);
+            case STRING -> text(names);
+            case OBJECT ->
+                dice.oneIn(2)
+                        ? "new Pair(" + printable(names) + ", " + of(LONG, names) + ")"
+                        : dice.oneIn(2) ? printable(names) : "new Pair(new Pair(null, " + of(INT, names) + "), 1)";
+            case BOX ->
+                "new Box(p, " + argument(names) + ", " + of(DOUBLE, names) + ")"
+                        + (dice.oneIn(3) ? " { { p.log(" + leaf(LONG, names.inLambda(null, null)) + "); } }" : "");
+            case ARRAY ->
+                dice.oneIn(3)
+                        ? "(new int[1][2 + (" + of(INT, names) + " & 1)])[0]"
+                        : "new int[] {" + of(INT, names) + ", " + of(INT, names) + "}";
+            default -> number(type, names);
+        };
+    }
+
+    /** Anything but an array, whose text would hold its identity. */
+    private String printable(Names names) {
+        return of(dice.pick(Type.NAMEABLE.subList(0, ARRAY.ordinal())), names);
+    }
+
+    private String number(Type type, Names names) {
+        return switch (dice.below(6)) {
+            case 0 -> of(ARRAY, names) + "[" + of(INT, names) + " & 1]";
+            case 1 -> of(ARRAY, names) + "[" + of(INT, names) + " & 1] += " + of(type, names);
+            case 2 -> of(BOX, names) + ".count -= " + of(type, names);
+            case 3 -> of(BOX, names) + ".new Lid(" + of(INT, names) + ").size";
+            default -> of(type, names) + dice.pick(" + ", " * ", " - ", " / ") + of(dice.pick(Type.NUMBERS), names);
+        };
+    }
+
+    private String text(Names names) {
+        return switch (dice.below(4)) {
+            case 0 -> of(STRING, names) + " + \"-\" + " + printable(names) + " + " + printable(names);
+            case 1 -> of(BOX, names) + ".text += " + printable(names);
+            case 2 -> "new StringBuilder(\"\" + " + of(STRING, names) + ").append(" + of(LONG, names) + ").toString()";
+            default ->
+                "p.mix("
+                        + String.join(
+                                ", ",
+                                argument(names),
+                                of(LONG, names),
+                                of(FLOAT, names),
+                                argument(names),
+                                of(DOUBLE, names))
+                        + ")";
+        };
+    }
+
+    private String condition(Names names) {
+        String bound = dice.newName();
+        return switch (dice.below(HAS_SWITCH_PATTERNS ? 5 : 4)) {
+            case 0 -> of(BOOLEAN, names) + dice.pick(" && ", " || ", " ^ ", " && !") + of(BOOLEAN, names);
+            case 1, 2 -> of(dice.pick(Type.NUMBERS), names) + " < " + of(dice.pick(Type.NUMBERS), names);
+            case 3 ->
+                of(OBJECT, names) + " instanceof String " + bound + " && "
+                        + of(BOOLEAN, names.with(bound, STRING, false)) + " && !" + bound + ".isEmpty()";
+            default ->
+                of(OBJECT, names) + " instanceof Pair(String " + bound + ", long " + bound + "r) && "
+                        + of(BOOLEAN, names.with(bound, STRING, false)) + " && " + bound + "r > 0";
+        };
+    }
+
+    /** Around a try, javac moves the operands that lie beneath into locals, half-built objects included. */
+    private String switchOf(Type type, Names names) {
+        if (HAS_SWITCH_PATTERNS && dice.oneIn(2)) {
+            return patternSwitch(type, names);
+        }
+        String head = dice.oneIn(3)
+                ? "switch (" + of(STRING, names) + ") {\ncase \"a\" -> "
+                : "switch (" + of(INT, names) + " & 3) {\ncase 2, 3 -> ";
+        String rest = dice.oneIn(2)
+                ? "try {\nyield " + of(type, names) + ";\n} catch (Exception " + dice.newName() + ") {\nyield "
+                        + of(type, names) + ";\n}\n"
+                : statements.block(names) + "yield " + of(type, names) + ";\n";
+        return head + of(type, names) + ";\ndefault -> {\n" + rest + "}\n}";
+    }
+
+    private String patternSwitch(Type type, Names names) {
+        String text = dice.newName();
+        String number = dice.newName();
+        Names guarded = names.with(text, STRING, false);
+        return "switch (" + of(OBJECT, names) + ") {\ncase String " + text + " when "
+                + waitFor(BOOLEAN, "p.later(p.flip())") + " -> " + of(type, guarded)
+                + ";\ncase Pair(String " + text + ", long " + number + ") -> "
+                + of(type, guarded.with(number, LONG, false)) + ";\ncase null, default -> " + of(type, names) + ";\n}";
+    }
+}
