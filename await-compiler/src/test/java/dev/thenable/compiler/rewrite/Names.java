@@ -10,9 +10,10 @@ import java.util.stream.Stream;
  * @param exits whole statements that jump away, such as {@code break v3;}
  * @param emitter the generator's emitter, or null
  * @param scope the scope to fork in, or null
+ * @param mayTry false where a long or a double may lie on the stack, since javac itself crashes on a try there
  */
-record Names(List<Variable> variables, List<String> exits, String emitter, String scope) {
-    static final Names NONE = new Names(List.of(), List.of(), null, null);
+record Names(List<Variable> variables, List<String> exits, String emitter, String scope, boolean mayTry) {
+    static final Names NONE = new Names(List.of(), List.of(), null, null, true);
 
     enum Type {
         INT("int"),
@@ -46,18 +47,20 @@ record Names(List<Variable> variables, List<String> exits, String emitter, Strin
     Names with(String name, Type type, boolean assignable) {
         List<Variable> more = new ArrayList<>(variables);
         more.add(new Variable(name, type, assignable));
-        return new Names(more, exits, emitter, scope);
+        return new Names(more, exits, emitter, scope, mayTry);
     }
 
     Names withExits(String... more) {
-        return new Names(variables, Stream.concat(exits.stream(), Stream.of(more)).toList(), emitter, scope);
+        return new Names(
+                variables, Stream.concat(exits.stream(), Stream.of(more)).toList(), emitter, scope, mayTry);
     }
 
-    Names inSwitchExpression() {
-        return new Names(variables, List.of(), emitter, scope);
+    Names inSwitchExpression(boolean allowsTry) {
+        return new Names(variables, List.of(), emitter, scope, allowsTry);
     }
 
     Names inLambda(String ownEmitter, String ownScope) {
-        return new Names(variables.stream().filter(each -> !each.assignable).toList(), List.of(), ownEmitter, ownScope);
+        return new Names(
+                variables.stream().filter(each -> !each.assignable).toList(), List.of(), ownEmitter, ownScope, true);
     }
 }

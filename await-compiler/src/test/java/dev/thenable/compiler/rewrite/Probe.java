@@ -147,7 +147,8 @@ public final class Probe {
         } else if (value instanceof int[] values) {
             return Arrays.toString(values);
         } else if (value instanceof Throwable error) {
-            return error.getClass().getSimpleName() + (error instanceof Boom ? " at " + lineOf(error) : "")
+            return error.getClass().getSimpleName()
+                    + (error instanceof Boom ? " at " + lineOf(error) : "")
                     + describe(error.getSuppressed())
                     + (error.getCause() == null ? "" : " from " + describe(error.getCause()));
         }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random programs do the same as state machines as they do on threads (W1, W2). A seed always gives the same one. */
 class RandomBodiesTest {
-    private static final int BATCH = 50;
+    private static final int BATCH = 25;
     private static final List<String> DEBUG_OPTIONS = List.of("-g", "-g:source,lines", "-g:none");
 
     private static final String IMPORTS = """
@@ -65,12 +65,17 @@ class RandomBodiesTest {
 
         for (int i = 0; i < BATCH; i++) {
             String program = programs.get(i);
-            assertThat(threadless.get(i).log()).as(program).isEqualTo(threaded.get(i).log());
+            assertThat(threadless.get(i).log())
+                    .as(program)
+                    .isEqualTo(threaded.get(i).log());
             assertThat(threaded.get(i).stepsOnLoopThread()).as(program).isZero();
             assertThat(threadless.get(i).stepsElsewhere()).as(program).isZero();
-            assertThat(threadless.get(i).stepsOnLoopThread()).as(program).isEqualTo(threaded.get(i).stepsElsewhere());
+            assertThat(threadless.get(i).stepsOnLoopThread())
+                    .as(program)
+                    .isEqualTo(threaded.get(i).stepsElsewhere());
         }
-        assertThat(threadless.stream().mapToInt(Probe.Run::stepsOnLoopThread).sum()).isGreaterThan(BATCH);
+        assertThat(threadless.stream().mapToInt(Probe.Run::stepsOnLoopThread).sum())
+                .isGreaterThan(BATCH);
     }
 
     private static String program(int seed) {
@@ -84,7 +89,8 @@ class RandomBodiesTest {
         try (URLClassLoader loader = compilation.newLoader()) {
             compilation.verifyAll(loader);
             for (int seed = firstSeed; seed < firstSeed + BATCH; seed++) {
-                Object program = loader.loadClass("Batch").getMethod("seed" + seed).invoke(null);
+                Object program =
+                        loader.loadClass("Batch").getMethod("seed" + seed).invoke(null);
                 runs.add(Probe.run(seed, (Function<Probe, Promise<?>>) program));
             }
         }

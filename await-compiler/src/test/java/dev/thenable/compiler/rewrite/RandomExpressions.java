@@ -30,14 +30,16 @@ final class RandomExpressions {
         if (dice.oneIn(3) || !dice.mayGrow()) {
             return dice.oneIn(2) ? waitFor(type, "p.later(" + leaf(type, names) + ")") : leaf(type, names);
         }
-        return cast(type, switch (dice.below(12)) {
-            case 0 -> waitFor(type, "p.later(" + of(type, names) + ")");
-            case 1 -> of(BOOLEAN, names) + " ? " + of(type, names) + " : " + of(type, names);
-            case 2, 3 -> switchOf(type, names.inSwitchExpression());
-            case 4 -> assignment(type, names);
-            case 5 -> waitFor(type, statements.promise(type, names));
-            default -> operation(type, names);
-        });
+        return cast(
+                type,
+                switch (dice.below(12)) {
+                    case 0 -> waitFor(type, "p.later(" + of(type, names) + ")");
+                    case 1 -> of(BOOLEAN, names) + " ? " + of(type, names) + " : " + of(type, names);
+                    case 2, 3 -> switchOf(type, names.inSwitchExpression(false));
+                    case 4 -> assignment(type, names);
+                    case 5 -> waitFor(type, statements.promise(type, names));
+                    default -> operation(type, names);
+                });
     }
 
     String any(Names names) {
@@ -79,7 +81,7 @@ final class RandomExpressions {
             case OBJECT -> cast(type, dice.pick("\"o\"", "4", "null", "new Pair(\"l\", 2)"));
             case BOX -> "new Box(p, null, 1)";
             case ARRAY -> cast(type, "new int[] {1, 2}");
-            case HIDDEN -> dice.pick("Probe.hidden(1)", "java.util.Objects.requireNonNull(Probe.hidden(2))");
+            case HIDDEN -> "Probe.hidden(" + dice.below(9) + ")";
         };
     }
 
@@ -163,6 +165,11 @@ final class RandomExpressions {
     }
 
     /** Around a try, javac moves the operands that lie beneath into locals, half-built objects included. */
+    String constructorAroundTry(Names names) {
+        String argument = switchOf(dice.pick(Type.NAMEABLE), names.inSwitchExpression(true));
+        return "new Pair(new Box(p, " + argument + ", " + of(DOUBLE, names) + "), " + of(LONG, names) + ")";
+    }
+
     private String switchOf(Type type, Names names) {
         if (HAS_SWITCH_PATTERNS && dice.oneIn(2)) {
             return patternSwitch(type, names);
@@ -170,7 +177,7 @@ final class RandomExpressions {
         String head = dice.oneIn(3)
                 ? "switch (" + of(STRING, names) + ") {\ncase \"a\" -> "
                 : "switch (" + of(INT, names) + " & 3) {\ncase 2, 3 -> ";
-        String rest = dice.oneIn(2)
+        String rest = names.mayTry() && dice.oneIn(2)
                 ? "try {\nyield " + of(type, names) + ";\n} catch (Exception " + dice.newName() + ") {\nyield "
                         + of(type, names) + ";\n}\n"
                 : statements.block(names) + "yield " + of(type, names) + ";\n";

@@ -93,7 +93,8 @@ final class RandomStatements {
         return switch (dice.below(14)) {
             case 0 -> "if (" + expressions.of(BOOLEAN, names) + ") " + braced(names) + "else " + braced(names);
             case 1, 2, 3 -> loop(names);
-            case 4, 5, 6 -> tryStatement(names);
+            case 4, 5, 6 -> names.mayTry() ? tryStatement(names) : loop(names);
+            case 10 -> names.mayTry() ? "p.log(0, " + expressions.constructorAroundTry(names) + ");\n" : loop(names);
             case 7 ->
                 "switch (" + expressions.of(INT, names) + " & 3) {\ncase 0: " + braced(names) + "case 1: "
                         + simpleStatement(names.withExits("break;")) + "break;\ndefault: " + simpleStatement(names)

@@ -223,7 +223,8 @@ class ShapesTest {
                 public static Promise<?> main() { return async(() -> await(new Sub().start()) + await(varargs()) + await(later("."))); }
                 }""", "-g");
         for (String name : Set.of("Shape", "Shape$Sub")) {
-            for (var file : ClassRewriter.rewrite(bytesOf(plain, name), new Facts(Set.of(3, 4))).entrySet()) {
+            for (var file : ClassRewriter.rewrite(bytesOf(plain, name), new Facts(Set.of(3, 4)))
+                    .entrySet()) {
                 Files.write(plain.classes().resolve(file.getKey() + ".class"), file.getValue());
             }
         }
@@ -295,7 +296,8 @@ class ShapesTest {
 
         assertThatThrownBy(() -> ClassRewriter.rewrite(type, new Facts(Set.of())))
                 .isInstanceOfSatisfying(
-                        RewriteException.class, error -> assertThat(error.line()).isEqualTo(3))
+                        RewriteException.class,
+                        error -> assertThat(error.line()).isEqualTo(3))
                 .hasMessageContaining("64 KB");
     }
 
@@ -326,8 +328,8 @@ class ShapesTest {
     private static Object run(Compilation compilation) throws Exception {
         try (URLClassLoader loader = compilation.newLoader()) {
             compilation.verifyAll(loader);
-            return Witness.run(
-                    () -> (Promise<?>) loader.loadClass("Shape").getMethod("main").invoke(null));
+            return Witness.run(() ->
+                    (Promise<?>) loader.loadClass("Shape").getMethod("main").invoke(null));
         }
     }
 }
