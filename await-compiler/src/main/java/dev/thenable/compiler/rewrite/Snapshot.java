@@ -1,6 +1,6 @@
 package dev.thenable.compiler.rewrite;
 
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -15,7 +15,7 @@ import org.objectweb.asm.tree.MethodNode;
 record Snapshot(List<Object> locals, List<Object> stack) {
     /** Leaves out code that can't be reached. */
     static Map<AbstractInsnNode, Snapshot> before(Predicate<AbstractInsnNode> wanted, String owner, MethodNode method) {
-        Map<AbstractInsnNode, Snapshot> snapshots = new IdentityHashMap<>();
+        Map<AbstractInsnNode, Snapshot> snapshots = new HashMap<>();
         AnalyzerAdapter types = new AnalyzerAdapter(owner, method.access, method.name, method.desc, null);
         for (AbstractInsnNode instruction : method.instructions) {
             if (types.locals != null && wanted.test(instruction)) {

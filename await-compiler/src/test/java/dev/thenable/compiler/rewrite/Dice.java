@@ -11,7 +11,7 @@ final class Dice {
 
     Dice(long seed) {
         random = new SplittableRandom(seed);
-        allowance = 6 + random.nextInt(20);
+        allowance = 3 + random.nextInt(12);
     }
 
     int below(int bound) {
@@ -33,6 +33,10 @@ final class Dice {
     /** Whether there is room for another construct with parts of its own. */
     boolean mayGrow() {
         return allowance-- > 0;
+    }
+
+    void stopGrowing() {
+        allowance = 0;
     }
 
     String newName() {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 record Names(List<Variable> variables, List<String> exits, String emitter, String scope, boolean mayTry) {
     static final Names NONE = new Names(List.of(), List.of(), null, null, true);
 
-    enum Type {
+    enum ValueType {
         INT("int"),
         LONG("long"),
         FLOAT("float"),
@@ -31,20 +31,25 @@ record Names(List<Variable> variables, List<String> exits, String emitter, Strin
         /** Can't be named, so it is only declared and logged. */
         HIDDEN("var");
 
-        static final List<Type> NUMBERS = List.of(INT, LONG, FLOAT, DOUBLE, BYTE, SHORT, CHAR);
-        static final List<Type> REFERENCES = List.of(STRING, OBJECT, BOX, ARRAY);
-        static final List<Type> NAMEABLE = List.of(values()).subList(0, HIDDEN.ordinal());
+        static final List<ValueType> NUMBERS = List.of(INT, LONG, FLOAT, DOUBLE, BYTE, SHORT, CHAR);
+        static final List<ValueType> REFERENCES = List.of(STRING, OBJECT, BOX, ARRAY);
+        static final List<ValueType> NAMEABLE =
+                Stream.of(values()).filter(each -> each != HIDDEN).toList();
+
+        /** The text of an array would hold its identity. */
+        static final List<ValueType> PRINTABLE =
+                NAMEABLE.stream().filter(each -> each != ARRAY).toList();
 
         final String source;
 
-        Type(String source) {
+        ValueType(String source) {
             this.source = source;
         }
     }
 
-    record Variable(String name, Type type, boolean assignable) {}
+    record Variable(String name, ValueType type, boolean assignable) {}
 
-    Names with(String name, Type type, boolean assignable) {
+    Names with(String name, ValueType type, boolean assignable) {
         List<Variable> more = new ArrayList<>(variables);
         more.add(new Variable(name, type, assignable));
         return new Names(more, exits, emitter, scope, mayTry);

@@ -80,7 +80,7 @@ class RandomBodiesTest {
 
     private static String program(int seed) {
         return "public static java.util.function.Function<Probe, Promise<?>> seed" + seed + "() {\nreturn p -> "
-                + new RandomStatements(new Dice(seed)).promise(Names.Type.OBJECT, Names.NONE) + ";\n}\n";
+                + new RandomStatements(new Dice(seed)).promise(Names.ValueType.OBJECT, Names.NONE) + ";\n}\n";
     }
 
     @SuppressWarnings("unchecked")

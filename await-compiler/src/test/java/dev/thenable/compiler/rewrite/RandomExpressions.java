@@ -1,16 +1,16 @@
 package dev.thenable.compiler.rewrite;
 
-import static dev.thenable.compiler.rewrite.Names.Type.ARRAY;
-import static dev.thenable.compiler.rewrite.Names.Type.BOOLEAN;
-import static dev.thenable.compiler.rewrite.Names.Type.BOX;
-import static dev.thenable.compiler.rewrite.Names.Type.DOUBLE;
-import static dev.thenable.compiler.rewrite.Names.Type.FLOAT;
-import static dev.thenable.compiler.rewrite.Names.Type.INT;
-import static dev.thenable.compiler.rewrite.Names.Type.LONG;
-import static dev.thenable.compiler.rewrite.Names.Type.OBJECT;
-import static dev.thenable.compiler.rewrite.Names.Type.STRING;
+import static dev.thenable.compiler.rewrite.Names.ValueType.ARRAY;
+import static dev.thenable.compiler.rewrite.Names.ValueType.BOOLEAN;
+import static dev.thenable.compiler.rewrite.Names.ValueType.BOX;
+import static dev.thenable.compiler.rewrite.Names.ValueType.DOUBLE;
+import static dev.thenable.compiler.rewrite.Names.ValueType.FLOAT;
+import static dev.thenable.compiler.rewrite.Names.ValueType.INT;
+import static dev.thenable.compiler.rewrite.Names.ValueType.LONG;
+import static dev.thenable.compiler.rewrite.Names.ValueType.OBJECT;
+import static dev.thenable.compiler.rewrite.Names.ValueType.STRING;
 
-import dev.thenable.compiler.rewrite.Names.Type;
+import dev.thenable.compiler.rewrite.Names.ValueType;
 import dev.thenable.compiler.rewrite.Names.Variable;
 import java.util.List;
 
@@ -26,7 +26,7 @@ final class RandomExpressions {
         this.statements = statements;
     }
 
-    String of(Type type, Names names) {
+    String of(ValueType type, Names names) {
         if (dice.oneIn(3) || !dice.mayGrow()) {
             return dice.oneIn(2) ? waitFor(type, "p.later(" + leaf(type, names) + ")") : leaf(type, names);
         }
@@ -43,7 +43,7 @@ final class RandomExpressions {
     }
 
     String any(Names names) {
-        return of(dice.pick(Type.NAMEABLE), names);
+        return of(dice.pick(ValueType.NAMEABLE), names);
     }
 
     /** For a parameter of type Object. A bare null has a type of its own in the verifier. */
@@ -55,15 +55,15 @@ final class RandomExpressions {
         };
     }
 
-    String waitFor(Type type, String promise) {
+    String waitFor(ValueType type, String promise) {
         return cast(type, dice.oneIn(4) ? promise + ".join()" : "await(" + promise + ")");
     }
 
-    private static String cast(Type type, String expression) {
+    private static String cast(ValueType type, String expression) {
         return "((" + type.source + ") (" + expression + "))";
     }
 
-    String leaf(Type type, Names names) {
+    String leaf(ValueType type, Names names) {
         List<Variable> variables =
                 names.variables().stream().filter(each -> each.type() == type).toList();
         if (!variables.isEmpty() && !dice.oneIn(4)) {
@@ -85,20 +85,20 @@ final class RandomExpressions {
         };
     }
 
-    private String assignment(Type type, Names names) {
+    private String assignment(ValueType type, Names names) {
         List<Variable> targets = names.variables().stream()
                 .filter(each -> each.type() == type && each.assignable())
                 .toList();
         if (targets.isEmpty()) {
             return operation(type, names);
         }
-        String operator = Type.NUMBERS.contains(type)
+        String operator = ValueType.NUMBERS.contains(type)
                 ? dice.pick(" = ", " += ", " *= ", " -= ")
                 : type == STRING ? " += " : type == BOOLEAN ? " ^= " : " = ";
         return dice.pick(targets).name() + operator + of(type, names);
     }
 
-    private String operation(Type type, Names names) {
+    private String operation(ValueType type, Names names) {
         return switch (type) {
             case BOOLEAN -> condition(names);
             case STRING -> text(names);
@@ -117,18 +117,18 @@ final class RandomExpressions {
         };
     }
 
-    /** Anything but an array, whose text would hold its identity. */
     private String printable(Names names) {
-        return of(dice.pick(Type.NAMEABLE.subList(0, ARRAY.ordinal())), names);
+        return of(dice.pick(ValueType.PRINTABLE), names);
     }
 
-    private String number(Type type, Names names) {
+    private String number(ValueType type, Names names) {
         return switch (dice.below(6)) {
             case 0 -> of(ARRAY, names) + "[" + of(INT, names) + " & 1]";
             case 1 -> of(ARRAY, names) + "[" + of(INT, names) + " & 1] += " + of(type, names);
             case 2 -> of(BOX, names) + ".count -= " + of(type, names);
             case 3 -> of(BOX, names) + ".new Lid(" + of(INT, names) + ").size";
-            default -> of(type, names) + dice.pick(" + ", " * ", " - ", " / ") + of(dice.pick(Type.NUMBERS), names);
+            default ->
+                of(type, names) + dice.pick(" + ", " * ", " - ", " / ") + of(dice.pick(ValueType.NUMBERS), names);
         };
     }
 
@@ -154,7 +154,7 @@ final class RandomExpressions {
         String bound = dice.newName();
         return switch (dice.below(HAS_SWITCH_PATTERNS ? 5 : 4)) {
             case 0 -> of(BOOLEAN, names) + dice.pick(" && ", " || ", " ^ ", " && !") + of(BOOLEAN, names);
-            case 1, 2 -> of(dice.pick(Type.NUMBERS), names) + " < " + of(dice.pick(Type.NUMBERS), names);
+            case 1, 2 -> of(dice.pick(ValueType.NUMBERS), names) + " < " + of(dice.pick(ValueType.NUMBERS), names);
             case 3 ->
                 of(OBJECT, names) + " instanceof String " + bound + " && "
                         + of(BOOLEAN, names.with(bound, STRING, false)) + " && !" + bound + ".isEmpty()";
@@ -166,11 +166,11 @@ final class RandomExpressions {
 
     /** Around a try, javac moves the operands that lie beneath into locals, half-built objects included. */
     String constructorAroundTry(Names names) {
-        String argument = switchOf(dice.pick(Type.NAMEABLE), names.inSwitchExpression(true));
+        String argument = switchOf(dice.pick(ValueType.NAMEABLE), names.inSwitchExpression(true));
         return "new Pair(new Box(p, " + argument + ", " + of(DOUBLE, names) + "), " + of(LONG, names) + ")";
     }
 
-    private String switchOf(Type type, Names names) {
+    private String switchOf(ValueType type, Names names) {
         if (HAS_SWITCH_PATTERNS && dice.oneIn(2)) {
             return patternSwitch(type, names);
         }
@@ -184,7 +184,7 @@ final class RandomExpressions {
         return head + of(type, names) + ";\ndefault -> {\n" + rest + "}\n}";
     }
 
-    private String patternSwitch(Type type, Names names) {
+    private String patternSwitch(ValueType type, Names names) {
         String text = dice.newName();
         String number = dice.newName();
         Names guarded = names.with(text, STRING, false);

@@ -1,14 +1,14 @@
 package dev.thenable.compiler.rewrite;
 
-import static dev.thenable.compiler.rewrite.Names.Type.ARRAY;
-import static dev.thenable.compiler.rewrite.Names.Type.BOOLEAN;
-import static dev.thenable.compiler.rewrite.Names.Type.HIDDEN;
-import static dev.thenable.compiler.rewrite.Names.Type.INT;
-import static dev.thenable.compiler.rewrite.Names.Type.OBJECT;
-import static dev.thenable.compiler.rewrite.Names.Type.STRING;
+import static dev.thenable.compiler.rewrite.Names.ValueType.ARRAY;
+import static dev.thenable.compiler.rewrite.Names.ValueType.BOOLEAN;
+import static dev.thenable.compiler.rewrite.Names.ValueType.HIDDEN;
+import static dev.thenable.compiler.rewrite.Names.ValueType.INT;
+import static dev.thenable.compiler.rewrite.Names.ValueType.OBJECT;
+import static dev.thenable.compiler.rewrite.Names.ValueType.STRING;
 import static java.util.stream.Collectors.joining;
 
-import dev.thenable.compiler.rewrite.Names.Type;
+import dev.thenable.compiler.rewrite.Names.ValueType;
 
 /** Writes bodies and their statements. Every loop is bounded and every jump conditional, so all of it compiles and ends. */
 final class RandomStatements {
@@ -21,16 +21,18 @@ final class RandomStatements {
     }
 
     /** An expression that starts a body, whose value has the given type. */
-    String promise(Type type, Names names) {
+    String promise(ValueType type, Names names) {
         String timeout = dice.oneIn(6) ? ".timeout(java.time.Duration.ofMillis(" + (1 + dice.below(5)) + "))" : "";
         if (dice.oneIn(4)) {
             String scope = dice.newName();
             return "Async.scope(" + scope + " -> " + body(type, names.inLambda(null, scope)) + ")" + timeout;
         }
-        return "async(() -> " + body(type, names.inLambda(null, null)) + ")" + timeout;
+        // With a cast javac has no overloads to try, which is much quicker.
+        return (dice.oneIn(4) ? "async(() -> " : "async((Work<Object>) () -> ") + body(type, names.inLambda(null, null))
+                + ")" + timeout;
     }
 
-    private String body(Type type, Names names) {
+    private String body(ValueType type, Names names) {
         String code = block(names.withExits("return " + expressions.leaf(type, names) + ";"));
         return "{\n" + code + "return " + expressions.of(type, names) + ";\n}";
     }
@@ -43,7 +45,11 @@ final class RandomStatements {
     String block(Names outer) {
         StringBuilder code = new StringBuilder();
         Names names = outer;
-        for (int locals = dice.oneIn(40) ? 20 + dice.below(130) : dice.below(4); locals > 0; locals--) {
+        int locals = dice.oneIn(50) ? 20 + dice.below(30) : dice.below(3);
+        if (locals > 3) {
+            dice.stopGrowing(); // each wait has code for each local, and a method may have 64 KB
+        }
+        for (; locals > 0; locals--) {
             names = declare(names, locals > 3, code);
         }
         for (int count = 1 + dice.below(2); count > 0; count--) {
@@ -58,11 +64,11 @@ final class RandomStatements {
 
     private Names declare(Names names, boolean oneOfMany, StringBuilder code) {
         String name = dice.newName();
-        Type type = dice.oneIn(12) ? HIDDEN : dice.pick(Type.NAMEABLE);
+        ValueType type = dice.oneIn(12) ? HIDDEN : dice.pick(ValueType.NAMEABLE);
         code.append(type.source).append(' ').append(name);
         if (type == HIDDEN || oneOfMany || dice.oneIn(2)) {
             code.append(" = ").append(expressions.leaf(type, names));
-        } else if (Type.REFERENCES.contains(type) && dice.oneIn(3)) {
+        } else if (ValueType.REFERENCES.contains(type) && dice.oneIn(3)) {
             code.append(" = null");
         } else if (dice.oneIn(3)) {
             code.append(";\n").append(simpleStatement(names)); // while it is unset
