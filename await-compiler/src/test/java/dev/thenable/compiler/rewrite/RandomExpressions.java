@@ -18,6 +18,9 @@ import java.util.List;
 final class RandomExpressions {
     private static final boolean HAS_SWITCH_PATTERNS = Runtime.version().feature() >= 21;
 
+    /** javac 21 itself crashes on a record pattern in a switch, in a lambda that is passed to an overloaded method. */
+    private static final boolean SWITCHES_ON_RECORDS = Runtime.version().feature() >= 25;
+
     private final Dice dice;
     private final RandomStatements statements;
 
@@ -188,9 +191,11 @@ final class RandomExpressions {
         String text = dice.newName();
         String number = dice.newName();
         Names guarded = names.with(text, STRING, false);
+        String pair = SWITCHES_ON_RECORDS
+                ? "Pair(String " + text + ", long " + number + ") -> " + of(type, guarded.with(number, LONG, false))
+                : "Pair " + number + " -> " + of(type, names);
         return "switch (" + of(OBJECT, names) + ") {\ncase String " + text + " when "
-                + waitFor(BOOLEAN, "p.later(p.flip())") + " -> " + of(type, guarded)
-                + ";\ncase Pair(String " + text + ", long " + number + ") -> "
-                + of(type, guarded.with(number, LONG, false)) + ";\ncase null, default -> " + of(type, names) + ";\n}";
+                + waitFor(BOOLEAN, "p.later(p.flip())") + " -> " + of(type, guarded) + ";\ncase " + pair
+                + ";\ncase null, default -> " + of(type, names) + ";\n}";
     }
 }
