@@ -19,7 +19,7 @@ import javax.lang.model.element.ExecutableElement;
 final class TypeFacts implements SourceFacts {
     private final Casts casts;
     private final Tree declaration;
-    private final Set<Integer> referenceLines = new HashSet<>();
+    private final Set<Reference> references = new HashSet<>();
 
     /** javac places a message by a tree, and only one without parts is sure to be reported on its first line. */
     private final NavigableMap<Integer, Tree> leafByLine = new TreeMap<>();
@@ -37,9 +37,9 @@ final class TypeFacts implements SourceFacts {
             }
             if (tree instanceof IdentifierTree || tree instanceof LiteralTree || tree instanceof PrimitiveTypeTree) {
                 leafByLine.putIfAbsent(source.firstLine(tree), tree);
-            } else if (tree instanceof MemberReferenceTree && source.isPassedAsBody(path)) {
+            } else if (tree instanceof MemberReferenceTree reference && source.isPassedAsBody(path)) {
                 IntStream.rangeClosed(source.firstLine(tree), source.lastLine(tree))
-                        .forEach(referenceLines::add);
+                        .forEach(line -> references.add(new Reference(line, reference.getName().toString())));
             }
         });
     }
@@ -50,8 +50,8 @@ final class TypeFacts implements SourceFacts {
     }
 
     @Override
-    public Set<Integer> linesOfMethodReferenceBodies() {
-        return referenceLines;
+    public Set<Reference> methodReferenceBodies() {
+        return references;
     }
 
     Tree treeAt(int line) {

@@ -53,7 +53,7 @@ class ProcessorTest {
         }
 
         @Override
-        public Set<Integer> linesOfMethodReferenceBodies() {
+        public Set<Reference> methodReferenceBodies() {
             return Set.of();
         }
     };

@@ -151,10 +151,18 @@ final class BodyLambdas {
 
     /** The method that it refers to may wait, so it keeps its thread. A lambda taken for one has no wait to rewrite. */
     private static boolean isMethodReference(MethodNode lambda, SourceFacts facts) {
-        Set<Integer> lines = facts.linesOfMethodReferenceBodies();
         int line = Instructions.firstLine(lambda);
-        return (line == RewriteException.NO_LINE ? !lines.isEmpty() : lines.contains(line))
+        return facts.methodReferenceBodies().stream()
+                        .filter(reference -> line == RewriteException.NO_LINE || line == reference.line())
+                        .anyMatch(reference -> mayCall(lambda, reference.method()))
                 && Wait.findAll(lambda).isEmpty();
+    }
+
+    /** A protected method of an outer class is reached through an accessor. */
+    private static boolean mayCall(MethodNode lambda, String method) {
+        return Arrays.stream(lambda.instructions.toArray())
+                .anyMatch(each -> each instanceof MethodInsnNode call
+                        && (call.name.equals(method) || call.name.startsWith("access$")));
     }
 
     private static void makeMachine(InvokeDynamicInsnNode site) {

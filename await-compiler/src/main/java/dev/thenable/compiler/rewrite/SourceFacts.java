@@ -12,6 +12,9 @@ public interface SourceFacts {
      */
     boolean mayCastTo(String internalName);
 
-    /** The lines on which a method reference is passed as a body. javac compiles some of those to lambdas. */
-    Set<Integer> linesOfMethodReferenceBodies();
+    /** Each line on which a method reference is passed as a body. javac compiles some of those to lambdas. */
+    Set<Reference> methodReferenceBodies();
+
+    /** A constructor's name is {@code <init>}. */
+    record Reference(int line, String method) {}
 }

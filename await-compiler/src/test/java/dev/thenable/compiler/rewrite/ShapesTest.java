@@ -216,20 +216,12 @@ class ShapesTest {
 
     @Test
     void methodReferencesThatJavacCompilesToLambdasKeepTheirThreads() throws Exception {
-        Compilation plain = Compilation.plain(folder, "Shape", HEAD + """
+        assertThat(run("""
                 static class Base { String get() throws Exception { return waitOnThread("x"); } }
                 static class Sub extends Base { Promise<String> start() { return Async.<String>async((Work<String>) super::get); } }
                 static Promise<String> varargs() { return Async.<String>async((Work<String>) Witness::waitOnThread); }
                 public static Promise<?> main() { return async(() -> await(new Sub().start()) + await(varargs()) + await(later("."))); }
-                }""", "-g");
-        for (String name : Set.of("Shape", "Shape$Sub")) {
-            for (var file : ClassRewriter.rewrite(bytesOf(plain, name), new Facts(Set.of(3, 4)))
-                    .entrySet()) {
-                Files.write(plain.classes().resolve(file.getKey() + ".class"), file.getValue());
-            }
-        }
-
-        assertThat(run(plain)).isEqualTo("thread1thread0.");
+                """)).isEqualTo("thread1thread0.");
     }
 
     @Test
@@ -306,7 +298,7 @@ class ShapesTest {
                 + "sum += await(later(one));\n".repeat(count) + "return sum; }); }\n";
     }
 
-    private record Facts(Set<Integer> linesOfMethodReferenceBodies) implements SourceFacts {
+    private record Facts(Set<SourceFacts.Reference> methodReferenceBodies) implements SourceFacts {
         @Override
         public boolean mayCastTo(String internalName) {
             return true;
