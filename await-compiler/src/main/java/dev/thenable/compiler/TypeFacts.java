@@ -39,7 +39,8 @@ final class TypeFacts implements SourceFacts {
                 leafByLine.putIfAbsent(source.firstLine(tree), tree);
             } else if (tree instanceof MemberReferenceTree reference && source.isPassedAsBody(path)) {
                 IntStream.rangeClosed(source.firstLine(tree), source.lastLine(tree))
-                        .forEach(line -> references.add(new Reference(line, reference.getName().toString())));
+                        .forEach(line -> references.add(
+                                new Reference(line, reference.getName().toString())));
             }
         });
     }
