@@ -154,8 +154,9 @@ final class Source {
         return Math.max(firstLine(tree), lineAt(trees.getSourcePositions().getEndPosition(file, tree)));
     }
 
+    /** Under {@code -g:none} javac keeps no lines. */
     private int lineAt(long position) {
-        return position < 0 ? 0 : (int) file.getLineMap().getLineNumber(position);
+        return position < 0 || file.getLineMap() == null ? 0 : (int) file.getLineMap().getLineNumber(position);
     }
 
     void error(Tree tree, String message) {
