@@ -117,7 +117,18 @@ public final class EventLoop implements Executor, AutoCloseable {
      * @throws RejectedExecutionException if the loop is closed
      */
     public Handle setTimeout(Duration delay, Runnable task) {
-        return startTimer(nanos(delay, "delay"), 0, task);
+        return startTimer(nanos(delay, "delay"), 0, false, task);
+    }
+
+    /**
+     * Like {@link #setTimeout}, for a task that is not worth waiting for, such as the expiry of a cache entry: {@link
+     * #closeGracefully} neither waits for it nor counts it as cut short.
+     *
+     * @return what cancels the timer
+     * @throws RejectedExecutionException if the loop is closed
+     */
+    public Handle setDaemonTimeout(Duration delay, Runnable task) {
+        return startTimer(nanos(delay, "delay"), 0, true, task);
     }
 
     /**
@@ -128,10 +139,10 @@ public final class EventLoop implements Executor, AutoCloseable {
      */
     public Handle setInterval(Duration period, Runnable task) {
         long nanos = positiveNanos(period, "period");
-        return startTimer(nanos, nanos, task);
+        return startTimer(nanos, nanos, false, task);
     }
 
-    private Handle startTimer(long delayNanos, long periodNanos, Runnable task) {
+    private Handle startTimer(long delayNanos, long periodNanos, boolean daemon, Runnable task) {
         Runnable bound = Context.bind(required(task, "task"));
         StackRoom.require();
         loop.requireOpen();
@@ -139,6 +150,11 @@ public final class EventLoop implements Executor, AutoCloseable {
             @Override
             protected void fire() {
                 bound.run();
+            }
+
+            @Override
+            protected boolean isDaemon() {
+                return daemon;
             }
 
             @Override
@@ -209,22 +225,27 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /**
      * Lets pending work finish for up to {@code grace} of real time, and then closes as {@link #close()} does. Pending
-     * work is tasks, one-shot timers, channel waits, bodies, cleanup and whatever {@linkplain #hold() holds} the loop; an interval is
-     * not. The loop takes new tasks meanwhile, as that work may need to send some, so stop your intake first.
+     * work is tasks, one-shot timers, channel waits, bodies, cleanup, the current run of a {@code repeat},
+     * and whatever {@linkplain #hold() holds} the loop; an interval or a daemon timeout is not. The loop takes new tasks
+     * meanwhile, as that work may need to send some, so stop your intake first.
      *
-     * @return true if nothing was cut short. Called on the loop, it can't wait to find out, and returns false.
+     * <p>On the {@linkplain #shared() shared} loop it waits in the same way, and then leaves the loop and its work running.
+     *
+     * @return true if no work was left. Called on the loop or on its host's thread, it can't wait to find out, and
+     *     returns false.
      */
     public boolean closeGracefully(Duration grace) {
-        return loop.close(nanos(grace, "grace"));
+        return loop.closeGracefully(nanos(grace, "grace"));
     }
 
     /**
      * Runs the queued tasks, drops the timers, cancels the loop's sleeps, channel waits and bodies, and gives their cleanup 5 seconds
-     * (L1). Waits for all that, unless called on the loop.
+     * (L1). Waits for all that, unless called on the loop, on its host's thread, or on a loop that this one is waiting
+     * to close. A host is never shut down, and one that begins no turn for a second is not waited for.
      */
     @Override
     public void close() {
-        loop.close(0);
+        loop.close();
     }
 
     void beginClosing() {
@@ -239,6 +260,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     /** The settings of a new loop. */
     public static final class Builder {
         private @Nullable String name;
+        private @Nullable Executor host;
         private boolean virtualTime;
         private int maxQueuedTasks = Settings.DEFAULT_MAX_QUEUED_TASKS;
         private long stallNanos = Settings.DEFAULT_STALL_NANOS;
@@ -248,6 +270,35 @@ public final class EventLoop implements Executor, AutoCloseable {
         /** Names the loop and its threads. */
         public Builder name(String name) {
             this.name = required(name, "name");
+            return this;
+        }
+
+        /**
+         * Gives the loop no thread, and runs it on an executor that you have already: a Netty or Vert.x event loop,
+         * Swing's event thread, or a pool that thousands of loops share.
+         *
+         * <pre>{@code
+         * EventLoop ui = EventLoop.builder().host(SwingUtilities::invokeLater).build();
+         * Promise.startOn(ui, () -> loadUser(7).thenAccept(user -> label.setText(user.name())));
+         * }</pre>
+         *
+         * <ul>
+         *   <li>The loop runs as short tasks of the host, one at a time even on a pool, and gives it nothing to do when
+         *       idle. Handlers and threadless bodies run on the host's thread. A body with a thread runs while the
+         *       host's waits.
+         *   <li>The host's other tasks are not on the loop. Enter it with {@link EventLoop#execute}, {@code
+         *       Promise.startOn} or {@code async(loop, ...)}.
+         *   <li>If the host refuses a task, or terminates with one queued, the loop closes on a thread of the library.
+         *       So a host must not have a bounded queue that can fill.
+         *   <li>On a host that runs tasks in the caller, those three ways in do so too, unless called from a loop. All
+         *       else runs on threads of the library, since settling a promise never runs its handlers.
+         *   <li>The loop does not keep the JVM alive, and closing it never shuts the host down.
+         * </ul>
+         *
+         * @return this builder
+         */
+        public Builder host(Executor host) {
+            this.host = required(host, "host");
             return this;
         }
 
@@ -269,10 +320,18 @@ public final class EventLoop implements Executor, AutoCloseable {
             return this;
         }
 
-        /** {@return a new, running loop, which keeps the JVM alive until it is closed} */
+        /**
+         * {@return a new, running loop} Unless it has a host, it keeps the JVM alive until it is closed.
+         *
+         * @throws IllegalStateException if it was given both a host and virtual time
+         */
         public EventLoop build() {
+            if (host != null && virtualTime) {
+                throw new IllegalStateException("A hosted loop can't have virtual time, since it can't tell when its"
+                        + " host is idle. Leave out host(...) or virtualTime().");
+            }
             String loopName = name != null ? name : "thenable-loop-" + unnamedLoops.incrementAndGet();
-            return of(Loop.start(new Settings(loopName, virtualTime, maxQueuedTasks, stallNanos)));
+            return of(Loop.start(new Settings(loopName, virtualTime, maxQueuedTasks, stallNanos, host)));
         }
     }
 }

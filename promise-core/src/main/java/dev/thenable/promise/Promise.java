@@ -23,6 +23,7 @@ import dev.thenable.promise.internal.offload.Scatter;
 import dev.thenable.promise.internal.operator.Combinator;
 import dev.thenable.promise.internal.operator.Finally;
 import dev.thenable.promise.internal.operator.MapConcurrent;
+import dev.thenable.promise.internal.operator.Repeating;
 import dev.thenable.promise.internal.operator.Retrying;
 import dev.thenable.promise.internal.operator.Shield;
 import dev.thenable.promise.internal.operator.Sleep;
@@ -139,6 +140,47 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     /** Like {@link #blocking(Work, Executor)}, for work without a value. */
     static Promise<@Nullable Void> blocking(CheckedRunnable work, Executor executor) {
         return Blocking.<@Nullable Void>start(UserCode.action(work, "work"), required(executor, "executor"));
+    }
+
+    /**
+     * Like {@link #blocking(Work)}, for a call that must not be interrupted, such as a JDBC transaction: an interrupt
+     * makes some drivers close their database.
+     *
+     * <pre>{@code
+     * Promise.using(
+     *         Promise.blockingUninterruptibly(() -> pool.getConnection()),
+     *         connection -> Promise.blockingUninterruptibly(() -> transfer(connection)),
+     *         connection -> Promise.blockingUninterruptibly(connection::close))
+     *     .timeout(ofSeconds(1));
+     * }</pre>
+     *
+     * <p>Cancelling still rejects the promise at once, and work that is queued then never starts. Work that has begun
+     * is left alone, though it can ask {@link Async#isCancelled}. Cleanup waits until it has returned. Its value is then
+     * dropped, and its error goes to the loop's error handler.
+     *
+     * @return a promise of what the work returns or throws
+     */
+    static <T extends @Nullable Object> Promise<T> blockingUninterruptibly(Work<? extends T> work) {
+        return Promise.<T>blockingUninterruptibly(work, Pools.BLOCKING);
+    }
+
+    /** Like {@link #blockingUninterruptibly(Work)}, for work without a value. */
+    static Promise<@Nullable Void> blockingUninterruptibly(CheckedRunnable work) {
+        return blockingUninterruptibly(work, Pools.BLOCKING);
+    }
+
+    /**
+     * Like {@link #blockingUninterruptibly(Work)}, on the given executor. If that refuses the work, the promise is
+     * rejected.
+     */
+    static <T extends @Nullable Object> Promise<T> blockingUninterruptibly(Work<? extends T> work, Executor executor) {
+        return Blocking.startUninterruptibly(UserCode.work(work, "work"), required(executor, "executor"));
+    }
+
+    /** Like {@link #blockingUninterruptibly(Work, Executor)}, for work without a value. */
+    static Promise<@Nullable Void> blockingUninterruptibly(CheckedRunnable work, Executor executor) {
+        return Blocking.<@Nullable Void>startUninterruptibly(
+                UserCode.action(work, "work"), required(executor, "executor"));
     }
 
     /**
@@ -321,6 +363,24 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     }
 
     /**
+     * Runs a periodic job that never overlaps itself: calls {@code run} on the current loop, in the next microtask, and
+     * again each time that its promise has been fulfilled for as long as {@code pause}.
+     *
+     * <pre>{@code
+     * Promise<Void> polling = Promise.repeat(ofSeconds(5), () -> poll().catchAccept(log::warn));
+     * }</pre>
+     *
+     * <p>Cancelling the result withdraws from the current run, and starts no more. {@link EventLoop#closeGracefully}
+     * waits for a run that is under way, and not for the next one.
+     *
+     * @param pause a negative one counts as zero, which still lets the loop's timers and tasks have their turn
+     * @return a promise that is never fulfilled. The first run that fails, or throws, rejects it and ends the job.
+     */
+    static Promise<@Nullable Void> repeat(Duration pause, Callable<? extends Promise<?>> run) {
+        return Repeating.start(nanos(pause, "pause"), UserCode.callable(run, "run"));
+    }
+
+    /**
      * Try-with-resources for promises (C5). Whatever {@code acquire} yields is released once, after the use has ended,
      * even if it arrives after a cancel; {@code acquire} itself is never cancelled. If both the use and the release
      * fail, the release's error is added to the use's as suppressed. Put any {@link #timeout} outside.
@@ -484,14 +544,33 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     }
 
     /**
-     * A future of this outcome, completed on the current loop, where stages that are not async then run too. It is a
-     * consumer: cancelling it, or completing it from outside, withdraws from this promise (C2).
+     * {@return a future of this outcome} It is a consumer: cancelling it, or completing it from outside, withdraws from
+     * this promise. If this promise has settled, the future is complete already. Otherwise it is completed, and its
+     * stages that are not async are run:
+     *
+     * <ul>
+     *   <li>Called on a loop: on that loop. There, the untimed {@code join} and {@code get} of the future and of those
+     *       chained to it suspend a body with a thread, and elsewhere throw {@link IllegalStateException}, in place of
+     *       hanging the loop. Futures from {@code allOf} and {@code anyOf} have no such guard.
+     *   <li>Called off any loop: on a thread that runs no loop and no other future meanwhile, so stages may block.
+     * </ul>
      */
     default CompletableFuture<T> toCompletableFuture() {
         return Bridges.toCompletableFuture(cell());
     }
 
-    /** Like {@link #toCompletableFuture}, for Vavr. The errors that a {@link Try} can't hold are wrapped (E2). */
+    /**
+     * Like {@link #toCompletableFuture()}, and completes the future in a task of the executor, even if this promise has
+     * settled. That never happens inside this call or the one that settles. If the executor refuses, the future fails
+     * with its exception.
+     *
+     * @return a future of this outcome
+     */
+    default CompletableFuture<T> toCompletableFuture(Executor completer) {
+        return Bridges.toCompletableFuture(cell(), required(completer, "completer"));
+    }
+
+    /** Like {@link #toCompletableFuture()}, for Vavr. The errors that a {@link Try} can't hold are wrapped (E2). */
     default io.vavr.concurrent.Future<T> toVavrFuture() {
         return Bridges.toVavrFuture(cell());
     }

@@ -1,5 +1,7 @@
 package dev.thenable.loop.internal.body;
 
+import static dev.thenable.loop.internal.support.Fields.present;
+
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 public final class Baton {
     private static final int RALLY_PASSES = 4;
 
-    private final Thread loopThread;
-    private volatile Thread holder;
+    /** Both are null between the turns of a hosted loop. The first is written by whoever is about to hold the baton. */
+    private @Nullable Thread loopThread;
+
+    private volatile @Nullable Thread holder;
     private volatile boolean loopThreadParked;
 
     /** Long enough to cover waking a sleeping carrier thread; parking instead costs that much twice. */
@@ -28,21 +32,28 @@ public final class Baton {
     /** Set if the loop's thread has the baton only on loan. Written by the holder. */
     private @Nullable Runnable errand;
 
-    public Baton(Thread loopThread) {
-        this.loopThread = loopThread;
-        this.holder = loopThread;
+    /** Makes a thread the loop's, and gives it the baton. */
+    public void attach(Thread thread) {
+        loopThread = thread;
+        holder = thread;
+    }
+
+    /** From the loop's thread, which goes back to its host. */
+    public void detach() {
+        loopThread = previous = null;
+        holder = null;
     }
 
     public boolean isMine() {
         return holder == Thread.currentThread();
     }
 
-    public Thread holder() {
+    public @Nullable Thread holder() {
         return holder;
     }
 
     void passToLoop() {
-        passTo(loopThread);
+        passTo(present(loopThread));
     }
 
     void passTo(Thread next) {
@@ -75,6 +86,7 @@ public final class Baton {
         return thread == loopThread;
     }
 
+    @Nullable
     Thread loopThread() {
         return loopThread;
     }

@@ -52,7 +52,7 @@ public final class BodyThread {
         this.group = group;
         this.state = state;
         this.code = code;
-        this.thread = Threads.forBody(group.name, entry);
+        this.thread = Threads.forBody(group.threadName(), entry);
         thread.setContextClassLoader(classLoader);
     }
 
@@ -95,7 +95,7 @@ public final class BodyThread {
     void offerPlatformThread() {
         if (started && !begun && Threads.bodiesAreVirtual()) {
             try {
-                Thread rival = Threads.helper(group.name, entry);
+                Thread rival = Threads.helper(group.threadName(), entry);
                 rival.setContextClassLoader(thread.getContextClassLoader());
                 rival.start();
             } catch (OutOfMemoryError noThread) {

@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What the threads of one loop's bodies share. On the loop only, unless it says. */
 public final class BodyThreads {
-    final String name;
+    private final String loopName;
     final Baton baton;
     final Bodies bodies;
     final Resumptions resumptions;
+
+    private @Nullable String threadName;
 
     /** The innermost one that has yet to suspend for the first time. Passing the baton publishes it. */
     @Nullable
@@ -24,10 +26,17 @@ public final class BodyThreads {
     private final ArrayDeque<Thread> exiting = new ArrayDeque<>(1);
 
     public BodyThreads(String loopName, Baton baton, Bodies bodies, Resumptions resumptions) {
-        this.name = loopName + "-body";
+        this.loopName = loopName;
         this.baton = baton;
         this.bodies = bodies;
         this.resumptions = resumptions;
+    }
+
+    String threadName() {
+        if (threadName == null) {
+            threadName = loopName + "-body";
+        }
+        return threadName;
     }
 
     public boolean onLoopThread() {
@@ -41,7 +50,8 @@ public final class BodyThreads {
 
     /** Any thread. */
     public StackTraceElement[] loopThreadStack() {
-        return baton.loopThread().getStackTrace();
+        Thread thread = baton.loopThread();
+        return thread == null ? new StackTraceElement[0] : thread.getStackTrace();
     }
 
     void noteExiting(Thread thread) {

@@ -21,6 +21,10 @@ public final class ChannelWait implements Runnable {
     @Nullable
     SelectionKey key;
 
+    /** In place of a key, on a hosted loop: the same wait on the loop that selects for it. Likewise. */
+    @Nullable
+    ChannelWait forwarded;
+
     ChannelWait(ChannelWaits waits, SelectableChannel channel, int ops, Runnable task) {
         this.waits = waits;
         this.channel = channel;

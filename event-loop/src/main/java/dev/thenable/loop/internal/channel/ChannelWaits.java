@@ -24,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A loop's channel waits, on a selector that is opened for the first of them. On the loop only, unless it says. */
@@ -35,12 +36,16 @@ public final class ChannelWaits {
     private record OnChannel(List<ChannelWait> list) {}
 
     private final Mailbox loop;
+
+    /** For a hosted loop, which has no thread to select with: the waits of the loop that does that for it (H3). */
+    private final @Nullable Supplier<ChannelWaits> selectsInstead;
+
     private final AtomicInteger live = new AtomicInteger();
 
     /** Synchronised for the sake of a dump. */
     private final Set<ChannelWait> registered = Collections.synchronizedSet(new LinkedHashSet<>());
 
-    private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>();
+    private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>(0);
     private final Consumer<SelectionKey> collectReady = this::collectReady;
 
     /** Any thread may read it, to wake the loop. */
@@ -55,8 +60,9 @@ public final class ChannelWaits {
     /** Refuses the tasks that run because the loop closes. */
     private Predicate<Owner> mayWait = owner -> true;
 
-    public ChannelWaits(Mailbox loop) {
+    public ChannelWaits(Mailbox loop, @Nullable Supplier<ChannelWaits> selectsInstead) {
         this.loop = loop;
+        this.selectsInstead = selectsInstead;
     }
 
     /** Any thread. */
@@ -101,6 +107,10 @@ public final class ChannelWaits {
         if (!wait.isLive()) {
             return;
         }
+        if (selectsInstead != null) {
+            forward(wait, selectsInstead.get());
+            return;
+        }
         try {
             SelectionKey key = keyFor(wait.channel);
             key.interestOpsOr(wait.ops);
@@ -109,6 +119,20 @@ public final class ChannelWaits {
             registered.add(wait);
         } catch (ClosedChannelException | CancelledKeyException | IllegalBlockingModeException unusable) {
             ready.add(wait); // the task finds out when it tries its call
+        }
+    }
+
+    private void forward(ChannelWait wait, ChannelWaits selecting) {
+        Runnable arrive = () -> {
+            if (wait.forwarded != null) {
+                makeReady(wait);
+            }
+        };
+        try {
+            wait.forwarded = selecting.start(wait.channel, wait.ops, () -> loop.offer(arrive));
+            registered.add(wait);
+        } catch (IllegalArgumentException madeBlockingMeanwhile) {
+            ready.add(wait);
         }
     }
 
@@ -141,6 +165,11 @@ public final class ChannelWaits {
 
     /** The key stays, so a wait that follows before the next select costs no system call. */
     private void unregister(ChannelWait wait) {
+        if (wait.forwarded != null) {
+            wait.forwarded.cancel();
+            wait.forwarded = null;
+            registered.remove(wait);
+        }
         SelectionKey key = wait.key;
         if (key == null) {
             return;

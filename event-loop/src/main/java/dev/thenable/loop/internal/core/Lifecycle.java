@@ -90,8 +90,12 @@ final class Lifecycle {
         loop.nudge();
     }
 
-    boolean isOpen() {
-        return stage == Stage.OPEN;
+    boolean watchesPendingWork() {
+        return stage != Stage.OPEN || loop.drains() != null;
+    }
+
+    boolean isDraining() {
+        return stage == Stage.DRAINING;
     }
 
     boolean takesTasks() {
@@ -136,6 +140,10 @@ final class Lifecycle {
 
     /** Between turns: takes every step that is due. */
     void advance() {
+        Drains drains = loop.drains();
+        if (drains != null) {
+            drains.answer(this::hasPendingWork);
+        }
         if (stage == Stage.DRAINING && (nanosUntilDeadline() <= 0 || !hasPendingWork())) {
             requestEnd(0);
         }
@@ -203,7 +211,7 @@ final class Lifecycle {
 
     /** The counts are read before the queue, because work sends its outcome before it stops counting. */
     private boolean hasPendingWork() {
-        return waitsForEvents() || isUnwinding();
+        return loop.repeatedRuns().any() || waitsForEvents() || isUnwinding();
     }
 
     private boolean waitsForEvents() {

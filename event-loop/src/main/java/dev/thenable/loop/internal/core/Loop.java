@@ -26,38 +26,61 @@ import org.jspecify.annotations.Nullable;
 
 /** The loop behind an {@code EventLoop}: its parts, and the ways in. Methods are for any thread unless they say. */
 public final class Loop implements Mailbox {
+    private static final Drains SHARED_DRAINS = new Drains();
     private static volatile @Nullable Loop shared;
 
-    final Baton baton;
+    /** Slots in each array of the task queue, and in the microtask queue at first. */
+    private static final int ROOMY = 1024;
+
+    /** Likewise for a hosted loop, of which there may be very many. */
+    private static final int COMPACT = 16;
+
+    /** Tasks and jobs, after which a hosted loop lets its host's other work go on (H1). */
+    private static final int STEPS_PER_HOST_TASK = 2048;
+
+    final Baton baton = new Baton();
     final Lifecycle life;
 
     private final Settings settings;
     private final Clock clock;
-    private final Inbox inbox = new Inbox();
-    private final Microtasks microtasks = new Microtasks();
+    private final Inbox inbox;
+    private final Microtasks microtasks;
     private final Timers timers;
-    private final ChannelWaits channels = new ChannelWaits(this);
+    private final ChannelWaits channels;
     private final Bodies bodies = new Bodies();
     private final BodyThreads bodyThreads;
-    private final WorkCounter holds = new WorkCounter(this::nudgeIfWatchingWork);
-    private final Cleanups cleanups = new Cleanups(this::nudgeIfWatchingWork);
+    private final Runnable workEnded = this::nudgeIfWatchingWork;
+    private final WorkCounter holds = new WorkCounter(workEnded);
+    private final WorkCounter repeatedRuns = new WorkCounter(workEnded);
+    private final Cleanups cleanups = new Cleanups(workEnded);
     private final ErrorReporter errors;
     private final LaterChecks laterChecks;
-    private final LoopThread runner;
+    private final Runner runner;
     private volatile @Nullable Executor facade;
+    private volatile boolean lostHost;
 
-    private Loop(Settings settings, boolean isShared) {
+    private Loop(Settings settings, boolean isService) {
+        Executor host = settings.host();
         this.settings = settings;
         this.clock = settings.virtualTime() ? Clock.virtual() : Clock.REAL;
+        this.inbox = new Inbox(host == null ? ROOMY : COMPACT);
+        this.microtasks = new Microtasks(host == null ? ROOMY / 4 : COMPACT);
         this.timers = new Timers(this, clock);
+        this.channels = new ChannelWaits(this, host == null ? null : HostServices::channels);
+        this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
         this.errors = new ErrorReporter(settings.name());
         this.laterChecks = new LaterChecks(errors, this::nudge, () -> shared().laterChecks);
-        Turns turns = new Turns(this, inbox, microtasks, clock);
+        Turns turns = new Turns(this, inbox, microtasks, clock, host == null ? Integer.MAX_VALUE : STEPS_PER_HOST_TASK);
         this.life = new Lifecycle(this, inbox, microtasks, turns);
-        this.runner =
-                new LoopThread(this, inbox, turns, new StallCheck(this, microtasks, settings.stallNanos()), isShared);
-        this.baton = new Baton(runner.thread);
-        this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
+        StallCheck stalls = new StallCheck(this, microtasks, settings.stallNanos());
+        this.runner = host == null
+                ? new LoopThread(this, inbox, turns, stalls, isService)
+                : new HostedRunner(this, host, turns, stalls);
+    }
+
+    /** A loop on a daemon thread, for the whole process. */
+    static Loop startService(String name) {
+        return new Loop(Settings.named(name), true).started();
     }
 
     public static Loop start(Settings settings) {
@@ -68,7 +91,7 @@ public final class Loop implements Mailbox {
         // These also load what any task needs, which a process that is out of memory or descriptors could not.
         StackRoom.require();
         Context.EMPTY.run(HeapRoom::keepReserve);
-        runner.thread.start();
+        runner.start();
         return this;
     }
 
@@ -80,7 +103,7 @@ public final class Loop implements Mailbox {
     private static synchronized Loop startShared() {
         Loop loop = shared;
         if (loop == null) {
-            loop = new Loop(Settings.SHARED, true).started();
+            loop = startService("thenable-shared");
             shared = loop;
         }
         return loop;
@@ -128,7 +151,7 @@ public final class Loop implements Mailbox {
             throw new RejectedExecutionException("Event loop " + name() + " already has " + settings.maxQueuedTasks()
                     + " tasks queued. Send them more slowly, or raise EventLoop.builder().maxQueuedTasks(...).");
         }
-        if (!(takesWorkFromCaller() && offerNewWork(task))) {
+        if (!(takesWorkFromCaller() && runner.offer(task, Runner.Sender.EXECUTE))) {
             throw closedError();
         }
     }
@@ -147,21 +170,24 @@ public final class Loop implements Mailbox {
     @Override
     public RejectedExecutionException closedError() {
         return new RejectedExecutionException(
-                "Event loop " + name() + " is closed. Send work before close(), or use another loop.");
+                "Event loop " + name() + (lostHost
+                        ? " is closed, because its host refused a turn. Give it a host that is running and never full."
+                        : " is closed. Send work before close(), or use another loop."));
     }
 
     @Override
     public boolean offer(Runnable task) {
-        boolean queued = inbox.offer(task);
-        runner.sleeper.wake();
-        return queued;
+        return runner.offer(task, Runner.Sender.LIBRARY);
     }
 
     @Override
     public boolean offerNewWork(Runnable task) {
-        boolean queued = inbox.offer(task, true) || (Context.owner().isCleanup() && inbox.offer(task));
-        runner.sleeper.wake();
-        return queued;
+        return runner.offer(task, Runner.Sender.NEW_WORK);
+    }
+
+    boolean enqueue(Runnable task, Runner.Sender sender) {
+        return inbox.offer(task, sender != Runner.Sender.LIBRARY)
+                || (Context.owner().isCleanup() && inbox.offer(task));
     }
 
     // Microtasks
@@ -224,6 +250,11 @@ public final class Loop implements Mailbox {
         return holds;
     }
 
+    /** Runs of {@code repeat}, which a graceful close waits for whatever they wait on (C10). */
+    public WorkCounter repeatedRuns() {
+        return repeatedRuns;
+    }
+
     public Cleanups cleanups() {
         return cleanups;
     }
@@ -256,11 +287,11 @@ public final class Loop implements Mailbox {
 
     /** Makes the loop look again at everything that decides whether, and how long, it rests. */
     void nudge() {
-        runner.sleeper.nudge();
+        runner.nudge();
     }
 
     private void nudgeIfWatchingWork() {
-        if (clock.isVirtual() || !life.isOpen()) {
+        if (clock.isVirtual() || life.watchesPendingWork()) {
             nudge();
         }
     }
@@ -270,14 +301,36 @@ public final class Loop implements Mailbox {
         return life.hasCancelledWork();
     }
 
+    /** Null unless some thread is waiting for this loop to run out of work and stay open. */
+    @Nullable
+    Drains drains() {
+        return this == shared && SHARED_DRAINS.any() ? SHARED_DRAINS : null;
+    }
+
+    /** Whether it will close as soon as no work is pending. */
+    public boolean isDraining() {
+        return life.isDraining();
+    }
+
+    void closeForLostHost() {
+        lostHost = true;
+        beginClosing();
+    }
+
     public void beginClosing() {
         life.requestEnd(0);
     }
 
+    public void close() {
+        if (this != shared) {
+            closeGracefully(0);
+        }
+    }
+
     /** Closes once no work is pending or the grace is over. True if it waited for that, and nothing was cut short. */
-    public boolean close(long graceNanos) {
+    public boolean closeGracefully(long graceNanos) {
         if (this == shared) {
-            return true;
+            return !inLoop() && SHARED_DRAINS.await(graceNanos, this::nudge);
         }
         life.requestEnd(graceNanos);
         return runner.awaitEnd() && !life.cutWorkShort();

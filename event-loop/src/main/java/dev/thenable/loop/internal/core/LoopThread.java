@@ -5,18 +5,17 @@ import dev.thenable.loop.internal.queue.Inbox;
 import dev.thenable.loop.internal.support.Threads;
 
 /** The thread that runs a loop's turns and sleeps between them, and the watchdog's beside it. */
-final class LoopThread {
-    final Thread thread;
-    final Sleeper sleeper;
-
+final class LoopThread implements Runner {
+    private final Thread thread;
+    private final Sleeper sleeper;
     private final Loop loop;
     private final Turns turns;
     private final Watchdog watchdog;
 
-    LoopThread(Loop loop, Inbox inbox, Turns turns, StallCheck stalls, boolean isShared) {
+    LoopThread(Loop loop, Inbox inbox, Turns turns, StallCheck stalls, boolean isService) {
         this.loop = loop;
         this.turns = turns;
-        if (isShared) {
+        if (isService) {
             thread = Threads.service(group -> new ThreadState.Carrier(group, this::run, loop.name()));
         } else {
             thread = new ThreadState.Carrier(null, this::run, loop.name());
@@ -24,6 +23,24 @@ final class LoopThread {
         }
         this.sleeper = new Sleeper(thread, inbox, loop.channels());
         this.watchdog = new Watchdog(loop.name(), stalls, sleeper);
+    }
+
+    @Override
+    public void start() {
+        loop.baton.attach(thread);
+        thread.start();
+    }
+
+    @Override
+    public boolean offer(Runnable task, Sender sender) {
+        boolean queued = loop.enqueue(task, sender);
+        sleeper.wake();
+        return queued;
+    }
+
+    @Override
+    public void nudge() {
+        sleeper.nudge();
     }
 
     private void run() {
@@ -49,8 +66,8 @@ final class LoopThread {
         }
     }
 
-    /** False if the caller is something that the loop's end may be waiting for. */
-    boolean awaitEnd() {
+    @Override
+    public boolean awaitEnd() {
         if (watchdog.isCurrentThread() || !CloseWaits.waitFor(loop, () -> Threads.join(thread))) {
             return false;
         }

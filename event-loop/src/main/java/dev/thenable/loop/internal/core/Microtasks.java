@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** The microtask queue and its drain (O1, O3). Touched on the loop only. */
 final class Microtasks implements Resumptions {
     private static final int JOBS_PER_DRAIN = 100_000;
-    private static final int INITIAL_CAPACITY = 256;
     private static final int RETAINED_CAPACITY = 16_384;
 
-    private final ArrayDeque<Job> afterDrain = new ArrayDeque<>();
-    private @Nullable Job[] ring = new Job[INITIAL_CAPACITY];
+    private final ArrayDeque<Job> afterDrain = new ArrayDeque<>(0);
+    private final int initialCapacity;
+    private @Nullable Job[] ring;
     private int head;
     private int tail;
 
@@ -22,6 +22,12 @@ final class Microtasks implements Resumptions {
 
     private int endOfBudget;
 
+    /** The capacity is a power of two. */
+    Microtasks(int initialCapacity) {
+        this.initialCapacity = initialCapacity;
+        this.ring = new Job[initialCapacity];
+    }
+
     void add(Job job) {
         if (((tail + 1) & (ring.length - 1)) == head) {
             grow(); // first, so that running out of memory or stack loses no job that is queued
@@ -29,7 +35,7 @@ final class Microtasks implements Resumptions {
         @Nullable Job[] jobs = ring;
         jobs[tail] = job;
         tail = (tail + 1) & (jobs.length - 1);
-        if (tail == 0 && jobs.length == INITIAL_CAPACITY) {
+        if (tail == 0 && jobs.length == initialCapacity) {
             ring = jobs.clone(); // keeps it young: under G1 each store into an old array costs a fence
         }
     }
@@ -111,7 +117,7 @@ final class Microtasks implements Resumptions {
             }
         }
         if (ring.length > RETAINED_CAPACITY) {
-            ring = new Job[INITIAL_CAPACITY];
+            ring = new Job[initialCapacity];
             head = tail = 0;
         }
         return true;

@@ -51,6 +51,9 @@ final class StallCheck {
 
     private void report() {
         Thread holder = loop.baton.holder();
+        if (holder == null) {
+            return;
+        }
         StackTraceElement[] stack = holder.getStackTrace();
         String advice = adviceOn(holder);
         if (microtasks.progress() == seen) {

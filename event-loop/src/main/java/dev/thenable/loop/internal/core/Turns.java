@@ -1,11 +1,14 @@
 package dev.thenable.loop.internal.core;
 
+import static dev.thenable.loop.internal.support.Fields.present;
+
 import dev.thenable.loop.internal.channel.ChannelWaits;
 import dev.thenable.loop.internal.queue.Inbox;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.Threads;
 import dev.thenable.loop.internal.timer.Timer;
 import dev.thenable.loop.internal.timer.Timers;
+import org.jspecify.annotations.Nullable;
 
 /** What a loop does in one turn, and how long it may rest before the next (O1, O3, O5). On the loop only. */
 final class Turns {
@@ -13,6 +16,7 @@ final class Turns {
     private final Inbox inbox;
     private final Microtasks microtasks;
     private final Clock clock;
+    private final int stepsPerCall;
 
     /** A drain has used up its budget, and the rest of this turn runs without draining (O3). */
     private boolean microtasksWait;
@@ -20,36 +24,72 @@ final class Turns {
     /** That happened mid-turn, so newer tasks and timers are still owed theirs before the next drain. */
     private boolean turnOwed;
 
-    Turns(Loop loop, Inbox inbox, Microtasks microtasks, Clock clock) {
+    // What is left of the turn under way, which a hosted loop spreads over several of its host's tasks (H1).
+    private boolean midTurn;
+    private long tasksLeft;
+    private long timersDueBy;
+    private long timersSetEarlier;
+    private int channelsLeft;
+
+    Turns(Loop loop, Inbox inbox, Microtasks microtasks, Clock clock, int stepsPerCall) {
         this.loop = loop;
         this.inbox = inbox;
         this.microtasks = microtasks;
         this.clock = clock;
+        this.stepsPerCall = stepsPerCall;
+    }
+
+    /** Runs a turn, or goes on with one, for up to the number of steps that it was given. */
+    void runTurn() {
+        int start = microtasks.progress();
+        if (!midTurn) {
+            beginTurn();
+        }
+        do {
+            Runnable task = nextOfTurn();
+            if (task == null) {
+                midTurn = false;
+                loop.laterChecks().runDue();
+                return;
+            }
+            runTask(task);
+        } while (microtasks.progress() - start < stepsPerCall);
     }
 
     /** The time is read first, so every task queued before a timer fell due runs before it (O1). */
-    void runTurn() {
-        Timers timers = loop.timers();
-        long now = timers.isEmpty() ? 0 : clock.now();
-        long timersSetEarlier = timers.mark();
-        int readyChannels = loop.channels().poll();
-        runQueuedTasks();
-        for (Timer timer; loop.life.firesTimers() && (timer = timers.pollDue(now, timersSetEarlier)) != null; ) {
-            Timer due = timer;
-            runTask(() -> timers.fire(due));
-        }
-        for (; readyChannels > 0; readyChannels--) {
-            runTask(loop.channels().takeReady());
-        }
-        loop.laterChecks().runDue();
+    private void beginTurn() {
+        timersDueBy = loop.timers().isEmpty() ? 0 : clock.now();
+        timersSetEarlier = loop.timers().mark();
+        channelsLeft = loop.channels().poll();
+        beginTasks();
+        midTurn = true;
     }
 
     /** Tasks that these add wait for the next turn, so they can't starve the timers. */
-    void runQueuedTasks() {
+    private void beginTasks() {
         microtasksWait = turnOwed || !microtasks.drain(loop);
         turnOwed = false;
-        for (long queued = inbox.size(); queued > 0; queued--) {
-            runTask(inbox.take());
+        tasksLeft = inbox.size();
+    }
+
+    private @Nullable Runnable nextOfTurn() {
+        if (tasksLeft > 0) {
+            tasksLeft--;
+            return inbox.take();
+        }
+        Timers timers = loop.timers();
+        Timer due = loop.life.firesTimers() ? timers.pollDue(timersDueBy, timersSetEarlier) : null;
+        if (due != null) {
+            return () -> timers.fire(due);
+        }
+        return channelsLeft-- > 0 && loop.channels().hasReady() ? loop.channels().takeReady() : null;
+    }
+
+    /** For closing: the tasks alone, all in one call. */
+    void runQueuedTasks() {
+        beginTasks();
+        while (tasksLeft > 0) {
+            runTask(present(nextOfTurn()));
         }
     }
 
@@ -76,7 +116,7 @@ final class Turns {
         Timers timers = loop.timers();
         ChannelWaits channels = loop.channels();
         boolean held = loop.holds().any(); // before the queue: work sends its outcome, and then lets go
-        if (!microtasks.isDrained() || channels.hasReady()) {
+        if (midTurn || !microtasks.isDrained() || channels.hasReady()) {
             return 0;
         }
         long queued = inbox.size();

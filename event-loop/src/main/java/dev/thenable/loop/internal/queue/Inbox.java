@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * also keeps the size and detects a closed loop, and then fills that number's slot in a chain of arrays.
  */
 public final class Inbox {
-    private static final int CHUNK_SIZE = 1024;
     private static final int SMALL_BATCH = 256;
     private static final int HEAD_START_SPINS = 128;
     private static final VarHandle COUNT = Fields.handle(MethodHandles.lookup(), End.class, "count", long.class);
@@ -19,19 +18,20 @@ public final class Inbox {
 
     private static final class Chunk {
         final long first;
-        final @Nullable Object[] slots = new Object[CHUNK_SIZE];
+        final @Nullable Object[] slots;
         volatile @Nullable Chunk next;
 
-        Chunk(long first) {
+        Chunk(long first, int size) {
             this.first = first;
+            this.slots = new Object[size];
         }
 
         /** This chunk or a later one, made if need be. */
         Chunk holding(long number) {
             Chunk chunk = this;
-            while (number >= chunk.first + CHUNK_SIZE) {
+            while (number >= chunk.first + slots.length) {
                 if (chunk.next == null) {
-                    NEXT.compareAndSet(chunk, null, new Chunk(chunk.first + CHUNK_SIZE));
+                    NEXT.compareAndSet(chunk, null, new Chunk(chunk.first + slots.length, slots.length));
                 }
                 chunk = Fields.present(chunk.next);
             }
@@ -71,11 +71,16 @@ public final class Inbox {
     }
 
     /** Written on the loop only. */
-    private final End head = new PaddedEnd(new Chunk(0));
+    private final End head;
 
-    private final End tail = new PaddedEnd(head.chunk);
+    private final End tail;
 
     private volatile boolean refusesNewWork;
+
+    public Inbox(int chunkSize) {
+        head = new PaddedEnd(new Chunk(0, chunkSize));
+        tail = new PaddedEnd(head.chunk);
+    }
 
     /** Adds a task of the library's own, unless the queue is sealed. */
     public boolean offer(Runnable task) {

@@ -11,11 +11,11 @@ import java.util.function.Consumer;
 public final class ErrorReporter {
     private static volatile boolean loggingIsSetUp;
 
-    private final String heading;
+    private final String loopName;
     private volatile Consumer<Throwable> handler = this::log;
 
     public ErrorReporter(String loopName) {
-        this.heading = "Unhandled error on event loop " + loopName;
+        this.loopName = loopName;
         ExitHook.prepare();
     }
 
@@ -37,7 +37,7 @@ public final class ErrorReporter {
     private void log(Throwable error) {
         try {
             if (!ExitHook.isJvmExiting() && (loggingIsSetUp || canOpenFiles())) {
-                System.getLogger("dev.thenable").log(Level.ERROR, heading, error);
+                System.getLogger("dev.thenable").log(Level.ERROR, heading(), error);
                 loggingIsSetUp = true;
                 return;
             }
@@ -45,6 +45,10 @@ public final class ErrorReporter {
             // The report matters more than where it goes.
         }
         print(error);
+    }
+
+    private String heading() {
+        return "Unhandled error on event loop " + loopName;
     }
 
     /** The JDK's logging reads its settings on first use. If it can't, it drops every record from then on, in silence. */
@@ -61,7 +65,7 @@ public final class ErrorReporter {
     @SuppressWarnings("CatchAndPrintStackTrace")
     private void print(Throwable error) {
         try {
-            System.err.println(heading);
+            System.err.println(heading());
             error.printStackTrace();
         } catch (Throwable ignored) {
             // There is nobody left to tell.

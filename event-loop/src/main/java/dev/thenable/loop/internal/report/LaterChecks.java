@@ -39,7 +39,7 @@ public final class LaterChecks {
     // Guarded by this. There is no queue while there are no entries, so a burst leaves no large array behind.
     private @Nullable PriorityQueue<Entry> entries;
     private int purgeSize = MIN_PURGE_SIZE;
-    private long added;
+    private long entered;
     private boolean hooked;
     private boolean closed;
 
@@ -58,7 +58,16 @@ public final class LaterChecks {
         }
     }
 
-    private synchronized boolean tryAdd(Check check, ErrorReporter reportTo, long deadline) {
+    /** Wakes the loop outside the lock, since that may call its host. */
+    private boolean tryAdd(Check check, ErrorReporter reportTo, long deadline) {
+        boolean added = enter(check, reportTo, deadline);
+        if (added && nextDeadline == deadline) {
+            wakeLoop.run();
+        }
+        return added;
+    }
+
+    private synchronized boolean enter(Check check, ErrorReporter reportTo, long deadline) {
         if (closed) {
             return false;
         }
@@ -68,15 +77,12 @@ public final class LaterChecks {
             entries.removeIf(entry -> !entry.check.isNeeded());
             purgeSize = Math.max(MIN_PURGE_SIZE, entries.size() * 2);
         }
-        entries.add(new Entry(check, reportTo, deadline, added++));
+        entries.add(new Entry(check, reportTo, deadline, entered++));
         if (!hooked && check.runsEarly()) {
             hooked = true;
             ExitHook.add(atExit);
         }
-        if (deadline < nextDeadline) {
-            nextDeadline = deadline;
-            wakeLoop.run();
-        }
+        nextDeadline = Math.min(nextDeadline, deadline);
         return true;
     }
 

@@ -3,6 +3,8 @@ package dev.thenable.loop.internal.support;
 import static dev.thenable.loop.internal.support.Fields.present;
 
 import java.security.PrivilegedAction;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,15 @@ public final class Threads {
         thread.setDaemon(true);
         thread.setContextClassLoader(Threads.class.getClassLoader());
         return thread;
+    }
+
+    /** Whether an executor says that it will run nothing more. A container's executor refuses to tell. */
+    public static boolean hasTerminated(Executor executor) {
+        try {
+            return executor instanceof ExecutorService service && service.isTerminated();
+        } catch (IllegalStateException | UnsupportedOperationException managed) {
+            return false;
+        }
     }
 
     /** A flag left set would fail the next handler's I/O, and keep an idle thread from sleeping. */

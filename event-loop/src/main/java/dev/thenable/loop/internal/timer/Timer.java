@@ -47,6 +47,11 @@ public abstract class Timer {
     /** What it is for, in a dump. */
     protected abstract String describe();
 
+    /** Whether it is no work to wait for when the loop closes gracefully. */
+    protected boolean isDaemon() {
+        return false;
+    }
+
     /** Called in place of {@link #fire} when the loop closes first (L1). */
     protected void dropped() {}
 

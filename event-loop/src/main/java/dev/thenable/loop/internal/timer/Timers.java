@@ -19,7 +19,7 @@ public final class Timers {
     private final Clock clock;
     private final TimerQueue queue = new TimerQueue();
     private final AtomicInteger oneShots = new AtomicInteger();
-    private final AtomicInteger intervals = new AtomicInteger();
+    private final AtomicInteger background = new AtomicInteger();
     private long nextSequence;
 
     public Timers(Mailbox loop, Clock clock) {
@@ -49,14 +49,14 @@ public final class Timers {
     }
 
     void count(Timer timer, int change) {
-        (timer.period == 0 ? oneShots : intervals).addAndGet(change);
+        (timer.period == 0 && !timer.isDaemon() ? oneShots : background).addAndGet(change);
     }
 
     public int size() {
-        return oneShots.get() + intervals.get();
+        return oneShots.get() + background.get();
     }
 
-    /** An interval never finishes, so it is no work to wait for. */
+    /** Leaves out daemons, and intervals, which never finish. */
     public boolean hasOneShots() {
         return oneShots.get() > 0;
     }

@@ -1,17 +1,18 @@
 package dev.thenable.promise.internal.bridge;
 
+import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
-import dev.thenable.promise.internal.kernel.Listener;
 import dev.thenable.promise.internal.kernel.Outcomes;
-import dev.thenable.promise.internal.kernel.UserCode;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -48,41 +49,30 @@ public final class Bridges {
     }
 
     public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(Cell<T> promise) {
-        CompletableFuture<T> future = new CompletableFuture<>();
-        Runnable withdraw = export(
-                promise,
-                outcome -> outcome instanceof Failure failure
-                        ? future.completeExceptionally(failure.error)
-                        : future.complete(Outcomes.<T>value(outcome)));
+        Loop here = Loop.here();
+        return Bridges.<T>export(here, complete -> Export.to(here, promise, complete));
+    }
+
+    public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(
+            Cell<T> promise, Executor completer) {
+        Loop loop = completer instanceof EventLoop ? Loop.behind(completer) : Loop.here();
+        return Bridges.<T>export(loop, complete -> Export.through(completer, promise, complete));
+    }
+
+    /** A future that may need the given loop to run before it can complete. */
+    private static <T extends @Nullable Object> CompletableFuture<T> export(
+            @Nullable Loop needs, Function<Predicate<Object>, Runnable> attach) {
+        CompletableFuture<T> future = needs == null ? new CompletableFuture<T>() : new LoopFuture<T>(needs);
+        Runnable withdraw = attach.apply(outcome -> outcome instanceof Failure failure
+                ? future.completeExceptionally(failure.error)
+                : future.complete(Outcomes.<T>value(outcome)));
         var unused = future.whenComplete((value, error) -> withdraw.run());
         return future;
     }
 
     public static <T extends @Nullable Object> io.vavr.concurrent.Future<T> toVavrFuture(Cell<T> promise) {
         io.vavr.concurrent.Promise<T> target = io.vavr.concurrent.Promise.make();
-        Runnable withdraw = export(promise, outcome -> target.tryComplete(Outcomes.<T>toTry(outcome)));
+        Runnable withdraw = Export.to(Loop.here(), promise, outcome -> target.tryComplete(Outcomes.<T>toTry(outcome)));
         return target.future().onComplete(result -> withdraw.run());
-    }
-
-    /**
-     * Makes a foreign future a consumer of the promise.
-     *
-     * @param complete false if the future was cancelled or completed from outside
-     * @return what withdraws it, and does nothing once it has the outcome
-     */
-    private static Runnable export(Cell<?> promise, Predicate<Object> complete) {
-        Object outcome = promise.peek();
-        if (outcome != null) {
-            promise.claim();
-            var unused = complete.test(outcome);
-            return () -> {};
-        }
-        Listener<@Nullable Object> listener = new Listener<>(UserCode.<@Nullable Object>callback((value, error) -> {
-            if (!complete.test(promise.outcome())) {
-                promise.unclaim();
-            }
-        }));
-        promise.attach(listener);
-        return () -> Cancellation.withdrawNow(listener, null);
     }
 }

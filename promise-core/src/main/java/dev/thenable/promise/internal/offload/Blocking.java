@@ -13,7 +13,7 @@ import dev.thenable.promise.internal.kernel.Outcomes;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** One piece of work on an executor's thread, which cancelling interrupts (C3). */
+/** One piece of work on an executor's thread, which cancelling interrupts (C3) or leaves alone (C9). */
 public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     /** Keeps an interrupt from reaching the thread's next task. */
     private final Object lock = new Object();
@@ -28,13 +28,25 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     private @Nullable Thread runner;
     private boolean interrupted;
 
-    private Blocking(Work<?> work) {
+    private final boolean interruptible;
+
+    private Blocking(Work<?> work, boolean interruptible) {
         this.work = work;
+        this.interruptible = interruptible;
     }
 
     public static <T extends @Nullable Object> Promise<T> start(Work<?> work, Executor executor) {
+        return start(work, executor, true);
+    }
+
+    public static <T extends @Nullable Object> Promise<T> startUninterruptibly(Work<?> work, Executor executor) {
+        return start(work, executor, false);
+    }
+
+    private static <T extends @Nullable Object> Promise<T> start(
+            Work<?> work, Executor executor, boolean interruptible) {
         StackRoom.require();
-        Blocking<T> promise = new Blocking<>(work);
+        Blocking<T> promise = new Blocking<>(work, interruptible);
         Ticket ticket = new Ticket(promise, executor);
         promise.ticket = ticket;
         try {
@@ -80,9 +92,14 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
         Ticket queued = ticket;
         if (queued != null && queued.withdraw()) {
             finishWork(Outcomes.NULL);
-        } else if (interruptRunner()) {
+        } else if (interruptible && interruptRunner()) {
             reportIfOverdue(stopped);
         }
+    }
+
+    @Override
+    boolean isDisturbedByStopping() {
+        return interruptible;
     }
 
     private boolean interruptRunner() {

@@ -10,12 +10,14 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pool behind {@code Promise.blocking}. It takes an idle thread, else starts one, and queues only when it has all
+ * A pool for work that may block. It takes an idle thread, else starts one, and queues only when it has all
  * it may have. A {@code ThreadPoolExecutor} can't be set up like that, nor let go of a queued task in constant time.
  */
 final class BlockingPool implements Executor {
-    private static final int MAX_THREADS = 512;
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final String namePrefix;
+    private final int maxThreads;
 
     // Guarded by this. A monitor, because a virtual thread that parks on a lock with a deep stack overflows.
     private final Set<Runnable> queue = new LinkedHashSet<>();
@@ -26,12 +28,17 @@ final class BlockingPool implements Executor {
 
     private int started;
 
+    BlockingPool(String namePrefix, int maxThreads) {
+        this.namePrefix = namePrefix;
+        this.maxThreads = maxThreads;
+    }
+
     @Override
     public void execute(Runnable task) {
         int number = enqueue(task);
         if (number != 0) {
             try {
-                Threads.service("thenable-blocking-" + number, this::work).start();
+                Threads.service(namePrefix + number, this::work).start();
             } catch (Throwable noThread) {
                 forgetThread();
                 throw noThread;
@@ -42,7 +49,7 @@ final class BlockingPool implements Executor {
     /** Returns the number of the thread to start, or 0 for none. */
     private synchronized int enqueue(Runnable task) {
         queue.add(task);
-        if (idle >= queue.size() || threads == MAX_THREADS) {
+        if (idle >= queue.size() || threads == maxThreads) {
             notify();
             return 0;
         }

@@ -84,5 +84,13 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
 
     /** Stopped work fails in ways of its own, such as an {@code SQLException} for an interrupt. That is no news. */
     @Override
-    public final void failedTooLate(Failure failure) {}
+    public final void failedTooLate(Failure failure) {
+        if (!isDisturbedByStopping()) {
+            super.failedTooLate(failure);
+        }
+    }
+
+    boolean isDisturbedByStopping() {
+        return true;
+    }
 }

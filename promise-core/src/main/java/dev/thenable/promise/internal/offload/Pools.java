@@ -9,7 +9,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The library's process-wide pools. Their threads are daemons that start on demand and end when idle. */
 public final class Pools {
-    public static final Executor BLOCKING = new BlockingPool();
+    public static final Executor BLOCKING = new BlockingPool("thenable-blocking-", 512);
+
+    /** Has no limit, so that a dependent of one exported future that blocks holds up no other (B1). */
+    public static final Executor COMPLETERS = new BlockingPool("thenable-future-", Integer.MAX_VALUE);
+
     public static final ForkJoinPool COMPUTE = computePool();
 
     private Pools() {}

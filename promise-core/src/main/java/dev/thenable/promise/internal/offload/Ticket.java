@@ -3,6 +3,7 @@ package dev.thenable.promise.internal.offload;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
+import dev.thenable.loop.internal.support.Threads;
 import dev.thenable.promise.internal.kernel.Failure;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -79,13 +80,7 @@ final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, Lat
     @Override
     public void run(ErrorReporter errors) {
         Blocking<?> queued = work.get();
-        boolean dropped;
-        try {
-            dropped = ((ExecutorService) executor).isTerminated();
-        } catch (IllegalStateException | UnsupportedOperationException managed) {
-            return; // a container's executor does not tell
-        }
-        if (dropped) {
+        if (Threads.hasTerminated(executor)) {
             cancel(false);
         } else if (queued != null) {
             queued.loop().laterChecks().add(this, RECHECK_NANOS);

@@ -19,6 +19,15 @@ public final class Sleep extends Cell<@Nullable Void> {
     }
 
     public static Sleep start(Loop loop, long delayNanos) {
+        return start(loop, delayNanos, false);
+    }
+
+    /** One that a graceful close does not wait for. */
+    static Sleep asDaemon(Loop loop, long delayNanos) {
+        return start(loop, delayNanos, true);
+    }
+
+    private static Sleep start(Loop loop, long delayNanos, boolean daemon) {
         StackRoom.require();
         Sleep sleep = new Sleep(loop);
         Timer timer = new Timer(loop.timers(), 0) {
@@ -30,7 +39,12 @@ public final class Sleep extends Cell<@Nullable Void> {
 
             @Override
             protected String describe() {
-                return "sleep";
+                return daemon ? "pause of repeat" : "sleep";
+            }
+
+            @Override
+            protected boolean isDaemon() {
+                return daemon;
             }
 
             @Override

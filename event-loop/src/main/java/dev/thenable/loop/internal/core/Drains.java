@@ -1,0 +1,66 @@
+package dev.thenable.loop.internal.core;
+
+import dev.thenable.loop.internal.support.Clock;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+
+/** Threads that wait for the shared loop to have no work pending, which is all that closing it gracefully does (L1). */
+final class Drains {
+    /** How long a loop gets to answer once the grace is over. One that takes longer is busy, so it has work. */
+    private static final long ANSWER_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private record Drain(long deadline, CompletableFuture<Boolean> drained) {}
+
+    private final List<Drain> waiting = new CopyOnWriteArrayList<>();
+
+    boolean any() {
+        return !waiting.isEmpty();
+    }
+
+    /** Off the loop. Waits through interrupts, as closing does. */
+    boolean await(long graceNanos, Runnable nudge) {
+        Drain drain = new Drain(Clock.REAL.after(graceNanos), new CompletableFuture<>());
+        waiting.add(drain);
+        try {
+            nudge.run();
+            if (!isAnswered(drain, drain.deadline)) {
+                nudge.run();
+            }
+            return isAnswered(drain, Clock.REAL.after(ANSWER_NANOS)) && drain.drained.join();
+        } finally {
+            waiting.remove(drain);
+        }
+    }
+
+    private static boolean isAnswered(Drain drain, long deadline) {
+        boolean interrupted = false;
+        for (long left; !drain.drained.isDone() && (left = Clock.REAL.until(deadline)) > 0; ) {
+            try {
+                drain.drained.get(left, TimeUnit.NANOSECONDS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            } catch (ExecutionException | TimeoutException notYet) {
+                // The clock says whether to go on.
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return drain.drained.isDone();
+    }
+
+    /** On the loop, between turns. */
+    void answer(BooleanSupplier hasPendingWork) {
+        for (Drain drain : waiting) {
+            boolean idle = !hasPendingWork.getAsBoolean();
+            if (idle || Clock.REAL.until(drain.deadline) <= 0) {
+                drain.drained.complete(idle);
+            }
+        }
+    }
+}

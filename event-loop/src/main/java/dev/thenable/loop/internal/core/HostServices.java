@@ -1,0 +1,56 @@
+package dev.thenable.loop.internal.core;
+
+import dev.thenable.loop.internal.channel.ChannelWaits;
+import dev.thenable.loop.internal.support.Threads;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The few daemon threads that all hosted loops share (H3). Each starts on first use. */
+final class HostServices {
+    private static final long IDLE_SECONDS = 10;
+
+    /** Asks for turns when timers are due, and runs no code but a host's {@code execute}. */
+    static final ScheduledExecutorService ALARMS = scheduler("thenable-host-alarms");
+
+    /** Takes the samples of stall checks. Apart from the alarms, since it runs error handlers. */
+    static final ScheduledExecutorService WATCHDOG = scheduler("thenable-host-watchdog");
+
+    /** Run the turns of loops whose host has refused them, or would run them inside a call that must not (T2). */
+    static final Executor STAND_INS = standIns();
+
+    private static @Nullable Loop selecting;
+
+    private HostServices() {}
+
+    /** The waits of a loop that does nothing but select for the hosted ones. */
+    static synchronized ChannelWaits channels() {
+        if (selecting == null) {
+            selecting = Loop.startService("thenable-host-channels");
+        }
+        return selecting.channels();
+    }
+
+    private static ScheduledExecutorService scheduler(String name) {
+        var scheduler = new ScheduledThreadPoolExecutor(1, task -> Threads.service(name, task));
+        scheduler.setRemoveOnCancelPolicy(true);
+        return scheduler;
+    }
+
+    private static Executor standIns() {
+        int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
+        var pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> Threads.service("thenable-host-stand-in", task));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+}

@@ -1,0 +1,90 @@
+package dev.thenable.promise.internal.operator;
+
+import static dev.thenable.loop.internal.support.Fields.present;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Follower;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Waits in turn on a pause and on a run, so it holds one object however many rounds there are (C10). */
+public final class Repeating extends Follower<@Nullable Void> {
+    private static final Cell<?> NO_PAUSE = Cell.fulfilled(null);
+    private static final long MIN_POSTPONEMENT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final long pauseNanos;
+
+    /** Null once settled. On the loop only, like the other fields. */
+    private @Nullable Callable<? extends Promise<?>> run;
+
+    private final Owner owner = Context.owner();
+    private boolean running;
+
+    private Repeating(Loop loop, long pauseNanos, Callable<? extends Promise<?>> run) {
+        super(loop);
+        this.pauseNanos = pauseNanos;
+        this.run = run;
+    }
+
+    public static Promise<@Nullable Void> start(long pauseNanos, Callable<? extends Promise<?>> run) {
+        Repeating promise = new Repeating(Loop.current(), pauseNanos, run);
+        NO_PAUSE.attach(promise);
+        return promise;
+    }
+
+    @Override
+    protected @Nullable Job react(Cell<?> settled, Loop here) {
+        boolean ran = running;
+        endRun();
+        if (settled.outcome() instanceof Failure || !isPending()) {
+            run = null;
+            return passOn(settled, here);
+        }
+        if (ran) {
+            pause(pauseNanos).attach(this);
+        } else if (settled != NO_PAUSE && here.isDraining() && here.repeatedRuns().any()) {
+            // Or jobs that overlap each other would leave closing no moment without a run.
+            pause(Math.max(pauseNanos, MIN_POSTPONEMENT_NANOS)).attach(this);
+        } else {
+            beginRun().attach(this);
+        }
+        return null;
+    }
+
+    private Cell<?> pause(long nanos) {
+        Sleep pause = Sleep.asDaemon(loop(), nanos);
+        pause.passTo(owner);
+        return pause;
+    }
+
+    private Cell<?> beginRun() {
+        running = true;
+        loop().repeatedRuns().begin();
+        try {
+            return toFollow(present(run).call());
+        } catch (Throwable error) {
+            return Cell.rejected(error, loop());
+        }
+    }
+
+    private void endRun() {
+        if (running) {
+            running = false;
+            loop().repeatedRuns().end();
+        }
+    }
+
+    /** Any thread, which has just withdrawn this promise and so owns its fields. */
+    @Override
+    protected void withdrawn() {
+        run = null;
+        endRun();
+    }
+}
