@@ -70,19 +70,26 @@ final class Instructions {
         return new VarInsnNode(type.getOpcode(Opcodes.ISTORE), slot);
     }
 
-    /** From lists with an entry for each slot. A frame has only one for a long or a double. */
-    static FrameNode frame(List<Object> locals, List<Object> stack) {
-        Object[] localTypes = withoutSecondHalves(locals).toArray();
-        Object[] stackTypes = withoutSecondHalves(stack).toArray();
-        return new FrameNode(Opcodes.F_NEW, localTypes.length, localTypes, stackTypes.length, stackTypes);
+    /** With an empty stack, from a list with an entry for each slot. A frame has only one for a long or a double. */
+    static FrameNode frame(List<Object> slots) {
+        List<Object> locals = new ArrayList<>();
+        for (int slot = 0; slot < slots.size(); slot += size(slots.get(slot))) {
+            locals.add(slots.get(slot));
+        }
+        return new FrameNode(Opcodes.F_NEW, locals.size(), locals.toArray(), 0, new Object[0]);
     }
 
-    static List<Object> withoutSecondHalves(List<Object> slots) {
-        List<Object> values = new ArrayList<>();
-        for (int slot = 0; slot < slots.size(); slot += size(slots.get(slot))) {
-            values.add(slots.get(slot));
+    static Type typeOf(Object frameType) {
+        if (Opcodes.INTEGER.equals(frameType)) {
+            return Type.INT_TYPE;
+        } else if (Opcodes.LONG.equals(frameType)) {
+            return Type.LONG_TYPE;
+        } else if (Opcodes.FLOAT.equals(frameType)) {
+            return Type.FLOAT_TYPE;
+        } else if (Opcodes.DOUBLE.equals(frameType)) {
+            return Type.DOUBLE_TYPE;
         }
-        return values;
+        return Type.getObjectType(frameType instanceof String name ? name : RuntimeNames.OBJECT);
     }
 
     static int size(Object frameType) {

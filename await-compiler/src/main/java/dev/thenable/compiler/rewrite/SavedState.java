@@ -15,27 +15,18 @@ final class SavedState {
     final InsnList restore = new InsnList();
 
     private final int frame;
-    private final int scratch;
     private final Holders holders;
     private int references;
     private int primitives;
 
-    SavedState(int frame, int scratch, Holders holders) {
+    SavedState(int frame, Holders holders) {
         this.frame = frame;
-        this.scratch = scratch;
         this.holders = holders;
-    }
-
-    /** For each value on the stack, from the top. */
-    void operand(Object frameType) {
-        Type type = typeOf(frameType);
-        save.add(Instructions.store(type, scratch));
-        restore.insert(Opcodes.NULL.equals(frameType) ? zero(type) : keep(type, scratch));
     }
 
     /** A local that is not kept still gets a value, because later frames may say that it has one. */
     void local(Object frameType, int slot, boolean kept) {
-        Type type = typeOf(frameType);
+        Type type = Instructions.typeOf(frameType);
         restore.add(kept && !Opcodes.NULL.equals(frameType) ? keep(type, slot) : zero(type));
         restore.add(Instructions.store(type, slot));
     }
@@ -86,18 +77,5 @@ final class SavedState {
                     default -> Opcodes.ACONST_NULL;
                 }));
         return code;
-    }
-
-    private static Type typeOf(Object frameType) {
-        if (Opcodes.INTEGER.equals(frameType)) {
-            return Type.INT_TYPE;
-        } else if (Opcodes.LONG.equals(frameType)) {
-            return Type.LONG_TYPE;
-        } else if (Opcodes.FLOAT.equals(frameType)) {
-            return Type.FLOAT_TYPE;
-        } else if (Opcodes.DOUBLE.equals(frameType)) {
-            return Type.DOUBLE_TYPE;
-        }
-        return Type.getObjectType(frameType instanceof String name ? name : RuntimeNames.OBJECT);
     }
 }

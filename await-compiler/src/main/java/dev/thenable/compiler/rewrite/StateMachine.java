@@ -3,7 +3,9 @@ package dev.thenable.compiler.rewrite;
 import static dev.thenable.compiler.rewrite.RuntimeNames.FRAME;
 import static dev.thenable.compiler.rewrite.RuntimeNames.onFrame;
 
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,14 +32,15 @@ import org.objectweb.asm.tree.VarInsnNode;
  * <pre>
  *           switch (frame.position()) { case 1: goto restore1; default: goto start; }
  * begin1:   if (!frame.beginAwait(promise)) goto end1;
- *           save the stack and the locals; return frame.suspend(1, place);
+ *           save the locals; return frame.suspend(1, place);
  * restore1: take them back; goto end1;
  * start:    the user's code, in which the await has become:
- *           goto begin1;
- * end1:     frame.endAwait()
+ *           move the stack into locals; goto begin1;
+ * end1:     move it back; frame.endAwait()
  * </pre>
  *
- * All branching that is not the user's stands before the first line number, so coverage tools leave it out (W6).
+ * All branching that is not the user's stands before the first line number, so coverage tools leave it out (W6). The
+ * stack is empty at each jump, because HotSpot gives up compiling a method whose hot backward jump has operands.
  */
 final class StateMachine {
     /** The frame, a slot's number and a long, above the user's operands. */
@@ -51,7 +54,7 @@ final class StateMachine {
     /** The types of the receiver and the lambda's own parameters. The frame is passed in the slot after them. */
     private final List<Object> parameters;
 
-    /** The slot that the frame is moved to, beyond the user's. Two scratch slots follow it. */
+    /** The slot that the frame is moved to, beyond the user's. At a wait, the operand stack is kept after it. */
     private final int frame;
 
     private final InsnList prologue = new InsnList();
@@ -92,7 +95,7 @@ final class StateMachine {
         method.signature = null;
         method.parameters = null;
         method.visibleParameterAnnotations = method.invisibleParameterAnnotations = null;
-        method.maxLocals = frame + 3;
+        method.maxLocals = Math.max(method.maxLocals, frame + 1);
         method.maxStack += EXTRA_STACK;
     }
 
@@ -114,22 +117,25 @@ final class StateMachine {
         for (int i = 0; i < restores.length; i++) {
             split(points.get(i), i + 1, restores[i], liveness);
         }
-        mark(prologue, start, parameters, List.of());
+        mark(prologue, start, withFrameSlot(parameters));
         prologue.add(new InsnNode(Opcodes.NOP)); // the user's first instruction may have a frame of its own
         method.instructions.insert(prologue);
     }
 
     private void split(Point point, int position, LabelNode restore, Liveness liveness) {
         Wait wait = point.at;
-        List<Object> locals = point.types.locals();
         List<Object> stack = point.types.stack();
-        List<Object> stackBelow = stack.subList(0, stack.size() - wait.kind().operands);
-        SavedState state = saveAndRestore(point, stackBelow, liveness);
+        int below = stack.size() - wait.kind().operands;
+        List<Object> locals = withFrameSlot(point.types.locals());
+        locals.addAll(stack);
+        List<Object> localsAtEnd = locals.subList(0, frame + 1 + below);
+        SavedState state = saveAndRestore(localsAtEnd, point.kept, liveness);
         LabelNode begin = new LabelNode();
         LabelNode end = new LabelNode();
+        method.maxLocals = Math.max(method.maxLocals, locals.size());
 
-        mark(prologue, begin, locals, stack);
-        prologue.add(wait.begin(frame, frame + 1));
+        mark(prologue, begin, locals);
+        prologue.add(wait.begin(frame, frame + 1 + stack.size()));
         prologue.add(new JumpInsnNode(Opcodes.IFEQ, end));
         prologue.add(state.save);
         prologue.add(new VarInsnNode(Opcodes.ALOAD, frame));
@@ -138,32 +144,41 @@ final class StateMachine {
         prologue.add(onFrame("suspend", "(ILjava/lang/String;)Ljava/lang/Object;"));
         prologue.add(new InsnNode(Opcodes.ARETURN));
 
-        mark(prologue, restore, parameters, List.of());
+        mark(prologue, restore, withFrameSlot(parameters));
         prologue.add(state.restore);
         prologue.add(new JumpInsnNode(Opcodes.GOTO, end));
 
         InsnList inPlace = new InsnList();
         inPlace.add(new JumpInsnNode(Opcodes.GOTO, begin));
-        mark(inPlace, end, locals, stackBelow);
+        mark(inPlace, end, localsAtEnd);
+        for (int depth = 0; depth < stack.size(); depth += Instructions.size(stack.get(depth))) {
+            Type type = Instructions.typeOf(stack.get(depth));
+            inPlace.insert(Instructions.store(type, frame + 1 + depth));
+            if (depth < below) {
+                inPlace.add(Instructions.load(type, frame + 1 + depth));
+            }
+        }
         inPlace.add(wait.end(frame));
         method.instructions.insert(wait.call(), inPlace);
         method.instructions.remove(wait.call());
     }
 
-    private SavedState saveAndRestore(Point point, List<Object> stack, Liveness liveness) {
-        SavedState state = new SavedState(frame, frame + 1, holders);
-        List<Object> operands = Instructions.withoutSecondHalves(stack);
-        for (int i = operands.size() - 1; i >= 0; i--) {
-            state.operand(operands.get(i));
-        }
-        List<Object> locals = point.types.locals();
+    private SavedState saveAndRestore(List<Object> locals, BitSet kept, Liveness liveness) {
+        SavedState state = new SavedState(frame, holders);
         for (int slot = 0; slot < locals.size(); slot++) {
-            boolean passedAgain = slot < parameters.size() && !liveness.isWritten(slot);
+            boolean passedAgain = slot == frame || (slot < parameters.size() && !liveness.isWritten(slot));
             if (!passedAgain && !Opcodes.TOP.equals(locals.get(slot))) {
-                state.local(locals.get(slot), slot, point.kept.get(slot));
+                state.local(locals.get(slot), slot, slot > frame || kept.get(slot));
             }
         }
         return state;
+    }
+
+    private List<Object> withFrameSlot(List<Object> locals) {
+        List<Object> all = new ArrayList<>(locals);
+        all.addAll(Collections.nCopies(frame - locals.size(), Opcodes.TOP));
+        all.add(FRAME);
+        return all;
     }
 
     private String placeOf(Wait wait) {
@@ -176,10 +191,8 @@ final class StateMachine {
     }
 
     /** Adds a jump's target, with the types that hold there. */
-    private void mark(InsnList code, LabelNode label, List<Object> locals, List<Object> stack) {
-        FrameNode types = Instructions.frame(locals, stack);
-        addFrameSlot(types);
+    private static void mark(InsnList code, LabelNode label, List<Object> locals) {
         code.add(label);
-        code.add(types);
+        code.add(Instructions.frame(locals));
     }
 }

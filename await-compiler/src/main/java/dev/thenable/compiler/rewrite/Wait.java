@@ -59,46 +59,36 @@ record Wait(Kind kind, AbstractInsnNode call) {
                 && isCall(before(iterator), RuntimeNames.STREAM, "awaitEach");
     }
 
-    /** Takes the operands, and leaves whether to suspend. */
-    InsnList begin(int frame, int scratch) {
+    /** Leaves whether to suspend. What was on the stack is in the locals just below {@code endOfStack}. */
+    InsnList begin(int frame, int endOfStack) {
         InsnList code = new InsnList();
-        if (kind == Kind.HAS_NEXT) {
-            code.add(new InsnNode(Opcodes.DUP));
-        } else if (kind == Kind.EMIT) {
-            code.add(new VarInsnNode(Opcodes.ASTORE, scratch));
+        code.add(new VarInsnNode(Opcodes.ALOAD, frame));
+        if (kind == Kind.EMIT) {
+            code.add(new VarInsnNode(Opcodes.ALOAD, endOfStack - 2));
         }
-        code.add(frameBelowTop(frame));
-        switch (kind) {
-            case AWAIT, JOIN -> code.add(onFrame("beginAwait", "(L" + RuntimeNames.PROMISE + ";)Z"));
-            case HAS_NEXT -> code.add(onFrame("beginHasNext", "(Ljava/util/Iterator;)Z"));
-            case EMIT -> {
-                code.add(new VarInsnNode(Opcodes.ALOAD, scratch));
-                code.add(onFrame("beginEmit", "(Ljava/lang/Object;Ljava/lang/Object;)Z"));
-            }
-        }
+        code.add(new VarInsnNode(Opcodes.ALOAD, endOfStack - 1));
+        code.add(
+                switch (kind) {
+                    case AWAIT, JOIN -> onFrame("beginAwait", "(L" + RuntimeNames.PROMISE + ";)Z");
+                    case HAS_NEXT -> onFrame("beginHasNext", "(Ljava/util/Iterator;)Z");
+                    case EMIT -> onFrame("beginEmit", "(Ljava/lang/Object;Ljava/lang/Object;)Z");
+                });
         return code;
     }
 
     /** Leaves what the call would have. */
     InsnList end(int frame) {
         InsnList code = new InsnList();
+        code.add(new VarInsnNode(Opcodes.ALOAD, frame));
         if (kind == Kind.HAS_NEXT) {
-            code.add(frameBelowTop(frame));
+            code.add(new InsnNode(Opcodes.SWAP));
             code.add(onFrame("endHasNext", "(Ljava/util/Iterator;)Z"));
             return code;
         }
-        code.add(new VarInsnNode(Opcodes.ALOAD, frame));
         code.add(onFrame(kind == Kind.JOIN ? "endJoin" : "endAwait", "()Ljava/lang/Object;"));
         if (kind == Kind.EMIT) {
             code.add(new InsnNode(Opcodes.POP));
         }
-        return code;
-    }
-
-    private static InsnList frameBelowTop(int frame) {
-        InsnList code = new InsnList();
-        code.add(new VarInsnNode(Opcodes.ALOAD, frame));
-        code.add(new InsnNode(Opcodes.SWAP));
         return code;
     }
 }
