@@ -78,6 +78,7 @@
                 <include>dev/thenable/promise/EndingTest.java</include>
                 <include>dev/thenable/promise/NodeOrderTest.java</include>
                 <include>dev/thenable/promise/RandomProgram.java</include>
+                <include>dev/thenable/promise/RepeatTest.java</include>
                 <include>dev/thenable/promise/UsingTest.java</include>
                 <include>dev/thenable/stream/GeneratorTest.java</include>
                 <include>dev/thenable/stream/StreamFixture.java</include>

@@ -156,7 +156,9 @@ final class Source {
 
     /** Under {@code -g:none} javac keeps no lines. */
     private int lineAt(long position) {
-        return position < 0 || file.getLineMap() == null ? 0 : (int) file.getLineMap().getLineNumber(position);
+        return position < 0 || file.getLineMap() == null
+                ? 0
+                : (int) file.getLineMap().getLineNumber(position);
     }
 
     void error(Tree tree, String message) {

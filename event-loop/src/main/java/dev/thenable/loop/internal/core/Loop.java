@@ -169,8 +169,8 @@ public final class Loop implements Mailbox {
 
     @Override
     public RejectedExecutionException closedError() {
-        return new RejectedExecutionException(
-                "Event loop " + name() + (lostHost
+        return new RejectedExecutionException("Event loop " + name()
+                + (lostHost
                         ? " is closed, because its host refused a turn. Give it a host that is running and never full."
                         : " is closed. Send work before close(), or use another loop."));
     }

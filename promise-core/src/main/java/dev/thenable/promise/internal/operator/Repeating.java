@@ -49,7 +49,9 @@ public final class Repeating extends Follower<@Nullable Void> {
         }
         if (ran) {
             pause(pauseNanos).attach(this);
-        } else if (settled != NO_PAUSE && here.isDraining() && here.repeatedRuns().any()) {
+        } else if (settled != NO_PAUSE
+                && here.isDraining()
+                && here.repeatedRuns().any()) {
             // Or jobs that overlap each other would leave closing no moment without a run.
             pause(Math.max(pauseNanos, MIN_POSTPONEMENT_NANOS)).attach(this);
         } else {
