@@ -87,6 +87,13 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         return body != null && wanted == null && requireNonNull(loop).inLoop() && body.wakeFor(read);
     }
 
+    /** The short way has come to nothing, and the body may emit or fail before its read polls again. */
+    void expectAnswer() {
+        if (wanted == null && requireNonNull(body).isPending()) {
+            wanted = Promise.resolver();
+        }
+    }
+
     private void requireOwnBody() {
         if (body == null || Body.current() != body) {
             throw new IllegalStateException("emit() was called outside its generator's body, so it can't suspend it. "

@@ -82,6 +82,7 @@ final class Read<R extends @Nullable Object> implements Waits.Asker {
 
     @Override
     public void notServed() {
+        ((Generator<?>) stage).expectAnswer();
         Promise.resolve().onSettled(requireNonNull(goOn));
     }
 

@@ -82,6 +82,26 @@ class LostWorkTest {
         }
     }
 
+    @Test
+    void anExecutorThatAsksEachFutureForItsResultGoesOn() throws Exception {
+        var pool = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>()) {
+            @Override
+            protected void afterExecute(Runnable task, Throwable error) {
+                if (task instanceof java.util.concurrent.Future<?> future) {
+                    io.vavr.control.Try.of(future::get).get();
+                }
+            }
+        };
+        try {
+            assertThat(Promise.blocking(() -> 1, pool)
+                            .then(one -> Promise.blocking(() -> one + 1, pool))
+                            .join())
+                    .isEqualTo(2);
+        } finally {
+            pool.shutdown();
+        }
+    }
+
     private void assertRejectedByShutdown(ExecutorService pool, Callable<List<Promise<?>>> submit) throws Exception {
         var busy = new CountDownLatch(1);
         var free = new Semaphore(0);

@@ -5,6 +5,7 @@ import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
 import java.util.concurrent.CancellationException;
@@ -122,5 +123,42 @@ class GeneratorTest extends StreamFixture {
         inBody(() -> await(stream.next()));
         test.loop().close();
         assertThat(errorOf(stream.next())).isInstanceOf(CancellationException.class);
+    }
+
+    @Test
+    void aGeneratorThatAwaitsBetweenItsItemsGivesThousandsOfThemToNext() {
+        Promise<Integer> count = Async.async(test.loop(), () -> {
+            AsyncStream<Integer> numbers = AsyncStream.generate(out -> {
+                for (int i = 0; i < 2_100; i++) {
+                    out.emit(await(Promise.resolve(i).map(same -> same)));
+                }
+            });
+            int seen = 0;
+            for (int number : numbers.awaitEach()) {
+                assertThat(number).isEqualTo(seen++);
+            }
+            return seen;
+        });
+        assertThat(count.join()).isEqualTo(2_100);
+    }
+
+    @Test
+    void e3_anErrorThatAClosedReadWillNotGetIsReported() {
+        var failure = new IllegalStateException("boom");
+        Async.async(test.loop(), () -> {
+                    AsyncStream<Integer> failing = AsyncStream.generate(out -> {
+                        out.emit(1);
+                        throw failure;
+                    });
+                    await(failing.next());
+                    Promise<?> read = failing.next();
+                    failing.close();
+                    await(read);
+                })
+                .join();
+        test.loop().close();
+        assertThat(test.takeReports())
+                .singleElement()
+                .satisfies(report -> assertThat(report).cause().isSameAs(failure));
     }
 }

@@ -52,15 +52,19 @@ final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, Lat
     @Override
     public void run() {
         Blocking<?> taken = work.getAndSet(null);
-        if (taken != null) {
-            taken.runWork();
+        try {
+            if (taken != null) {
+                taken.runWork();
+            }
+        } finally {
+            quietlyComplete(); // an executor's afterExecute may wait for any task that is a Future
         }
     }
 
     @Override
     protected boolean exec() {
         run();
-        return false; // nobody joins it, so it is never marked as done
+        return true;
     }
 
     @Override
@@ -69,7 +73,7 @@ final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, Lat
         if (taken != null) {
             taken.finishWork(new Failure(Offloaded.droppedByExecutor()));
         }
-        return taken != null;
+        return super.cancel(mayInterruptIfRunning);
     }
 
     @Override
