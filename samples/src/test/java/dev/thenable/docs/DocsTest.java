@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DocsTest {
     private static final Path PROJECT = Path.of("..");
     private static final Pattern BLOCK =
-            Pattern.compile("(?:<!-- from: (?<from>\\S+) -->\\s*)?```java\\R(?<code>.*?)```", Pattern.DOTALL);
+            Pattern.compile("(?:<!-- from: (?<from>\\S+) -->\\s*```\\w+|```java)\\R(?<code>.*?)```", Pattern.DOTALL);
     private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
     private static final String PROGRAM = """
             package dev.thenable.docs;

@@ -12,6 +12,7 @@ import com.google.common.util.concurrent.SettableFuture;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
+import java.util.concurrent.CancellationException;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -40,7 +41,13 @@ class GuavaRecipeTest {
 
     static <T> ListenableFuture<T> toGuava(Promise<T> promise) {
         SettableFuture<T> future = SettableFuture.create();
-        Promise<Void> consumer = promise.thenAccept(future::set).catchAccept(future::setException);
+        Promise<Void> consumer = promise.thenAccept(future::set).catchAccept(error -> {
+            if (error instanceof CancellationException) {
+                future.cancel(false);
+            } else {
+                future.setException(error);
+            }
+        });
         future.addListener(consumer::cancel, directExecutor());
         return future;
     }
@@ -66,6 +73,14 @@ class GuavaRecipeTest {
         SettableFuture<String> source = SettableFuture.create();
         test.call(() -> toGuava(fromGuava(source))).cancel(false);
         Awaitility.await().until(source::isCancelled);
+    }
+
+    @Test
+    void c1_aCancelledPromiseGivesACancelledFuture() throws Exception {
+        Promise<String> promise = Promise.<String>resolver().promise();
+        ListenableFuture<String> future = test.call(() -> toGuava(promise));
+        test.run(promise::cancel);
+        assertThat(future.isCancelled()).isTrue();
     }
 
     @Test

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import dev.thenable.testing.LoopExtension;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -32,9 +32,11 @@ class KafkaRecipeTest {
             new MockProducer<>(false, null, new StringSerializer(), new StringSerializer());
 
     static <K, V> Promise<RecordMetadata> send(Producer<K, V> producer, ProducerRecord<K, V> record, Executor sender) {
-        Resolver<RecordMetadata> acknowledged = Promise.resolver();
-        return Promise.blocking(() -> producer.send(record, acknowledged::complete), sender)
-                .then(buffered -> acknowledged.promise());
+        return Promise.create(resolver -> {
+            Promise<Void> sending = Promise.blocking(() -> producer.send(record, resolver::complete), sender)
+                    .catchAccept(resolver::reject);
+            resolver.onCancel(sending::cancel);
+        });
     }
 
     private Promise<RecordMetadata> order(String item) {
@@ -57,6 +59,26 @@ class KafkaRecipeTest {
         Promise<RecordMetadata> sent = test.call(() -> order("tea"));
         Awaitility.await().until(() -> producer.errorNext(error));
         assertThatThrownBy(sent::join).isSameAs(error);
+    }
+
+    @Test
+    void e3_aFailureThatArrivesAfterACancelIsNotReported() throws Exception {
+        Promise<RecordMetadata> sent = test.call(() -> order("tea"));
+        sender.submit(() -> {}).get();
+        test.run(sent::cancel);
+        assertThat(producer.errorNext(new KafkaException("no leader"))).isTrue();
+        test.loop().close();
+        assertThat(test.takeReports()).isEmpty();
+    }
+
+    @Test
+    void c3_aRecordCancelledWhileQueuedIsNeverSent() throws Exception {
+        var goOn = new CountDownLatch(1);
+        Promise.blocking(() -> goOn.await(), sender);
+        test.run(test.call(() -> order("tea"))::cancel);
+        goOn.countDown();
+        sender.submit(() -> {}).get();
+        assertThat(producer.history()).isEmpty();
     }
 
     @Test

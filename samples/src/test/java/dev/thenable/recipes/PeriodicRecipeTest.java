@@ -1,0 +1,93 @@
+package dev.thenable.recipes;
+
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofNanos;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Promise;
+import dev.thenable.testing.LoopExtension;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class PeriodicRecipeTest {
+    @RegisterExtension
+    final LoopExtension test = LoopExtension.realTime();
+
+    private final List<Throwable> logged = new CopyOnWriteArrayList<>();
+
+    static Promise<Void> everyMinute(EventLoop loop, Supplier<Promise<?>> job, Consumer<Throwable> log) {
+        return Promise.startOn(
+                loop, () -> Promise.repeat(ofMinutes(1), () -> job.get().catchAccept(log::accept)));
+    }
+
+    static boolean shutDown(EventLoop loop, Promise<Void> job, Duration grace) {
+        boolean finished = loop.closeGracefully(grace);
+        job.cancel(); // closing alone would not stop a late run that waits on a foreign future
+        return finished;
+    }
+
+    @Test
+    void c10_aFailedRunIsLoggedAndThePauseCountsFromItsEnd() throws Exception {
+        EventLoop loop = test.newLoop(EventLoop.builder().virtualTime());
+        var error = new IOException("busy");
+        List<Long> minutes = new CopyOnWriteArrayList<>();
+        async(loop, () -> {
+                    long start = loop.nanoTime();
+                    Promise<Void> job = everyMinute(
+                            loop,
+                            () -> {
+                                minutes.add(ofNanos(loop.nanoTime() - start).toMinutes());
+                                return Promise.sleep(ofMinutes(2)).then(slept -> Promise.reject(error));
+                            },
+                            logged::add);
+                    await(Promise.sleep(ofMinutes(7)));
+                    job.cancel();
+                    await(Promise.sleep(ofHours(1)));
+                })
+                .join();
+        assertThat(minutes).containsExactly(0L, 3L, 6L);
+        assertThat(logged).containsExactly(error, error);
+    }
+
+    @Test
+    void c10_aGracefulCloseWaitsForTheRunAndNotForTheNext() throws Exception {
+        var run = new CompletableFuture<Void>();
+        var finished = new AtomicInteger();
+        EventLoop loop = test.loop();
+        Promise<Void> job =
+                everyMinute(loop, () -> Promise.from(run).tap(done -> finished.incrementAndGet()), logged::add);
+        test.run(() -> {});
+        var closing = new FutureTask<>(() -> shutDown(loop, job, ofSeconds(30)));
+        var closer = new Thread(closing);
+        closer.start();
+        Awaitility.await().until(() -> closer.getState() != Thread.State.RUNNABLE);
+        run.complete(null);
+        assertThat(closing.get()).isTrue();
+        assertThat(finished).hasValue(1);
+    }
+
+    @Test
+    void c10_aRunThatOutlastsTheGraceIsCancelled() throws Exception {
+        var run = new CompletableFuture<Void>();
+        Promise<Void> job = everyMinute(test.loop(), () -> Promise.from(run), logged::add);
+        test.run(() -> {});
+        assertThat(shutDown(test.loop(), job, ofMillis(20))).isFalse();
+        Awaitility.await().until(run::isCancelled);
+    }
+}
