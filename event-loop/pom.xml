@@ -15,6 +15,25 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- The same tests again, on a hosted loop. See LoopExtension. -->
+          <execution>
+            <id>hosted</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>hosted-too &amp; !not-hosted</groups>
+              <reportNameSuffix>hosted</reportNameSuffix>
+              <systemPropertyVariables>
+                <thenable.test.hosted>true</thenable.test.hosted>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-source-plugin</artifactId>
       </plugin>
       <plugin>

@@ -15,11 +15,13 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag(LoopExtension.HOSTED_TOO)
 class LifecycleTest {
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();
@@ -121,6 +123,7 @@ class LifecycleTest {
     }
 
     @Test
+    @Tag(LoopExtension.NOT_HOSTED)
     void closeGracefullyReturnsAsSoonAsTheLastHoldIsReleased() throws Exception {
         Thread loopThread = test.call(Thread::currentThread);
         Handle hold = test.loop().hold();
@@ -152,6 +155,7 @@ class LifecycleTest {
     }
 
     @Test
+    @Tag(LoopExtension.NOT_HOSTED)
     void l1_closeOnAnInterruptedThreadStillWaitsAndKeepsTheFlag() throws Exception {
         Thread loopThread = test.call(Thread::currentThread);
         Thread closer = Thread.currentThread();

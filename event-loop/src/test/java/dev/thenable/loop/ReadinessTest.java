@@ -24,9 +24,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag(LoopExtension.HOSTED_TOO)
 class ReadinessTest {
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();

@@ -14,9 +14,11 @@ import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag(LoopExtension.HOSTED_TOO)
 class TimerTest {
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();

@@ -13,6 +13,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -32,8 +34,18 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * @RegisterExtension
  * final LoopExtension test = LoopExtension.virtualTime();
  * }</pre>
+ *
+ * <p>The build runs the classes tagged {@link #HOSTED_TOO} a second time, with a first loop that is hosted on a
+ * single-thread executor, and so in real time.
  */
 public final class LoopExtension implements BeforeEachCallback, AfterEachCallback {
+    /** Tags a class whose tests must hold on a hosted loop too. */
+    public static final String HOSTED_TOO = "hosted-too";
+
+    /** Tags a test of such a class that needs the virtual clock, or a loop with a thread of its own. */
+    public static final String NOT_HOSTED = "not-hosted";
+
+    private static final boolean HOSTED = Boolean.getBoolean("thenable.test.hosted");
     private static final int PATIENCE_SECONDS = 20;
     private static final Duration WIND_DOWN = Duration.ofSeconds(2);
     private static final AtomicInteger LOOP_IDS = new AtomicInteger();
@@ -43,6 +55,8 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
     private final boolean virtualTime;
     private final Queue<NamedLoop> loops = new ConcurrentLinkedQueue<>();
     private final BlockingQueue<Throwable> reports = new LinkedBlockingQueue<>();
+
+    private ExecutorService host;
 
     private LoopExtension(boolean virtualTime) {
         this.virtualTime = virtualTime;
@@ -104,12 +118,24 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
     @Override
     public void beforeEach(ExtensionContext context) {
         EventLoop.Builder builder = EventLoop.builder();
-        newLoop(virtualTime ? builder.virtualTime() : builder);
+        if (HOSTED) {
+            host = Executors.newSingleThreadExecutor(task -> new Thread(task, "test-host"));
+            builder.host(host);
+        } else if (virtualTime) {
+            builder.virtualTime();
+        }
+        newLoop(builder);
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
-        verifyAndClose();
+        try {
+            verifyAndClose();
+        } finally {
+            if (host != null) {
+                host.shutdown();
+            }
+        }
     }
 
     void verifyAndClose() {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.testing.LoopExtension;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.JRE;
 
 @Threadless
+@Tag(LoopExtension.HOSTED_TOO)
 class AsyncTest extends PromiseFixture {
     private static final ThreadLocal<String> LOCAL = new ThreadLocal<>();
 

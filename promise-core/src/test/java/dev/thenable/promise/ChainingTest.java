@@ -4,13 +4,16 @@ import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.testing.LoopExtension;
 import io.vavr.control.Try;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(LoopExtension.HOSTED_TOO)
 class ChainingTest extends PromiseFixture {
     private Promise<String> failed() {
         return Promise.reject(boom);
@@ -113,6 +116,7 @@ class ChainingTest extends PromiseFixture {
     }
 
     @Test
+    @Tag(LoopExtension.NOT_HOSTED)
     void o4_sleepsEndByDeadlineAndANegativeOneAtOnce() {
         inBody(() -> {
             long start = nowMillis();

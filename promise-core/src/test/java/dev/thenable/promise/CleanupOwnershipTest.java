@@ -26,6 +26,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What closing spares, and what it does not. On real time, so that the work is still pending when the loop closes. */
 @Threadless
+@Tag(LoopExtension.HOSTED_TOO)
 class CleanupOwnershipTest {
     private static final Duration MOMENT = ofMillis(15);
 

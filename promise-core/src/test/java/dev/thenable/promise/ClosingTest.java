@@ -29,6 +29,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** On real time, since the virtual clock would run every sleep to its end. */
 @Threadless
+@Tag(LoopExtension.HOSTED_TOO)
 class ClosingTest {
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();

@@ -11,6 +11,7 @@ import dev.thenable.loop.AsyncLocal;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
 import dev.thenable.testing.ChildJvm;
+import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Threadless
+@Tag(LoopExtension.HOSTED_TOO)
 class ContextTest extends PromiseFixture {
     private final AsyncLocal<String> request = AsyncLocal.create();
     private final ThreadLocal<String> legacy = new ThreadLocal<>();

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thenable.compute.Problem;
+import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedRunnable;
 import io.vavr.control.Try;
 import java.io.IOException;
@@ -18,10 +19,12 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag(LoopExtension.HOSTED_TOO)
 class ErrorTest extends PromiseFixture {
     static Stream<Throwable> errors() {
         return Stream.concat(

@@ -4,8 +4,10 @@ import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedConsumer;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.Test;
  * }</pre>
  */
 @Threadless
+@Tag(LoopExtension.HOSTED_TOO)
 class NodeOrderTest extends PromiseFixture {
     /*
      * ok().then(say('a1')).then(say('a2'));

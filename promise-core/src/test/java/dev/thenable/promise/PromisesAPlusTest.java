@@ -5,12 +5,14 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -20,6 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The clauses of Promises/A+ that apply in Java, by their numbers there. */
 @ParameterizedClass
 @EnumSource(PromisesAPlusTest.Timing.class)
+@Tag(LoopExtension.HOSTED_TOO)
 class PromisesAPlusTest extends PromiseFixture {
     enum Timing {
         BEFORE(Runnable::run),

@@ -5,6 +5,7 @@ import static dev.thenable.promise.Async.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.testing.LoopExtension;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -13,8 +14,10 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag(LoopExtension.HOSTED_TOO)
 class ThreadingTest extends PromiseFixture {
     private static Promise<EventLoop> loopOfAHandlerOn(Promise<?> promise) {
         return promise.map(value -> EventLoop.current());
@@ -101,6 +104,7 @@ class ThreadingTest extends PromiseFixture {
     }
 
     @Test
+    @Tag(LoopExtension.NOT_HOSTED)
     void o5_virtualTimeWaitsForBlockingAndComputeWork() {
         inBody(() -> {
             Promise<String> timer = after(1, "timer");

@@ -11,6 +11,8 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -34,6 +36,30 @@ class LoopTest {
             }
 
             assertThat(order).containsExactly(0, 1, 2);
+            return "ran";
+        });
+    }
+
+    @Test
+    void h1_tasksSentAsAHostedLoopGoesIdleRunOneAtATime() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.newHostedLoop();
+            var inside = new AtomicInteger();
+            Callable<Integer> alone = () -> {
+                inside.incrementAndGet();
+                return inside.getAndDecrement();
+            };
+
+            var other = stage.start(() -> {
+                var task = new FutureTask<>(alone);
+                loop.execute(task);
+                return task.get();
+            });
+            for (int i = 0; i < 3; i++) {
+                assertThat(stage.startOn(loop, alone).get()).isOne();
+            }
+
+            assertThat(other.get()).isOne();
             return "ran";
         });
     }

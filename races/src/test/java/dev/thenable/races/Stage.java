@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** The loops and threads of one schedule. None outlives it, not even the shared loop. */
@@ -48,6 +49,22 @@ public final class Stage {
 
     EventLoop newVirtualTimeLoop() {
         return watch(EventLoop.builder().virtualTime().build());
+    }
+
+    /**
+     * Its host starts a thread for each turn, so nothing but the loop keeps two turns apart. It is told that it is being
+     * watched already, since the watchdog that hosted loops share would outlive the schedule.
+     */
+    EventLoop newHostedLoop() throws ReflectiveOperationException {
+        EventLoop loop = EventLoop.builder().host(turn -> new Thread(turn, "host").start()).build();
+        ((AtomicBoolean) field(field(field(Loop.behind(loop), "runner"), "watch"), "scheduled")).set(true);
+        return watch(loop);
+    }
+
+    private static Object field(Object owner, String name) throws ReflectiveOperationException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(owner);
     }
 
     /** Starts a thread that races with the caller. */

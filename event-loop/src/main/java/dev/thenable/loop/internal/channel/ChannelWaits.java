@@ -20,11 +20,12 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A loop's channel waits, on a selector that is opened for the first of them. On the loop only, unless it says. */
@@ -32,18 +33,30 @@ public final class ChannelWaits {
     /** Closing a channel gives no event, and its descriptor lives until the next select. So look this often. */
     private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
+    private static final long RELEASE_PATIENCE_SECONDS = 1;
+    private static final Set<ChannelWait> NONE = Set.of();
+
     /** The waits on one channel: its key's attachment. */
     private record OnChannel(List<ChannelWait> list) {}
 
+    /** The loop that selects for all hosted ones. */
+    public interface SelectingLoop {
+        /** Its waits, with their selector open. */
+        ChannelWaits waits() throws IOException;
+    }
+
     private final Mailbox loop;
 
-    /** For a hosted loop, which has no thread to select with: the waits of the loop that does that for it (H3). */
-    private final @Nullable Supplier<ChannelWaits> selectsInstead;
+    /** Set for a hosted loop, which has no thread to select with (H3). */
+    private final @Nullable SelectingLoop selectsInstead;
+
+    /** The channels that this loop has left registered with that one. */
+    private @Nullable Set<SelectableChannel> lent;
 
     private final AtomicInteger live = new AtomicInteger();
 
-    /** Synchronised for the sake of a dump. */
-    private final Set<ChannelWait> registered = Collections.synchronizedSet(new LinkedHashSet<>());
+    /** Synchronised for the sake of a dump. Made for the first wait, as most hosted loops have none. */
+    private volatile Set<ChannelWait> registered = NONE;
 
     private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>(0);
     private final Consumer<SelectionKey> collectReady = this::collectReady;
@@ -60,7 +73,7 @@ public final class ChannelWaits {
     /** Refuses the tasks that run because the loop closes. */
     private Predicate<Owner> mayWait = owner -> true;
 
-    public ChannelWaits(Mailbox loop, @Nullable Supplier<ChannelWaits> selectsInstead) {
+    public ChannelWaits(Mailbox loop, @Nullable SelectingLoop selectsInstead) {
         this.loop = loop;
         this.selectsInstead = selectsInstead;
     }
@@ -103,12 +116,16 @@ public final class ChannelWaits {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // NONE is a marker
     private void register(ChannelWait wait) throws IOException {
         if (!wait.isLive()) {
             return;
         }
+        if (registered == NONE) {
+            registered = Collections.synchronizedSet(new LinkedHashSet<>());
+        }
         if (selectsInstead != null) {
-            forward(wait, selectsInstead.get());
+            forward(wait, selectsInstead.waits());
             return;
         }
         try {
@@ -128,6 +145,10 @@ public final class ChannelWaits {
                 makeReady(wait);
             }
         };
+        if (lent == null) {
+            lent = Collections.newSetFromMap(new WeakHashMap<>());
+        }
+        lent.add(wait.channel);
         try {
             wait.forwarded = selecting.start(wait.channel, wait.ops, () -> loop.offer(arrive));
             registered.add(wait);
@@ -136,12 +157,18 @@ public final class ChannelWaits {
         }
     }
 
-    private SelectionKey keyFor(SelectableChannel channel) throws IOException {
+    /** On the loop, or before it starts. */
+    public Selector openSelector() throws IOException {
         Selector open = selector;
         if (open == null) {
             open = Selector.open();
             selector = open;
         }
+        return open;
+    }
+
+    private SelectionKey keyFor(SelectableChannel channel) throws IOException {
+        Selector open = openSelector();
         SelectionKey key = channel.keyFor(open);
         if (key == null) {
             key = channel.register(open, 0, new OnChannel(new ArrayList<>(2)));
@@ -288,14 +315,37 @@ public final class ChannelWaits {
         mayWait = owner -> true;
     }
 
+    /** Leaves no channel registered, so that each can be made blocking again. */
     public void closeSelector() {
-        Selector open = selector;
-        if (open != null) {
-            try {
+        try {
+            Selector open = selector;
+            if (open != null) {
                 open.close();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+            } else if (lent != null) {
+                present(selectsInstead).waits().release(List.copyOf(lent));
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Off the loop. The wait is bounded, because this loop may be inside a call to the caller's host. */
+    private void release(List<SelectableChannel> channels) {
+        var released = new CountDownLatch(1);
+        loop.offer(() -> {
+            for (SelectableChannel channel : channels) {
+                SelectionKey key = channel.keyFor(present(selector));
+                if (key != null && waitsOn(key).isEmpty()) {
+                    key.cancel();
+                }
+            }
+            select(0); // which is what takes a cancelled key off its channel
+            released.countDown();
+        });
+        try {
+            var unused = released.await(RELEASE_PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.thenable.loop.internal.core;
 
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Which loop is blocked in closing which other, so that loops which close each other do not deadlock (L1). */
 final class CloseWaits {
@@ -27,13 +28,18 @@ final class CloseWaits {
     }
 
     private static synchronized boolean enter(Loop caller, Loop closing) {
-        for (Loop next = closing; next != null; next = waitsFor.get(next)) {
+        for (Loop next = closing; next != null; next = awaitedBy(next)) {
             if (next == caller) {
                 return false;
             }
         }
         waitsFor.put(caller, closing);
         return true;
+    }
+
+    private static @Nullable Loop awaitedBy(Loop loop) {
+        Loop guest = loop.guest;
+        return guest != null ? guest : waitsFor.get(loop);
     }
 
     private static synchronized void leave(Loop caller) {

@@ -1,29 +1,15 @@
 package dev.thenable.loop.internal.core;
 
-import static dev.thenable.loop.internal.support.Fields.present;
-
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
-import dev.thenable.loop.internal.support.Clock;
-import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.Threads;
-import java.lang.ref.WeakReference;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a loop's turns as tasks of somebody else's executor, one at a time (H1 to H5). */
 final class HostedRunner implements Runner {
-    /** A closer whose last turn has not begun by then may itself be keeping the host from it (H4). */
-    private static final long CLOSER_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    private static final long CLOSER_LOOK_MILLIS = 50;
-
-    /** The last turn that this thread gave up waiting for. While that has not begun, nor will another of its host. */
-    private static final ThreadLocal<@Nullable WeakReference<Request>> UNSERVED = new ThreadLocal<>();
-
     private enum Rest {
         IDLE,
         RUNNING,
@@ -45,9 +31,8 @@ final class HostedRunner implements Runner {
 
     private final Loop loop;
     private final Turns turns;
-    private final StallCheck stalls;
+    private final HostWatch watch;
     private final Alarm alarm = new Alarm(this::nudge);
-    private final AtomicBoolean watched = new AtomicBoolean();
     private final CountDownLatch ended = new CountDownLatch(1);
 
     /** The stand-ins, once the host has refused. */
@@ -60,7 +45,7 @@ final class HostedRunner implements Runner {
         this.loop = loop;
         this.host = host;
         this.turns = turns;
-        this.stalls = stalls;
+        this.watch = new HostWatch(this, stalls);
     }
 
     @Override
@@ -68,7 +53,9 @@ final class HostedRunner implements Runner {
 
     @Override
     public boolean offer(Runnable task, Sender sender) {
-        Revocable revocable = state.get() == Rest.IDLE ? new Revocable(task) : null;
+        boolean refusable =
+                sender != Sender.LIBRARY && isIdle() && !Context.owner().isCleanup();
+        Revocable revocable = refusable ? new Revocable(task) : null;
         boolean queued = loop.enqueue(revocable != null ? revocable : task, sender);
         Request request = claimTurn();
         if (request != null && !request.submit(sender == Sender.EXECUTE && Loop.here() == null)) {
@@ -95,9 +82,7 @@ final class HostedRunner implements Runner {
         if (!state.compareAndSet(Rest.IDLE, request)) {
             return null;
         }
-        if (!watched.get() && watched.compareAndSet(false, true)) {
-            watchLater();
-        }
+        watch.begin();
         return request;
     }
 
@@ -106,7 +91,7 @@ final class HostedRunner implements Runner {
         Request replacement = new Request();
         if (state.compareAndSet(unserved, replacement)) {
             host = HostServices.STAND_INS;
-            loop.closeForLostHost();
+            loop.closeForLostHost(unserved.refusal);
             HostServices.STAND_INS.execute(replacement);
         }
     }
@@ -128,6 +113,10 @@ final class HostedRunner implements Runner {
         ThreadState outer = ThreadState.current();
         boolean interrupted = Thread.interrupted(); // the host's, and none of the loop's business
         ThreadState.setCurrent(new OnLoop(loop, null));
+        Loop below = outer instanceof OnLoop onLoop ? onLoop.loop : null;
+        if (below != null) {
+            below.guest = loop;
+        }
         loop.baton.attach(Thread.currentThread());
         try {
             turns.runTurn();
@@ -139,6 +128,9 @@ final class HostedRunner implements Runner {
             return 0;
         } finally {
             loop.baton.detach();
+            if (below != null) {
+                below.guest = null;
+            }
             ThreadState.setCurrent(outer);
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -165,78 +157,42 @@ final class HostedRunner implements Runner {
         return nudged || loop.queuedTasks() > 0 ? claimTurn() : null;
     }
 
-    // Watching
-
-    @SuppressWarnings("FutureReturnValueIgnored") // it ends by itself
-    private void watchLater() {
-        HostServices.WATCHDOG.schedule(this::watch, stalls.nanosBetweenSamples(), TimeUnit.NANOSECONDS);
+    boolean isIdle() {
+        return state.get() == Rest.IDLE;
     }
 
-    private void watch() {
-        HeapRoom.keepReserve();
-        Object seen = state.get();
-        closeIfDropped(seen);
-        boolean resting = stalls.sample(seen != Rest.RUNNING);
-        if (resting && seen == Rest.IDLE) {
-            watched.set(false);
-            if (state.get() == Rest.IDLE || !watched.compareAndSet(false, true)) {
-                return;
-            }
-        }
-        if (seen != Rest.ENDED) {
-            watchLater();
-        }
+    boolean isRunning() {
+        return state.get() == Rest.RUNNING;
+    }
+
+    boolean hasEnded() {
+        return state.get() == Rest.ENDED;
+    }
+
+    /** The turn that the host has yet to begin, if any. */
+    @Nullable
+    Request queuedTurn() {
+        return state.get() instanceof Request request ? request : null;
     }
 
     /** {@code shutdownNow} drops a queued turn without a word. */
-    private void closeIfDropped(Object seen) {
-        if (seen instanceof Request request && Threads.hasTerminated(host)) {
-            closeWithoutHost(request);
+    void closeIfDropped() {
+        Request queued = queuedTurn();
+        if (queued != null && Threads.hasTerminated(host)) {
+            closeWithoutHost(queued);
         }
     }
-
-    // Closing
 
     @Override
     public boolean awaitEnd() {
-        if (Thread.currentThread() != lastHostThread && !isBehindUnservedTurn()) {
-            CloseWaits.waitFor(loop, this::waitWhileServed);
+        if (Thread.currentThread() != lastHostThread && !HostServices.onWatchdog() && !Closers.gaveUpOn(host)) {
+            CloseWaits.waitFor(loop, () -> Closers.waitWhileServed(this, ended));
         }
-        return ended.getCount() == 0;
-    }
-
-    private boolean isBehindUnservedTurn() {
-        WeakReference<Request> last = UNSERVED.get();
-        Request unserved = last == null ? null : last.get();
-        return unserved != null && unserved.isQueuedOn(host);
-    }
-
-    private void waitWhileServed() {
-        boolean interrupted = false;
-        Object last = Rest.RUNNING;
-        for (long patience = Clock.NEVER; ended.getCount() > 0; ) {
-            Object seen = state.get();
-            closeIfDropped(seen);
-            if (seen != last) {
-                last = seen;
-                patience = Clock.REAL.after(CLOSER_PATIENCE_NANOS);
-            } else if (seen instanceof Request request && Clock.REAL.until(patience) <= 0) {
-                UNSERVED.set(new WeakReference<>(request));
-                break;
-            }
-            try {
-                var unused = ended.await(CLOSER_LOOK_MILLIS, TimeUnit.MILLISECONDS);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        return hasEnded();
     }
 
     /** One turn, as the host's task. */
-    private final class Request implements Runnable {
+    final class Request implements Runnable {
         /** Set while this thread is inside the host's {@code execute}. No other thread can mistake it for itself. */
         private @Nullable Thread submitter;
 
@@ -244,6 +200,9 @@ final class HostedRunner implements Runner {
 
         /** The host ran it inside {@code execute}, where it did nothing. For the submitter only. */
         boolean cameBack;
+
+        /** What the host threw in place of taking it. */
+        volatile @Nullable Throwable refusal;
 
         /** False if the host refused. */
         boolean submit(boolean mayRunInCaller) {
@@ -265,7 +224,8 @@ final class HostedRunner implements Runner {
             try {
                 host.execute(this);
                 return true;
-            } catch (RuntimeException refused) {
+            } catch (Throwable refused) { // an Error too: a pool that can't start a thread throws OutOfMemoryError
+                refusal = refused;
                 return false;
             } finally {
                 submitter = null;
@@ -290,25 +250,23 @@ final class HostedRunner implements Runner {
         }
     }
 
-    /** The task that asks for a turn is refused if the turn is. For whoever holds the state's claim. */
+    /** The task that asks for a turn is refused if the turn is. Running and revoking both take it, and one wins. */
     private static final class Revocable implements Runnable {
-        private @Nullable Runnable task;
+        private final AtomicReference<@Nullable Runnable> task;
 
         Revocable(Runnable task) {
-            this.task = task;
+            this.task = new AtomicReference<>(task);
         }
 
         boolean revoke() {
-            boolean inTime = task != null;
-            task = null;
-            return inTime;
+            return task.getAndSet(null) != null;
         }
 
         @Override
         public void run() {
-            Runnable taken = task;
-            if (revoke()) {
-                present(taken).run();
+            Runnable taken = task.getAndSet(null);
+            if (taken != null) {
+                taken.run();
             }
         }
     }

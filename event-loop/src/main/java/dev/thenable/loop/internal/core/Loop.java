@@ -18,6 +18,7 @@ import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timers;
+import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
@@ -29,8 +30,8 @@ public final class Loop implements Mailbox {
     private static final Drains SHARED_DRAINS = new Drains();
     private static volatile @Nullable Loop shared;
 
-    /** Slots in each array of the task queue, and in the microtask queue at first. */
-    private static final int ROOMY = 1024;
+    /** Slots in the microtask queue at first. */
+    private static final int ROOMY = 256;
 
     /** Likewise for a hosted loop, of which there may be very many. */
     private static final int COMPACT = 16;
@@ -40,6 +41,9 @@ public final class Loop implements Mailbox {
 
     final Baton baton = new Baton();
     final Lifecycle life;
+
+    /** A hosted loop whose turn is running inside this one's, and which this one therefore waits for. */
+    volatile @Nullable Loop guest;
 
     private final Settings settings;
     private final Clock clock;
@@ -57,14 +61,16 @@ public final class Loop implements Mailbox {
     private final LaterChecks laterChecks;
     private final Runner runner;
     private volatile @Nullable Executor facade;
-    private volatile boolean lostHost;
+
+    /** Set if the loop closed for want of its host. */
+    private volatile @Nullable Throwable lostHost;
 
     private Loop(Settings settings, boolean isService) {
         Executor host = settings.host();
         this.settings = settings;
         this.clock = settings.virtualTime() ? Clock.virtual() : Clock.REAL;
-        this.inbox = new Inbox(host == null ? ROOMY : COMPACT);
-        this.microtasks = new Microtasks(host == null ? ROOMY / 4 : COMPACT);
+        this.inbox = host == null ? Inbox.roomy() : Inbox.compact();
+        this.microtasks = new Microtasks(host == null ? ROOMY : COMPACT);
         this.timers = new Timers(this, clock);
         this.channels = new ChannelWaits(this, host == null ? null : HostServices::channels);
         this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
@@ -78,9 +84,11 @@ public final class Loop implements Mailbox {
                 : new HostedRunner(this, host, turns, stalls);
     }
 
-    /** A loop on a daemon thread, for the whole process. */
-    static Loop startService(String name) {
-        return new Loop(Settings.named(name), true).started();
+    /** A loop on a daemon thread. Its selector is opened here, so that a failure reaches whoever needed it. */
+    static Loop startSelecting(String name) throws IOException {
+        Loop loop = new Loop(Settings.named(name), true);
+        loop.channels.openSelector();
+        return loop.started();
     }
 
     public static Loop start(Settings settings) {
@@ -103,7 +111,7 @@ public final class Loop implements Mailbox {
     private static synchronized Loop startShared() {
         Loop loop = shared;
         if (loop == null) {
-            loop = startService("thenable-shared");
+            loop = new Loop(Settings.named("thenable-shared"), true).started();
             shared = loop;
         }
         return loop;
@@ -169,10 +177,11 @@ public final class Loop implements Mailbox {
 
     @Override
     public RejectedExecutionException closedError() {
-        return new RejectedExecutionException(
-                "Event loop " + name() + (lostHost
-                        ? " is closed, because its host refused a turn. Give it a host that is running and never full."
-                        : " is closed. Send work before close(), or use another loop."));
+        Throwable cause = lostHost;
+        String why = cause != null
+                ? " is closed, because its host refused a turn. Give it a host that is running and never full."
+                : " is closed. Send work before close(), or use another loop.";
+        return new RejectedExecutionException("Event loop " + name() + why, cause);
     }
 
     @Override
@@ -312,8 +321,9 @@ public final class Loop implements Mailbox {
         return life.isDraining();
     }
 
-    void closeForLostHost() {
-        lostHost = true;
+    void closeForLostHost(@Nullable Throwable refusal) {
+        lostHost =
+                refusal != null ? refusal : new RejectedExecutionException("The host terminated with a turn queued.");
         beginClosing();
     }
 

@@ -4,7 +4,12 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** What a loop is built from. */
-public record Settings(String name, boolean virtualTime, int maxQueuedTasks, long stallNanos, @Nullable Executor host) {
+public record Settings(
+        String name,
+        boolean virtualTime,
+        int maxQueuedTasks,
+        long stallNanos,
+        @Nullable Executor host) {
     public static final int DEFAULT_MAX_QUEUED_TASKS = 4_000_000;
     public static final long DEFAULT_STALL_NANOS = 1_000_000_000;
 

@@ -82,7 +82,9 @@ final class Turns {
         if (due != null) {
             return () -> timers.fire(due);
         }
-        return channelsLeft-- > 0 && loop.channels().hasReady() ? loop.channels().takeReady() : null;
+        return channelsLeft-- > 0 && loop.channels().hasReady()
+                ? loop.channels().takeReady()
+                : null;
     }
 
     /** For closing: the tasks alone, all in one call. */

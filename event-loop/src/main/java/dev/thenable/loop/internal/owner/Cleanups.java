@@ -25,9 +25,9 @@ public final class Cleanups {
 
     private final WorkCounter unfinished;
 
-    // On the loop only.
-    private final Set<Acquiring> acquiring = new LinkedHashSet<>();
-    private final Set<Running> running = new LinkedHashSet<>();
+    // On the loop only. Each set is made for its first member, since an idle hosted loop must be small.
+    private Set<Acquiring> acquiring = Set.of();
+    private Set<Running> running = Set.of();
 
     public Cleanups(Runnable onAllEnded) {
         unfinished = new WorkCounter(onAllEnded);
@@ -39,23 +39,33 @@ public final class Cleanups {
     }
 
     public void add(Running cleanup) {
-        running.add(cleanup);
+        running = with(running, cleanup);
     }
 
     public void remove(Running cleanup) {
-        running.remove(cleanup);
+        if (anyRunning()) {
+            running.remove(cleanup);
+        }
     }
 
     public void addAcquiring(Acquiring acquisition) {
-        acquiring.add(acquisition);
+        acquiring = with(acquiring, acquisition);
     }
 
     public void removeAcquiring(Acquiring acquisition) {
-        acquiring.remove(acquisition);
+        if (anyAcquiring()) {
+            acquiring.remove(acquisition);
+        }
     }
 
     public boolean anyAcquiring() {
         return !acquiring.isEmpty();
+    }
+
+    private static <T> Set<T> with(Set<T> set, T member) {
+        Set<T> growable = set instanceof LinkedHashSet ? set : new LinkedHashSet<>();
+        growable.add(member);
+        return growable;
     }
 
     public void giveUpAcquisitions(boolean overdue) {

@@ -1,23 +1,27 @@
 package dev.thenable.loop.internal.owner;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import dev.thenable.loop.internal.support.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 
 /** A count of one kind of unfinished work that is in none of the loop's queues. Any thread. */
 public final class WorkCounter {
+    private static final VarHandle COUNT = Fields.handle(MethodHandles.lookup(), WorkCounter.class, "count", int.class);
+
     private final Runnable onZero;
-    private final AtomicInteger count = new AtomicInteger();
+    private volatile int count;
 
     public WorkCounter(Runnable onZero) {
         this.onZero = onZero;
     }
 
     public void begin() {
-        count.incrementAndGet();
+        var unused = (int) COUNT.getAndAdd(this, 1);
     }
 
     /** Call this after sending the work's outcome, so that the loop never sees neither. */
     public void end() {
-        if (count.decrementAndGet() == 0) {
+        if ((int) COUNT.getAndAdd(this, -1) == 1) {
             onZero.run();
         }
     }
@@ -28,6 +32,6 @@ public final class WorkCounter {
     }
 
     public boolean any() {
-        return count.get() > 0;
+        return count > 0;
     }
 }

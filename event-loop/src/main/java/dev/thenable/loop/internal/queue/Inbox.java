@@ -77,9 +77,20 @@ public final class Inbox {
 
     private volatile boolean refusesNewWork;
 
-    public Inbox(int chunkSize) {
-        head = new PaddedEnd(new Chunk(0, chunkSize));
-        tail = new PaddedEnd(head.chunk);
+    private Inbox(int chunkSize, boolean padded) {
+        Chunk first = new Chunk(0, chunkSize);
+        head = padded ? new PaddedEnd(first) : new End(first);
+        tail = padded ? new PaddedEnd(first) : new End(first);
+    }
+
+    /** For a loop with a core to itself. */
+    public static Inbox roomy() {
+        return new Inbox(1024, true);
+    }
+
+    /** For one of very many loops. */
+    public static Inbox compact() {
+        return new Inbox(8, false);
     }
 
     /** Adds a task of the library's own, unless the queue is sealed. */

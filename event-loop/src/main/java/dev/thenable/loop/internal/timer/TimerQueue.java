@@ -14,8 +14,8 @@ final class TimerQueue {
 
     private final TimerHeap heap = new TimerHeap();
 
-    /** For each lane, the end of the run that the next timer is likely to fit behind. */
-    private final @Nullable Timer[] lastInLane = new Timer[1 << LANE_BITS];
+    /** For each lane, the end of the run that the next timer is likely to fit behind. Made for the second timer. */
+    private @Nullable Timer @Nullable [] lastInLane;
 
     /** Only a hint: the order is right whichever delays share a lane. */
     static byte laneOf(long delayNanos) {
@@ -28,14 +28,22 @@ final class TimerQueue {
     }
 
     void add(Timer timer) {
-        Timer last = lastInLane[timer.lane];
+        if (lastInLane == null) {
+            if (heap.first() == null) {
+                heap.add(timer);
+                return;
+            }
+            lastInLane = new Timer[1 << LANE_BITS];
+        }
+        @Nullable Timer[] lanes = lastInLane;
+        Timer last = lanes[timer.lane];
         if (last != null && last.deadline <= timer.deadline) {
             last.later = timer;
             timer.earlier = last;
         } else {
             heap.add(timer);
         }
-        lastInLane[timer.lane] = timer;
+        lanes[timer.lane] = timer;
     }
 
     /** Does nothing for a timer that is not queued. */
@@ -51,7 +59,7 @@ final class TimerQueue {
         }
         if (later != null) {
             later.earlier = earlier;
-        } else if (lastInLane[timer.lane] == timer) {
+        } else if (lastInLane != null && lastInLane[timer.lane] == timer) {
             lastInLane[timer.lane] = earlier;
         }
         timer.earlier = timer.later = null;

@@ -20,7 +20,7 @@ class InboxTest {
     @Test
     void o1_tasksSentAcrossTheEndOfAChunkAreTakenOnceAndInOrder() {
         explorer.explore(stage -> {
-            Inbox inbox = new Inbox(CHUNK_SIZE);
+            Inbox inbox = Inbox.roomy();
             for (int i = 0; i < CHUNK_SIZE - 1; i++) {
                 inbox.offer(() -> {});
                 inbox.take();

@@ -1,0 +1,54 @@
+package dev.thenable.loop.internal.core;
+
+import dev.thenable.loop.internal.support.HeapRoom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Looks at a hosted loop while it is not idle, for a stall (E5) or a turn that its host has dropped (H5). */
+final class HostWatch {
+    /** However long a stall may be, a dropped turn is found this soon. */
+    private static final long MAX_NANOS_BETWEEN_LOOKS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private final HostedRunner runner;
+    private final StallCheck stalls;
+
+    /** The watch clears this and then looks for a turn; the runner asks for a turn and then looks at this. */
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+
+    /** On the watchdog's thread only. */
+    private long nanosSinceSample;
+
+    HostWatch(HostedRunner runner, StallCheck stalls) {
+        this.runner = runner;
+        this.stalls = stalls;
+    }
+
+    /** Any thread, once the loop has stopped being idle. */
+    @SuppressWarnings("FutureReturnValueIgnored") // it ends by itself
+    void begin() {
+        if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+            HostServices.WATCHDOG.schedule(this::look, nanosBetweenLooks(), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private long nanosBetweenLooks() {
+        return Math.min(stalls.nanosBetweenSamples(), MAX_NANOS_BETWEEN_LOOKS);
+    }
+
+    private void look() {
+        try {
+            HeapRoom.keepReserve();
+            runner.closeIfDropped();
+            nanosSinceSample += nanosBetweenLooks();
+            if (nanosSinceSample >= stalls.nanosBetweenSamples()) {
+                nanosSinceSample = 0;
+                stalls.sample(!runner.isRunning());
+            }
+        } finally {
+            scheduled.set(false);
+            if (!runner.isIdle() && !runner.hasEnded()) {
+                begin();
+            }
+        }
+    }
+}
