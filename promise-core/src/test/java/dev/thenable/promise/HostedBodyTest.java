@@ -50,7 +50,8 @@ class HostedBodyTest {
     void h4_aBodyCanCloseTheLoopThatHostsItsOwn() {
         EventLoop outer = test.loop();
 
-        boolean waited = async(loopOn(outer), () -> outer.closeGracefully(ofHours(1))).join();
+        boolean waited =
+                async(loopOn(outer), () -> outer.closeGracefully(ofHours(1))).join();
 
         assertThat(waited).isFalse();
         assertThat(outer.closeGracefully(ofHours(1))).isTrue();

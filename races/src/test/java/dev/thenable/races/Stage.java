@@ -56,7 +56,9 @@ public final class Stage {
      * watched already, since the watchdog that hosted loops share would outlive the schedule.
      */
     EventLoop newHostedLoop() throws ReflectiveOperationException {
-        EventLoop loop = EventLoop.builder().host(turn -> new Thread(turn, "host").start()).build();
+        EventLoop loop = EventLoop.builder()
+                .host(turn -> new Thread(turn, "host").start())
+                .build();
         ((AtomicBoolean) field(field(field(Loop.behind(loop), "runner"), "watch"), "scheduled")).set(true);
         return watch(loop);
     }
