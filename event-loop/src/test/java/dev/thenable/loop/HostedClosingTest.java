@@ -105,8 +105,8 @@ class HostedClosingTest extends HostFixture {
                 .stallThreshold(Duration.ofMillis(200))
                 .build();
         var returned = new CompletableFuture<Boolean>();
-        CountDownLatch release = occupy(loop);
         loop.setErrorHandler(stall -> returned.complete(loop.closeGracefully(Duration.ZERO)));
+        CountDownLatch release = occupy(loop);
 
         try {
             assertThat(returned).succeedsWithin(20, SECONDS).isEqualTo(false);

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -272,18 +273,20 @@ class HostedTest extends HostFixture {
 
     @Test
     void h3_aStallIsReportedWithItsStackAndTheLoopCanStillBeDumped() throws Exception {
-        var reported = new CompletableFuture<Throwable>();
+        var reported = new ConcurrentLinkedQueue<Throwable>();
         try (EventLoop loop = EventLoop.builder()
                 .host(host)
                 .stallThreshold(Duration.ofMillis(200))
                 .build()) {
-            on(loop, () -> loop.setTimeout(HOUR, () -> {}));
+            loop.setErrorHandler(reported::add);
+            loop.setTimeout(HOUR, () -> {});
             CountDownLatch release = occupy(loop);
-            loop.setErrorHandler(reported::complete);
             try {
-                assertThat(reported.get(20, SECONDS))
-                        .isInstanceOf(LoopStalledException.class)
-                        .hasStackTraceContaining("occupy");
+                eventually()
+                        .untilAsserted(() -> assertThat(reported)
+                                .anySatisfy(stall -> assertThat(stall)
+                                        .isInstanceOf(LoopStalledException.class)
+                                        .hasStackTraceContaining("occupy")));
                 assertThat(loop.dump()).contains("due in");
             } finally {
                 release.countDown();

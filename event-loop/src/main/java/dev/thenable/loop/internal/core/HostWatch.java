@@ -16,7 +16,7 @@ final class HostWatch {
     private final AtomicBoolean scheduled = new AtomicBoolean();
 
     /** On the watchdog's thread only. */
-    private long nanosSinceSample;
+    private long looks;
 
     HostWatch(HostedRunner runner, StallCheck stalls) {
         this.runner = runner;
@@ -32,16 +32,18 @@ final class HostWatch {
     }
 
     private long nanosBetweenLooks() {
-        return Math.min(stalls.nanosBetweenSamples(), MAX_NANOS_BETWEEN_LOOKS);
+        return stalls.nanosBetweenSamples() / looksPerSample() + 1;
+    }
+
+    private long looksPerSample() {
+        return stalls.nanosBetweenSamples() / MAX_NANOS_BETWEEN_LOOKS + 1;
     }
 
     private void look() {
         try {
             HeapRoom.keepReserve();
             runner.closeIfDropped();
-            nanosSinceSample += nanosBetweenLooks();
-            if (nanosSinceSample >= stalls.nanosBetweenSamples()) {
-                nanosSinceSample = 0;
+            if (++looks % looksPerSample() == 0) {
                 stalls.sample(!runner.isRunning());
             }
         } finally {

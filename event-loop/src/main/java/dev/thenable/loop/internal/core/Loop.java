@@ -98,6 +98,7 @@ public final class Loop implements Mailbox {
     private Loop started() {
         // These also load what any task needs, which a process that is out of memory or descriptors could not.
         StackRoom.require();
+        var unused = Runner.Sender.values();
         Context.EMPTY.run(HeapRoom::keepReserve);
         runner.start();
         return this;
