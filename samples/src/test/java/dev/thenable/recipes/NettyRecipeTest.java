@@ -1,6 +1,7 @@
 package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.samples.service.NettyFutures.fromNetty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -20,9 +21,11 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -39,13 +42,6 @@ class NettyRecipeTest {
     final LoopExtension test = LoopExtension.realTime();
 
     private final MultiThreadIoEventLoopGroup netty = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-
-    static <T> Promise<T> fromNetty(Future<T> future) {
-        return Promise.create(resolver -> {
-            resolver.onCancel(() -> future.cancel(false));
-            future.addListener(done -> resolver.complete(future.getNow(), future.cause()));
-        });
-    }
 
     static <T> Future<T> toNetty(Promise<T> promise, EventExecutor executor) {
         io.netty.util.concurrent.Promise<T> future = executor.newPromise();
@@ -101,9 +97,51 @@ class NettyRecipeTest {
     }
 
     @Test
-    void c3_cancellationCrossesBothWays() throws Exception {
+    void aValueCrossesBothWaysAsItIs() {
+        var value = new Object();
+        assertThat(fromNetty(toNetty(Promise.resolve(value), netty.next())).join())
+                .isSameAs(value);
+    }
+
+    @Test
+    void c3_cancellingLeavesAFutureThatTheChannelShares() throws Exception {
+        Channel channel = new NioSocketChannel();
+        netty.register(channel).sync();
+        Promise<?> impatient = test.call(() -> fromNetty(channel.closeFuture()));
+        Promise<Boolean> openAtTheEnd =
+                test.call(() -> fromNetty(channel.closeFuture()).map(closed -> channel.isOpen()));
+
+        test.run(impatient::cancel);
+        assertThat(channel.closeFuture().isDone()).isFalse();
+
+        channel.close().sync();
+        assertThat(openAtTheEnd.join()).isFalse();
+    }
+
+    @Test
+    void l4_aSharedFutureDoesNotKeepACancelledPromise() throws Exception {
+        Future<String> shared = netty.next().newPromise();
+        WeakReference<Promise<String>> cancelled = test.call(() -> {
+            Promise<String> promise = fromNetty(shared);
+            promise.cancel();
+            return new WeakReference<>(promise);
+        });
+
+        Awaitility.await().pollInterval(ofMillis(10)).until(() -> {
+            System.gc();
+            return cancelled.get() == null;
+        });
+        assertThat(shared.isDone()).isFalse();
+    }
+
+    @Test
+    void c3_cancellationCrossesBothWaysForAFutureOfOnesOwn() throws Exception {
         Promise<Void> work = test.call(() -> Promise.sleep(ofHours(1)));
-        test.call(() -> fromNetty(toNetty(work, netty.next()))).cancel();
+        test.call(() -> {
+                    Future<Void> future = toNetty(work, netty.next());
+                    return fromNetty(future).andFinally(() -> future.cancel(false));
+                })
+                .cancel();
         Awaitility.await().until(() -> work.state() == Promise.State.CANCELLED);
     }
 }

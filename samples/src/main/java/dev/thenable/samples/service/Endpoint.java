@@ -9,11 +9,11 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The HTTP front of either version: checks each request, and accepts it unless the service is closing. */
-final class Endpoint implements AutoCloseable {
-    private static final Pattern PATH = Pattern.compile("/quote/(\\d{1,9})");
-    private static final Pattern ID = Pattern.compile("[\\w-]{1,64}");
-    private static final Reply USAGE = new Reply(
+/** The HTTP front of the two versions on the JDK's server: checks each request, and accepts it unless the service is closing. */
+final class Endpoint implements Service {
+    static final Pattern PATH = Pattern.compile("/quote/(\\d{1,9})");
+    static final Pattern ID = Pattern.compile("[\\w-]{1,64}");
+    static final Reply USAGE = new Reply(
             400,
             "Send GET /quote/CUSTOMER, with a number for the customer. An " + Loopback.ID_HEADER
                     + " is up to 64 letters, digits and hyphens.");
@@ -31,7 +31,8 @@ final class Endpoint implements AutoCloseable {
         this.server = new Loopback(this::handle);
     }
 
-    URI uri() {
+    @Override
+    public URI uri() {
         return server.uri();
     }
 
@@ -58,18 +59,15 @@ final class Endpoint implements AutoCloseable {
         return true;
     }
 
-    /**
-     * Refuses new requests, waits for the accepted ones, and says whether all were answered. The intake stops first
-     * because a loop that is closing gracefully still takes tasks, so under load it would never run out of work.
-     */
-    boolean drain(Duration grace) throws InterruptedException {
+    /** The intake stops first: a loop that is closing gracefully still takes tasks, and would never run out of work. */
+    @Override
+    public boolean drain(Duration grace) throws InterruptedException {
         synchronized (this) {
             closing = true;
         }
         return quotes.closeGracefully(grace);
     }
 
-    /** Drops every connection. Call {@link #drain} first. */
     @Override
     public void close() {
         server.close();

@@ -4,13 +4,13 @@ import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofSeconds;
 
 import dev.thenable.loop.EventLoop;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,15 +18,20 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Puts the same load on both versions of the service, and checks every reply and every log line. */
+/** Puts the same load on each version of the service, and checks every reply and every log line. */
 @Command(
         name = "service",
-        description = "Loads an HTTP service on loopback, written with callbacks and with Thenable.",
+        description =
+                "Loads an HTTP service on loopback, written with callbacks, with Thenable, and with Thenable on Netty.",
         showDefaultValues = true)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class ServiceCommand implements Callable<Integer> {
     private static final Duration TIMEOUT = ofSeconds(1);
     private static final Duration GRACE = ofSeconds(30);
+
+    private interface Version {
+        Service start(Quotes.Setup setup) throws IOException;
+    }
 
     @Spec
     CommandSpec spec;
@@ -47,9 +52,12 @@ public final class ServiceCommand implements Callable<Integer> {
         Path basket = Files.createTempFile("basket", ".txt");
         try (EventLoop loop = EventLoop.create()) {
             Files.writeString(basket, Load.BASKET);
-            boolean callbacks = passes("callbacks", CallbackQuotes::new, basket);
-            boolean thenable = passes("Thenable", setup -> new ThenableQuotes(loop, setup), basket);
-            return callbacks && thenable ? 0 : 1;
+            boolean callbacks =
+                    passes("callbacks", setup -> new Endpoint(new CallbackQuotes(setup), setup.log()), basket);
+            boolean thenable =
+                    passes("Thenable", setup -> new Endpoint(new ThenableQuotes(loop, setup), setup.log()), basket);
+            boolean netty = passes("on Netty", NettyQuotes::start, basket);
+            return callbacks && thenable && netty ? 0 : 1;
         } finally {
             Files.delete(basket);
         }
@@ -62,7 +70,7 @@ public final class ServiceCommand implements Callable<Integer> {
         }
     }
 
-    private boolean passes(String name, Function<Quotes.Setup, Quotes> version, Path basket) throws Exception {
+    private boolean passes(String name, Version version, Path basket) throws Exception {
         AtomicInteger lines = new AtomicInteger();
         AtomicInteger strayLines = new AtomicInteger();
         Quotes.Log log = (id, customer, message) -> {
@@ -73,9 +81,8 @@ public final class ServiceCommand implements Callable<Integer> {
         };
         try (var prices = FakeBackend.prices(FakeBackend::oneInTenGoesWrong);
                 var discounts = FakeBackend.discounts(FakeBackend::oneInTenGoesWrong);
-                var endpoint = new Endpoint(
-                        version.apply(new Quotes.Setup(basket, prices.client(), discounts.client(), TIMEOUT, log)),
-                        log)) {
+                var endpoint =
+                        version.start(new Quotes.Setup(basket, prices.client(), discounts.client(), TIMEOUT, log))) {
             List<Reply> replies = await(new Load(endpoint.uri()).send(requests, atOnce));
             boolean drained = endpoint.drain(GRACE);
             long right = IntStream.range(0, requests)

@@ -22,6 +22,9 @@ class ServiceCommandTest {
                         "closed cleanly",
                         "Thenable",
                         " 0 wrong or lost; 0 of",
+                        "closed cleanly",
+                        "on Netty",
+                        " 0 wrong or lost; 0 of",
                         "closed cleanly");
     }
 
