@@ -38,7 +38,11 @@ public class SuspendedBodies extends Row {
         }
 
         void record(long heapBefore) {
-            bytesEach += (liveHeap() - heapBefore) / (double) BODIES;
+            record(heapBefore, BODIES);
+        }
+
+        void record(long heapBefore, int count) {
+            bytesEach += (liveHeap() - heapBefore) / (double) count;
             samples++;
         }
     }

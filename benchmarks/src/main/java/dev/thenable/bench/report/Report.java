@@ -28,6 +28,7 @@ public final class Report {
             entry("node", "Node"),
             entry("netty", "Netty, default loop"),
             entry("nettyNio", "Netty, NIO loop"),
+            entry("listeners", "hand-written listeners"),
             entry("virtualThreads", "plain virtual threads"),
             entry("recursiveTask", "RecursiveTask"),
             entry("parallelStream", "parallel stream"),

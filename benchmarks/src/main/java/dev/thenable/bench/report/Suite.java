@@ -72,6 +72,17 @@ final class Suite {
                         new Trial("Waking a sleeping loop", "WakeUp")
                                 .target("nettyNio", 1)
                                 .target("netty", 1)));
+        sections.put(
+                "Hosted loops",
+                List.of(
+                        new Trial("A request to a Netty service that calls a back end", "NettyService")
+                                .target("listeners", 1 / 0.9)
+                                .target(INLINE, 1)
+                                .options("-wi", "7", "-i", "4", "-w", "1s", "-r", "1s"),
+                        new Trial("Heap for each of 10,000 idle hosted loops", "HostedHeap")
+                                .counter("bytesEach", "B")
+                                .atMost(2000)
+                                .options(ONE_SHOT)));
         sections.put("Compute", compute());
         sections.put(
                 "Files and sockets",

@@ -14,7 +14,9 @@ import dev.thenable.promise.Resolver;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -136,8 +138,11 @@ class NettyServiceTest {
 
         // Bound, so that nobody else has the port, but not listening.
         try (Socket down = new Socket()) {
-            down.bind(new InetSocketAddress("127.0.0.1", 0));
-            var refusing = new NettyClient(URI.create("http://127.0.0.1:" + down.getLocalPort()), null);
+            down.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            var refusing = new NettyClient(
+                    URI.create("http://"
+                            + NetUtil.toSocketAddressString((InetSocketAddress) down.getLocalSocketAddress())),
+                    null);
             assertThat(get(quotes(refusing, ofSeconds(1)), "/quote/1")).matches(Load::isCleanError);
         }
     }
