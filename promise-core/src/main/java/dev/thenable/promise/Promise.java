@@ -338,7 +338,10 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
         return Combinator.any(Arrays.asList(required(promises, "promises")));
     }
 
-    /** The first outcome, value or error. With no promises it rejects (E6). */
+    /**
+     * {@return a promise of the first outcome, value or error} With no promises it rejects. The losers run on, so a
+     * {@code take()} that loses would still eat a queue's next item: use {@link #select} or the queue's {@code poll}.
+     */
     static <T extends @Nullable Object> Promise<T> race(Iterable<? extends Promise<? extends T>> promises) {
         return Combinator.race(promises);
     }
@@ -348,6 +351,31 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     @SuppressWarnings("varargs") // the array is only read
     static <T extends @Nullable Object> Promise<T> race(Promise<? extends T>... promises) {
         return Combinator.race(Arrays.asList(required(promises, "promises")));
+    }
+
+    /**
+     * Like {@link #race(Iterable)}, and withdraws from the losers as it is decided, which stops those that nobody else
+     * wants.
+     *
+     * <pre>{@code
+     * Object first = await(Promise.select(queue.take(), Promise.sleep(ofSeconds(1)))); // leaves no take behind
+     * }</pre>
+     *
+     * <p>A loser that had settled already keeps its value, and this promise does not show it. So read several queues
+     * with {@code AsyncStream.merge}, and not with a take on each.
+     *
+     * @return a promise of the first outcome, value or error. With no promises it rejects with {@link
+     *     IllegalArgumentException}.
+     */
+    static <T extends @Nullable Object> Promise<T> select(Iterable<? extends Promise<? extends T>> promises) {
+        return Combinator.select(promises);
+    }
+
+    /** Like {@link #select(Iterable)}. */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only read
+    static <T extends @Nullable Object> Promise<T> select(Promise<? extends T>... promises) {
+        return Combinator.select(Arrays.asList(required(promises, "promises")));
     }
 
     // Attempts and resources

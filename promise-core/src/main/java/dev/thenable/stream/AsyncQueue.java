@@ -1,119 +1,120 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import io.vavr.control.Option;
-import java.util.ArrayDeque;
+import java.time.Duration;
 import java.util.NoSuchElementException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bounded queue between producers and consumers, on any threads or loops. Both are served in the order they came. A
- * cancelled {@link #put} adds nothing, and a cancelled {@link #take} removes nothing.
+ * A queue between producers and consumers, on any threads or loops. Both are served in the order they came. A cancelled
+ * {@link #put} adds nothing, and a cancelled {@link #take} removes nothing. Items may be null.
+ *
+ * <pre>{@code
+ * AsyncQueue<Job> jobs = AsyncQueue.bounded(100);
+ * Promise<Void> worker = jobs.stream().forEachThen(job -> run(job));
+ * await(jobs.put(job)); // waits while 100 are queued
+ * jobs.close();
+ * await(worker);
+ * }</pre>
  *
  * @param <T> an item
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncQueue<T extends @Nullable Object> {
-    private interface Taker<T extends @Nullable Object> {
-        /** Gets an item, or none once the queue is closed and empty. False if it is no longer waiting. */
-        boolean receive(Option<T> item);
-    }
-
-    private record Putter<T extends @Nullable Object>(Option<T> item, Resolver<@Nullable Void> accepted) {}
-
-    /** Guards all the mutable state. */
-    private final Object lock = new Object();
-
-    private final int capacity;
-    private final ArrayDeque<Option<T>> items = new ArrayDeque<>();
-    private final WaitingLine<Taker<T>> takers = new WaitingLine<>(lock);
-    private final WaitingLine<Putter<T>> putters = new WaitingLine<>(lock);
-    private boolean closed;
+    private final Handoffs queue;
 
     private AsyncQueue(int capacity) {
-        this.capacity = capacity;
+        this.queue = new Handoffs(capacity);
     }
 
-    /** {@return an empty queue that holds up to this many items} */
+    /**
+     * {@return an empty queue that holds up to this many items}
+     *
+     * @throws IllegalArgumentException if {@code capacity} is less than 1
+     */
     public static <T extends @Nullable Object> AsyncQueue<T> bounded(int capacity) {
-        if (capacity < 1) {
-            throw new IllegalArgumentException("capacity is " + capacity + ". Pass 1 or more.");
-        }
+        Checks.atLeast(1, capacity, "capacity");
         return new AsyncQueue<>(capacity);
     }
 
-    /** Adds an item as soon as there is room. Rejects with {@link IllegalStateException} if the queue closes first. */
+    /** {@return an empty queue that always has room} Nothing slows its producers, so only the heap limits it. */
+    public static <T extends @Nullable Object> AsyncQueue<T> unbounded() {
+        return new AsyncQueue<>(Integer.MAX_VALUE);
+    }
+
+    /**
+     * Adds an item as soon as there is room.
+     *
+     * @return a promise that is fulfilled once the item is in the queue. It rejects with {@link IllegalStateException}
+     *     if the queue closes first.
+     */
     public Promise<@Nullable Void> put(T item) {
-        Option<T> some = Option.some(item);
-        Putter<T> putter;
-        synchronized (lock) {
-            if (closed) {
-                return Promise.<@Nullable Void>reject(closedToPuts());
-            }
-            if (takers.serveFirst(taker -> taker.receive(some)) || (items.size() < capacity && items.add(some))) {
-                return Promise.resolve();
-            }
-            putter = new Putter<>(some, Promise.<@Nullable Void>resolver());
-            putters.add(putter);
+        if (queue.offer(item)) {
+            return Promise.resolve();
         }
-        putters.removeOnCancel(putter, putter.accepted);
+        Handoffs.Putter putter = queue.put(item);
+        putter.accepted.onCancel(() -> queue.remove(putter));
         return putter.accepted.promise();
     }
 
-    /** Removes the oldest item. Rejects with {@link NoSuchElementException} once the queue is closed and empty. */
+    /**
+     * Adds an item if that takes no waiting, for a callback that can't wait.
+     *
+     * @return false, with nothing added, if the queue is full or closed, or earlier puts are still waiting
+     */
+    public boolean offer(T item) {
+        return queue.offer(item);
+    }
+
+    /** {@return how many items are queued now} Items of puts that are still waiting do not count. */
+    public int size() {
+        return queue.size();
+    }
+
+    /**
+     * Removes the oldest item, as soon as there is one. A take that waits on a loop gets its item in a turn of that
+     * loop, so one that has timed out, or whose loop has closed, takes nothing.
+     *
+     * <p>Do not {@link Promise#race} a take against a pause: the take would stay behind, and eat the next item. Use
+     * {@link #poll} or {@link Promise#select}.
+     *
+     * @return a promise of the item. It rejects with {@link NoSuchElementException} once the queue is closed and empty.
+     */
     public Promise<T> take() {
-        Resolver<T> taken = Promise.<T>resolver();
-        serve(
-                taken,
-                item -> item.isDefined()
-                        ? taken.resolve(item.get())
-                        : taken.reject(new NoSuchElementException(
-                                "The queue is closed and empty. Stop taking, or use stream().")));
-        return taken.promise();
+        return this.<T>take(Stage::<T>item, null);
+    }
+
+    /**
+     * Like {@link #take}, and gives up after a time. No item is lost when it does.
+     *
+     * @param limit by the current loop's clock. With zero it still takes an item that is there.
+     * @return a promise of the item, or of {@code Option.none()} if there was none in time. It rejects with {@link
+     *     NoSuchElementException} once the queue is closed and empty.
+     */
+    public Promise<Option<T>> poll(Duration limit) {
+        return this.<Option<T>>take(item -> Option.some(Stage.<T>item(item)), Checks.required(limit, "limit"));
+    }
+
+    private <R extends @Nullable Object> Promise<R> take(Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
+        Object item = queue.takeNow();
+        if (item != null && item != Handoffs.CLOSED) {
+            return Promise.<R>resolve(toResult.apply(Handoffs.unmask(item)));
+        }
+        return new Take<R>(queue, toResult).start(limit);
     }
 
     /**
      * {@return the items as they come, until the queue is closed and empty} Several streams share the items between
-     * them, so closing one leaves the queue open.
+     * them. Closing one leaves the queue open, and an item that was on its way to that stream goes back.
      */
     public AsyncStream<T> stream() {
-        return AsyncStream.<T>pull(
-                () -> {
-                    Resolver<Option<T>> taken = Promise.resolver();
-                    serve(taken, taken::resolve);
-                    return taken.promise();
-                },
-                Promise::resolve);
+        return new AsyncStream<T>(new QueueSource(queue));
     }
 
     /** Refuses pending and later puts. The items already in the queue can still be taken. */
     public void close() {
-        synchronized (lock) {
-            closed = true;
-            putters.dismissAll(putter -> putter.accepted.reject(closedToPuts()));
-            takers.dismissAll(taker -> taker.receive(Option.none()));
-        }
-    }
-
-    private void serve(Resolver<?> resolver, Taker<T> taker) {
-        synchronized (lock) {
-            if (!items.isEmpty()) {
-                taker.receive(items.remove());
-                putters.serveFirst(putter -> putter.accepted.resolve(null) && items.add(putter.item));
-            } else if (closed) {
-                taker.receive(Option.none());
-            } else {
-                takers.add(taker);
-            }
-        }
-        if (resolver.promise().state() == Promise.State.PENDING) {
-            takers.removeOnCancel(taker, resolver);
-        }
-    }
-
-    private static IllegalStateException closedToPuts() {
-        return new IllegalStateException(
-                "The queue is closed, so the item was not added. Close it after the last put.");
+        queue.close();
     }
 }

@@ -22,9 +22,7 @@ public final class AsyncSemaphore {
 
     /** {@return a semaphore with this many permits} */
     public static AsyncSemaphore create(int permits) {
-        if (permits < 1) {
-            throw new IllegalArgumentException("permits is " + permits + ". Pass 1 or more.");
-        }
+        Checks.atLeast(1, permits, "permits");
         return new AsyncSemaphore(permits);
     }
 

@@ -1,6 +1,8 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses bad arguments at the call (E6). */
@@ -12,6 +14,17 @@ final class Checks {
             throw new NullPointerException(name + " is null. Pass a value.");
         }
         return argument;
+    }
+
+    static <T> List<T> listOf(Iterable<? extends T> items, String name) {
+        List<T> all = new ArrayList<>();
+        for (T item : required(items, name)) {
+            if (item == null) {
+                throw new NullPointerException(name + " has null at index " + all.size() + ". Leave it out.");
+            }
+            all.add(item);
+        }
+        return all;
     }
 
     static void atLeast(long min, long argument, String name) {

@@ -1,84 +1,122 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import io.vavr.CheckedFunction1;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The operator behind {@link AsyncStream#mapConcurrent}: a window of started work, read from its oldest end. */
+/** The operator behind {@link AsyncStream#mapConcurrent} and {@link AsyncStream#mapUnordered}: a window of work. */
 final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
-    private final Stage upstream;
+    private final Bell bell = new Bell();
+    private final Inlet inlet;
     private final int limit;
+    private final boolean ordered;
     private final CheckedFunction1<? super T, ? extends Promise<?>> start;
-    private final Queue<Promise<?>> window = new ArrayDeque<>();
 
-    /** Fulfilled with the error, not rejected, so that a slow consumer doesn't make it an unhandled one (E3). */
-    private final Resolver<Throwable> firstFailure = Promise.resolver();
+    /** Work that is started and not yet read, oldest first. */
+    private final Set<Started> window = new LinkedHashSet<>();
 
-    /** The work that has failed, which the window does not show. What it stopped may not have ended yet (C4). */
-    private final Queue<Promise<?>> failed = new ConcurrentLinkedQueue<>();
+    /** Unless ordered: work that has its value, in that order. Any thread adds, like the next two. */
+    private final Queue<Started> finished = new ConcurrentLinkedQueue<>();
 
-    private boolean upstreamEnded;
+    private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
+    private volatile boolean released;
 
-    ConcurrentMapping(Stage upstream, int limit, CheckedFunction1<? super T, ? extends Promise<?>> start) {
-        this.upstream = upstream;
+    private static final class Started {
+        final Promise<?> work;
+
+        /** Null if it was born fulfilled. */
+        @Nullable
+        Watch watch;
+
+        Started(Promise<?> work) {
+            this.work = work;
+        }
+    }
+
+    ConcurrentMapping(Stage upstream, int limit, boolean ordered, CheckedFunction1<? super T, ? extends Promise<?>> start) {
+        this.inlet = new Inlet(upstream, bell::ring);
         this.limit = limit;
+        this.ordered = ordered;
         this.start = start;
     }
 
     @Override
-    public @Nullable Object poll() throws Throwable {
-        Promise<?> oldest = window.peek();
-        boolean ready = oldest != null && oldest.state() == Promise.State.FULFILLED;
-        // Looked at second: failed work is fulfilled too, but only after it has set this.
-        if (firstFailure.promise().state() == Promise.State.FULFILLED) {
-            throw firstFailure.promise().resultNow();
+    public @Nullable Object poll(Poller poller) throws Throwable {
+        Throwable failure = firstFailure.get();
+        if (failure != null) {
+            throw failure;
         }
-        Promise<?> moreInput = null;
-        if (!upstreamEnded && window.size() < limit) {
-            Object polled = upstream.poll();
-            if (!(polled instanceof Signal signal)) {
-                window.add(begin(Stage.<T>item(polled)));
-                return AGAIN;
+        Object polled = window.size() < limit ? inlet.poll(poller) : Inlet.WAITING;
+        if (!(polled instanceof Signal)) {
+            Promise<?> work = Checks.returned(start.apply(Stage.<T>item(polled)), "The function that starts the work");
+            if (window.isEmpty() && (!ordered || limit == 1) && work.state() == Promise.State.FULFILLED) {
+                return work.resultNow();
             }
-            upstreamEnded = signal == END;
-            moreInput = signal.until;
-            if (oldest == null || (signal == AGAIN && !ready)) {
-                return signal;
-            }
+            add(work);
+            return AGAIN;
         }
-        if (oldest == null) {
-            return END;
+        Started next = ordered ? oldestIfReady() : finished.poll();
+        if (next != null) {
+            window.remove(next);
+            return next.work.resultNow();
         }
-        if (ready) {
-            return window.remove().resultNow();
+        if (polled == END && window.isEmpty()) {
+            return inlet.end();
         }
-        Promise<?> failure = firstFailure.promise();
-        return new Signal(Promise.<@Nullable Object>race(
-                moreInput == null ? List.of(oldest, failure) : List.of(oldest, failure, moreInput)));
+        return polled == AGAIN ? AGAIN : bell.await();
     }
 
-    private Promise<?> begin(T item) throws Throwable {
-        Promise<?> work = Checks.returned(start.apply(item), "The function of mapConcurrent");
-        return Stage.<Promise<@Nullable Object>>item(work)
-                .catchError(error -> failed.add(work) && firstFailure.resolve(error));
+    private @Nullable Started oldestIfReady() {
+        Started oldest = window.isEmpty() ? null : window.iterator().next();
+        return oldest != null && oldest.work.state() == Promise.State.FULFILLED ? oldest : null;
+    }
+
+    private void add(Promise<?> work) throws Throwable {
+        Started started = new Started(work);
+        window.add(started);
+        if (!Stage.isReady(work)) {
+            started.watch = new Watch(work, (value, error) -> settled(started, error));
+        } else if (!ordered) {
+            finished.add(started);
+        }
+    }
+
+    private void settled(Started started, @Nullable Throwable error) throws Throwable {
+        if (released) {
+            Pipeline.report(error); // no read will have it
+        } else if (error != null) {
+            firstFailure.compareAndSet(null, error);
+        } else if (!ordered) {
+            finished.add(started);
+        }
+        bell.ring();
     }
 
     /** The work goes first, since it may be using the source. */
     @Override
-    public Promise<?> release() {
+    public Promise<?> release(int depth) {
+        released = true;
+        inlet.stop();
         List<Promise<?>> stopping = new ArrayList<>();
-        for (Promise<?> work; (work = window.poll()) != null; ) {
-            stopping.add(Stage.abandon(work));
+        for (Started started : window) {
+            if (started.watch != null) {
+                started.watch.stop();
+            }
+            if (started.work.state() != Promise.State.FULFILLED) {
+                stopping.add(Stage.abandon(started.work));
+            }
         }
-        failed.forEach(work -> stopping.add(Stage.abandon(work)));
+        window.clear();
+        finished.clear();
         return stopping.isEmpty()
-                ? upstream.tryRelease()
-                : Promise.<@Nullable Object>gather(stopping).finallyThen(upstream::tryRelease);
+                ? inlet.release(depth)
+                : Promise.<@Nullable Object>gather(stopping).finallyThen(() -> inlet.release(0));
     }
 }

@@ -1,37 +1,28 @@
 package dev.thenable.stream;
 
-import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /** Lets through as many items as a subscriber has requested. Numbers such as 3.9 are rules of Reactive Streams. */
-final class Demand implements Stage {
-    private final Stage upstream;
+final class Demand extends Operator {
     private final AtomicLong requested = new AtomicLong();
-    private volatile @Nullable Resolver<Boolean> moreRequested;
+    private final Bell moreRequested = new Bell();
 
     Demand(Stage upstream) {
-        this.upstream = upstream;
+        super(upstream);
     }
 
     /** Any thread. The total stops at {@code Long.MAX_VALUE} (3.17). */
     void add(long count) {
         requested.accumulateAndGet(count, (have, more) -> have + more < 0 ? Long.MAX_VALUE : have + more);
-        Resolver<Boolean> waiting = moreRequested;
-        if (waiting != null) {
-            waiting.resolve(true);
-        }
+        moreRequested.ring();
     }
 
     @Override
-    public Object poll() throws Throwable {
+    public Object poll(Poller poller) throws Throwable {
         if (requested.get() == 0) {
-            Resolver<Boolean> waiting = Promise.resolver();
-            moreRequested = waiting;
-            return requested.get() == 0 ? new Signal(waiting.promise()) : AGAIN;
+            return moreRequested.await();
         }
-        Object polled = upstream.poll();
+        Object polled = upstream.poll(poller);
         if (polled == null) {
             throw new NullPointerException(
                     "The stream gave a null item, which Flow forbids. Filter or map nulls before toPublisher().");
@@ -40,10 +31,5 @@ final class Demand implements Stage {
             requested.decrementAndGet();
         }
         return polled;
-    }
-
-    @Override
-    public Promise<?> release() {
-        return upstream.tryRelease();
     }
 }

@@ -9,7 +9,7 @@ import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.body.BodyCode;
 import dev.thenable.promise.internal.body.Waits;
-import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Failure;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
 import java.util.concurrent.CancellationException;
@@ -27,20 +27,41 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
     /** Null unless asked. Volatile, because the body's loop may close, and so end it, out of turn. */
     private volatile @Nullable Resolver<Option<T>> wanted;
 
+    /** The body is running inside {@link #poll}, and leaves its item in {@link #emitted}. */
+    private boolean insidePoll;
+
+    private @Nullable Object emitted;
+
     Generator(CheckedConsumer<Emitter<T>> code) {
         this.code = code;
     }
 
     @Override
-    public @Nullable Object poll() {
+    public @Nullable Object poll(Poller poller) throws Throwable {
         Resolver<Option<T>> asked = wanted;
+        if (asked == null && poller.inOwnJob && runToNextItem()) {
+            Object item = emitted;
+            emitted = null;
+            return item;
+        }
         Promise<Option<T>> answer = (asked != null ? asked : ask()).promise();
-        if (answer.state() != Promise.State.FULFILLED) {
+        if (!Stage.isReady(answer)) {
             return new Signal(answer);
         }
         wanted = null;
         Option<T> item = answer.resultNow();
         return item.isEmpty() ? END : item.get();
+    }
+
+    /** False if the body could not run here, or has awaited or ended instead. */
+    private boolean runToNextItem() {
+        if (body == null || !requireNonNull(loop).inLoop()) {
+            return false;
+        }
+        insidePoll = true;
+        boolean gaveItem = body.wakeInCaller() && !insidePoll;
+        insidePoll = false;
+        return gaveItem;
     }
 
     private Resolver<Option<T>> ask() {
@@ -110,7 +131,10 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
                     "The stream was closed, so it takes no more items. Let the generator end"));
         }
         Read<?> read = direct;
-        if (requireNonNull(body).takeAsker() instanceof Read<?> asker) {
+        if (insidePoll) {
+            insidePoll = false;
+            emitted = item;
+        } else if (requireNonNull(body).takeAsker() instanceof Read<?> asker) {
             if (!asker.offer(item)) {
                 asker.notServed();
             }
@@ -125,11 +149,12 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
     }
 
     @Override
-    public Promise<?> release() {
+    public Promise<?> release(int depth) {
         if (body == null) {
             return Promise.resolve();
         }
-        Cancellation.cancelWithoutTrace(body, "Its stream was closed");
-        return Stage.abandon(body);
+        body.cancelAndUnwind("Its stream was closed");
+        boolean ended = body.peek() instanceof Failure failure && failure.hasEnded();
+        return ended ? Promise.resolve() : Stage.abandon(body);
     }
 }

@@ -1,20 +1,23 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.operator.Using;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** The source behind {@link AsyncStream#from(Iterable)}. */
+/** The source behind {@link AsyncStream#from(Iterable)}, and that for a {@code java.util.stream.Stream}. */
 final class IterableSource implements Stage {
     private final Iterable<?> items;
+    private final @Nullable AutoCloseable resource;
     private @Nullable Iterator<?> iterator;
 
-    IterableSource(Iterable<?> items) {
+    IterableSource(Iterable<?> items, @Nullable AutoCloseable resource) {
         this.items = items;
+        this.resource = resource;
     }
 
     @Override
-    public @Nullable Object poll() {
+    public @Nullable Object poll(Poller poller) {
         if (iterator == null) {
             iterator = items.iterator();
         }
@@ -22,7 +25,7 @@ final class IterableSource implements Stage {
     }
 
     @Override
-    public Promise<?> release() {
-        return Promise.resolve();
+    public Promise<?> release(int depth) throws Exception {
+        return Using.close(resource);
     }
 }

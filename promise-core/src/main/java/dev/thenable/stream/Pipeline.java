@@ -4,7 +4,7 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Callback;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import dev.thenable.promise.internal.operator.Finally;
+import dev.thenable.promise.internal.operator.LoopJobs;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -16,19 +16,31 @@ final class Pipeline {
     /** After this many polls, timers, channels and tasks get a turn, as they do among microtasks (O3). */
     private static final int POLLS_PER_TURN = 1024;
 
-    /** Never rejected. */
-    private final Resolver<Boolean> released = Promise.resolver();
+    private enum Release {
+        NOT_BEGUN,
+        UNDER_WAY,
+        DONE
+    }
 
     // Guarded by this.
-    private Stage last;
+    private @Nullable Stage last;
     private boolean reading;
 
     /** The read under way, from when it first waits. Until then it is sure to look at {@link #stopped} itself. */
     private @Nullable Read<?> reader;
 
     private @Nullable EventLoop lastReadOn;
-    private boolean releasing;
     private @Nullable Throwable failure;
+    private Release release = Release.NOT_BEGUN;
+
+    /** Made for the first who waits for the release. Never rejected. */
+    private @Nullable Resolver<Boolean> released;
+
+    /** Made by {@code closeAsync}, which takes the release's error. */
+    private @Nullable Resolver<@Nullable Void> closing;
+
+    /** The pipeline of the {@code merge} or {@code flatMap} that has taken this one's stages. */
+    private @Nullable Pipeline outer;
 
     /** Written under the lock. No stage is polled once this is set. */
     private volatile boolean stopped;
@@ -54,14 +66,67 @@ final class Pipeline {
         return stopped;
     }
 
-    Promise<?> released() {
-        return released.promise();
-    }
+    // Taking over
 
     synchronized void append(Stage upstream, Stage operator) {
         requireFree(upstream);
         last = operator;
     }
+
+    /** Gives the stages to another pipeline, which reads them through the stage returned, and releases them. */
+    synchronized Stage handOver(Stage stage, Link link, Pipeline taker) {
+        requireFree(stage);
+        if (stopped) {
+            return new Spent();
+        }
+        last = null;
+        outer = taker;
+        return new Inner(link);
+    }
+
+    private final class Inner implements Stage {
+        private final Link link;
+
+        Inner(Link link) {
+            this.link = link;
+        }
+
+        @Override
+        public @Nullable Object poll(Poller poller) throws Throwable {
+            return link.poll(poller);
+        }
+
+        @Override
+        public Promise<?> release(int depth) {
+            Promise<?> releasing = link.release(depth);
+            if (releasing.state() == Promise.State.FULFILLED) {
+                endRelease(null);
+            } else {
+                releasing.onSettled((done, error) -> endRelease(error));
+            }
+            return releasing;
+        }
+    }
+
+    /** Stands for a stream that had ended, failed or been closed, and gives what a read of it would. */
+    private final class Spent implements Stage {
+        @Override
+        public Object poll(Poller poller) throws Throwable {
+            synchronized (Pipeline.this) {
+                if (failure != null) {
+                    throw failure;
+                }
+                return END;
+            }
+        }
+
+        @Override
+        public Promise<?> release(int depth) {
+            return released();
+        }
+    }
+
+    // Reading
 
     synchronized void begin(Stage stage, EventLoop loop) {
         requireFree(stage);
@@ -75,7 +140,6 @@ final class Pipeline {
         reader = read;
     }
 
-    @SuppressWarnings("ReferenceEquality") // the very stage
     private void requireFree(Stage stage) {
         if (stage != last) {
             throw new IllegalStateException(
@@ -110,7 +174,21 @@ final class Pipeline {
         return result.complete(end, failure);
     }
 
+    // Releasing
+
     void close() {
+        Pipeline outermost = this;
+        for (Pipeline next; (next = outermost.outer()) != null; ) {
+            outermost = next;
+        }
+        outermost.closeOwnStages();
+    }
+
+    private synchronized @Nullable Pipeline outer() {
+        return outer;
+    }
+
+    private void closeOwnStages() {
         Read<?> pending;
         EventLoop loop;
         synchronized (this) {
@@ -124,19 +202,45 @@ final class Pipeline {
             pending = reader;
             loop = lastReadOn != null ? lastReadOn : EventLoop.current();
         }
+        Runnable releaseUnread = () -> release(null, (done, error) -> report(isClosingAwaited() ? null : error));
         if (pending != null) {
-            pending.interrupt();
+            pending.close();
         } else if (loop.inLoop()) {
-            releaseUnread();
+            releaseUnread.run();
         } else {
-            // If that loop is closed, the callback still runs, on this one.
-            Promise.startOn(loop, () -> Promise.resolve(releaseUnread())).onSettled((done, refused) -> releaseUnread());
+            Runnable inCallersContext = LoopJobs.bind(releaseUnread);
+            LoopJobs.post(loop, inCallersContext, inCallersContext);
         }
     }
 
-    private boolean releaseUnread() {
-        release(null, (done, error) -> report(error));
-        return true;
+    Promise<@Nullable Void> closeAsync() {
+        Resolver<@Nullable Void> awaited;
+        synchronized (this) {
+            if (release == Release.DONE) {
+                return Promise.resolve();
+            }
+            if (closing == null) {
+                closing = Promise.<@Nullable Void>resolver();
+            }
+            awaited = closing;
+        }
+        Promise<@Nullable Void> own = awaited.promise().map(done -> done); // one caller's cancel is not another's
+        close();
+        return own;
+    }
+
+    private synchronized boolean isClosingAwaited() {
+        return closing != null;
+    }
+
+    synchronized Promise<?> released() {
+        if (release == Release.DONE) {
+            return Promise.resolve();
+        }
+        if (released == null) {
+            released = Promise.resolver();
+        }
+        return released.promise();
     }
 
     /** From an {@code onSettled} callback, a throw goes to the loop's error handler (E4). */
@@ -153,22 +257,36 @@ final class Pipeline {
      * @param reason what later reads reject with, or null if they see the end
      */
     void release(@Nullable Throwable reason, Callback<@Nullable Object> afterwards) {
-        Stage stages;
+        Stage stages = null;
         synchronized (this) {
-            stages = releasing ? null : last;
-            if (!releasing) {
+            if (release == Release.NOT_BEGUN) {
+                release = Release.UNDER_WAY;
+                stages = last;
                 failure = reason;
             }
-            releasing = true;
             stopped = true;
         }
         if (stages == null) {
             released().onSettled(afterwards);
             return;
         }
-        Finally.now(stages::tryRelease).onSettled((done, error) -> {
-            released.resolve(true);
+        stages.releaseAsCleanup(0).onSettled((done, error) -> {
+            endRelease(error);
             afterwards.accept(done, error);
         });
+    }
+
+    private synchronized void endRelease(@Nullable Throwable error) {
+        release = Release.DONE;
+        outer = null;
+        if (!stopped) {
+            stopped = true;
+        }
+        if (released != null) {
+            released.resolve(true);
+        }
+        if (closing != null) {
+            closing.complete(null, error);
+        }
     }
 }

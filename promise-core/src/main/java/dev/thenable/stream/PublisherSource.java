@@ -1,7 +1,7 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
+import java.util.ArrayDeque;
 import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
@@ -11,55 +11,58 @@ import org.jspecify.annotations.Nullable;
  */
 final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
     private final Flow.Publisher<? extends T> publisher;
+    private final int prefetch;
+    private final Bell bell = new Bell();
 
     /** For the read only. */
     private boolean subscribed;
 
     // Guarded by this.
     private Flow.@Nullable Subscription subscription;
-    private boolean requested;
-    private @Nullable T item;
+    private int requested;
+    private final ArrayDeque<T> arrived = new ArrayDeque<>(1);
     private boolean ended;
     private @Nullable Throwable failure;
     private boolean released;
-    private @Nullable Resolver<Boolean> signalled;
 
-    PublisherSource(Flow.Publisher<? extends T> publisher) {
+    PublisherSource(Flow.Publisher<? extends T> publisher, int prefetch) {
         this.publisher = publisher;
+        this.prefetch = prefetch;
     }
 
+    /** Asks for more once half the room is free, so that a request serves many items. */
     @Override
-    public Object poll() throws Throwable {
+    public Object poll(Poller poller) throws Throwable {
         subscribeOnce();
         Flow.Subscription toAsk;
+        int room;
         synchronized (this) {
-            T arrived = item;
-            if (arrived != null) {
-                item = null;
-                return arrived;
-            } else if (failure != null) {
-                throw failure;
-            } else if (ended) {
-                return END;
-            } else if (subscription == null || requested) {
-                if (signalled == null) {
-                    signalled = Promise.resolver();
-                }
-                return new Signal(signalled.promise());
+            room = prefetch - requested - arrived.size();
+            if (subscription == null || ended || failure != null || room <= (prefetch - 1) / 2) {
+                return nextArrived();
             }
-            requested = true;
+            requested += room;
             toAsk = subscription;
         }
-        toAsk.request(1);
+        toAsk.request(room);
         return AGAIN;
     }
 
+    private Object nextArrived() throws Throwable {
+        if (!arrived.isEmpty()) {
+            return arrived.remove();
+        } else if (failure != null) {
+            throw failure;
+        }
+        return ended ? END : bell.await();
+    }
+
     @Override
-    public Promise<?> release() {
+    public Promise<?> release(int depth) {
         Flow.Subscription toCancel;
         synchronized (this) {
             released = true;
-            item = null;
+            arrived.clear();
             toCancel = ended ? null : subscription; // 2.4
         }
         subscribeOnce();
@@ -82,7 +85,7 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
         synchronized (this) {
             if (subscription == null && !released) {
                 subscription = offered;
-                wake();
+                bell.ring();
                 return;
             }
         }
@@ -92,14 +95,14 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
     @Override
     public synchronized void onNext(T next) {
         Checks.required(next, "item");
-        if (requested && !released) {
-            requested = false;
-            item = next;
+        if (requested > 0 && !released) {
+            requested--;
+            arrived.add(next);
         } else if (failure == null) {
             failure = new IllegalStateException("The publisher sent an item that was not requested, against rule 1.1 "
                     + "of Reactive Streams. Make it wait for demand.");
         }
-        wake();
+        bell.ring();
     }
 
     @Override
@@ -111,13 +114,6 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
     @Override
     public synchronized void onComplete() {
         ended = true;
-        wake();
-    }
-
-    private void wake() {
-        if (signalled != null) {
-            signalled.resolve(true);
-            signalled = null;
-        }
+        bell.ring();
     }
 }

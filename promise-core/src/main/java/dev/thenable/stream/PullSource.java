@@ -19,7 +19,7 @@ final class PullSource implements Stage {
     }
 
     @Override
-    public @Nullable Object poll() throws Exception {
+    public @Nullable Object poll(Poller poller) throws Throwable {
         Promise<? extends Option<?>> answer = asked;
         if (answer == null) {
             answer = Checks.returned(next.call(), "A stream's next function");
@@ -28,7 +28,7 @@ final class PullSource implements Stage {
         }
         if (answer.state() != Promise.State.FULFILLED) {
             asked = answer;
-            return new Signal(answer);
+            return Stage.isReady(answer) ? AGAIN : new Signal(answer);
         }
         Option<?> item = answer.resultNow();
         if (item == null) {
@@ -39,8 +39,8 @@ final class PullSource implements Stage {
     }
 
     @Override
-    public Promise<?> release() throws Exception {
-        return asked == null
+    public Promise<?> release(int depth) throws Exception {
+        return asked == null || asked.state() == Promise.State.FULFILLED
                 ? Checks.returned(close.call(), "A stream's close function")
                 : Stage.abandon(asked).finallyThen(close);
     }

@@ -8,6 +8,7 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.body.Waits;
 import dev.thenable.promise.internal.kernel.UserCode;
+import dev.thenable.promise.internal.operator.LoopJobs;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
 import java.util.concurrent.CancellationException;
@@ -17,8 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One call of {@code next} or {@code forEach}. It polls the last stage in a plain loop, on the caller's event loop, and
  * returns to that only to wait. So neither stack nor memory grows with the stream (L4).
  */
-final class Read<R extends @Nullable Object> implements Waits.Asker {
-    private final Pipeline pipeline;
+final class Read<R extends @Nullable Object> extends Poller implements Waits.Asker {
     private final Stage stage;
     private final EventLoop loop = EventLoop.current();
     private final Resolver<R> result = Promise.resolver();
@@ -32,8 +32,12 @@ final class Read<R extends @Nullable Object> implements Waits.Asker {
     /** Goes on with {@link #run} in the reader's context, if a generator that was woken for it gives no item. */
     private @Nullable Callback<@Nullable Object> goOn;
 
+    // On the loop only.
+    private boolean polling;
+    private boolean finishing;
+
     private Read(Pipeline pipeline, Stage stage, @Nullable CheckedConsumer<@Nullable Object> action) {
-        this.pipeline = pipeline;
+        super(pipeline);
         this.stage = stage;
         this.action = action;
     }
@@ -76,7 +80,7 @@ final class Read<R extends @Nullable Object> implements Waits.Asker {
         if (!(stage instanceof Generator<?> generator) || pipeline.isStopped()) {
             return false;
         }
-        goOn = UserCode.<@Nullable Object>callback((nothing, none) -> run());
+        goOn = UserCode.<@Nullable Object>callback((nothing, none) -> resume());
         return generator.wakeFor(this);
     }
 
@@ -90,21 +94,35 @@ final class Read<R extends @Nullable Object> implements Waits.Asker {
         return result.promise().state() == Promise.State.PENDING;
     }
 
-    void interrupt() {
+    /** Any thread. On the loop, a read that is waiting releases the stream within this call (S3). */
+    void close() {
+        interrupt();
+        if (loop.inLoop() && !polling) {
+            finish(null);
+        }
+    }
+
+    private void interrupt() {
         Promise<?> wait = waiting;
         if (wait != null) {
             wait.cancel();
         }
     }
 
+    private void resume() {
+        inOwnJob = true;
+        run();
+    }
+
     private void run() {
+        polling = true;
         try {
             while (isWanted() && !pipeline.isStopped()) {
                 if (!pipeline.mayPoll()) {
-                    waitFor(Promise.startOn(loop, () -> Promise.resolve(true)));
+                    waitFor(LoopJobs.nextTurn(loop));
                     return;
                 }
-                Object polled = stage.poll();
+                Object polled = poll(stage);
                 if (polled instanceof Stage.Signal signal) {
                     if (signal == Stage.END) {
                         break;
@@ -124,6 +142,8 @@ final class Read<R extends @Nullable Object> implements Waits.Asker {
         } catch (Throwable error) {
             finish(error);
             return;
+        } finally {
+            polling = false;
         }
         finish(null);
     }
@@ -134,13 +154,14 @@ final class Read<R extends @Nullable Object> implements Waits.Asker {
     }
 
     private void waitFor(Promise<?> promise) {
-        // A step of its own, which can be cancelled without taking the promise from other consumers (C2).
-        Promise<Boolean> wait = promise.map(value -> true);
+        // A step of its own, which can be cancelled without taking the promise from other consumers (C2). It
+        // fails only then, or if the loop has closed.
+        Promise<?> wait = promise.settled();
         waiting = wait;
         pipeline.noteWaiting(this);
         wait.onSettled((ready, error) -> {
             if (error == null) {
-                run();
+                resume();
             } else {
                 finish(error instanceof CancellationException && pipeline.isStopped() ? null : error);
             }
@@ -151,23 +172,15 @@ final class Read<R extends @Nullable Object> implements Waits.Asker {
     }
 
     private void finish(@Nullable Throwable error) {
+        if (finishing) {
+            return;
+        }
+        finishing = true;
         pipeline.release(isWanted() ? error : Pipeline.closedByCancel(), (done, releaseError) -> {
-            Throwable outcome = firstOf(error, releaseError);
+            Throwable outcome = Releases.firstOf(error, releaseError);
             if (!pipeline.deliverEnd(result, action == null ? Stage.<R>item(Option.none()) : null, outcome)) {
                 Pipeline.report(outcome);
             }
         });
-    }
-
-    /** As in try-with-resources. But nobody reads a cancellation, so that hides nothing. */
-    @SuppressWarnings("ReferenceEquality") // an error can't suppress itself
-    private static @Nullable Throwable firstOf(@Nullable Throwable error, @Nullable Throwable releaseError) {
-        if (error instanceof CancellationException && releaseError != null) {
-            return releaseError;
-        }
-        if (error != null && releaseError != null && error != releaseError) {
-            error.addSuppressed(releaseError);
-        }
-        return error != null ? error : releaseError;
     }
 }

@@ -2,6 +2,7 @@ package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.operator.Finally;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,10 @@ interface Stage {
     /** No item yet; poll again. Looping is left to the read, which knows when to give others a turn. */
     Signal AGAIN = new Signal(null);
 
-    /** Anything but an item. With a promise: poll again once that is fulfilled, and fail if it is rejected. */
+    /**
+     * Anything but an item. With a promise: there is nothing new until that has settled. Its outcome says nothing, since
+     * a failure must take its place behind the items (S1): the next poll throws it.
+     */
     final class Signal {
         final @Nullable Promise<?> until;
 
@@ -28,18 +32,27 @@ interface Stage {
 
     /** An item, which may be null, or a {@link Signal}. Polling again too early does no harm. */
     @Nullable
-    Object poll() throws Throwable;
+    Object poll(Poller poller) throws Throwable;
 
-    /** Frees this stage and those before it. Called once. */
-    Promise<?> release() throws Throwable;
+    /**
+     * Frees this stage and those before it. Called once.
+     *
+     * @param depth about how many stages' calls are on the stack (see {@link Link})
+     */
+    Promise<?> release(int depth) throws Throwable;
 
     /** Like {@link #release}, with a throw turned into a rejection. */
-    default Promise<?> tryRelease() {
+    default Promise<?> tryRelease(int depth) {
         try {
-            return release();
+            return release(depth);
         } catch (Throwable error) {
             return Promise.reject(error);
         }
+    }
+
+    /** Likewise, from outside another release, so that a closing loop spares what it starts (C4). */
+    default Promise<?> releaseAsCleanup(int depth) {
+        return Finally.now(() -> release(depth));
     }
 
     /** Gives an item its type back, which {@link AsyncStream} vouches for. */
@@ -48,8 +61,21 @@ interface Stage {
         return (T) polled;
     }
 
+    /** Whether the promise has its value. Throws its error, if it has that. */
+    static boolean isReady(Promise<?> promise) throws Throwable {
+        Promise.State state = promise.state();
+        if (state == Promise.State.PENDING || state == Promise.State.FULFILLED) {
+            return state == Promise.State.FULFILLED;
+        }
+        promise.onSettled((value, error) -> {}); // the stream has the error now, so it is not unhandled (E3)
+        throw promise.exceptionNow();
+    }
+
     /** Withdraws from unwanted work (C2). Is fulfilled once whatever that stopped has returned (C4). */
     static Promise<?> abandon(Promise<?> work) {
+        if (work.state() == Promise.State.FULFILLED) {
+            return work;
+        }
         Resolver<Boolean> ended = Promise.resolver();
         Promise<?> watching = work.andFinally(() -> ended.resolve(true));
         watching.onSettled((value, error) -> {});

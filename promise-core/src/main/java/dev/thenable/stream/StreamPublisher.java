@@ -1,6 +1,7 @@
 package dev.thenable.stream;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.internal.operator.LoopJobs;
 import java.util.concurrent.Flow;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -36,12 +37,10 @@ final class StreamPublisher<T extends @Nullable Object> implements Flow.Publishe
                     new IllegalStateException("This publisher has had its one subscriber. Make a stream for each."));
             return;
         }
-        try {
-            loop.execute(new Subscription(subscriber)::start);
-        } catch (RejectedExecutionException closedOrFull) {
+        LoopJobs.post(loop, LoopJobs.bind(new Subscription(subscriber)::start), () -> {
             stream.close();
-            refuse(subscriber, closedOrFull);
-        }
+            refuse(subscriber, new RejectedExecutionException(loop + " is closed. Subscribe before closing it."));
+        });
     }
 
     private static void refuse(Flow.Subscriber<?> subscriber, Throwable reason) {

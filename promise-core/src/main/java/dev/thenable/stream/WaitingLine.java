@@ -4,7 +4,6 @@ import dev.thenable.promise.Resolver;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Waiters in the order they came, where one that is cancelled leaves at once. Guarded by its owner's lock. */
@@ -39,10 +38,5 @@ final class WaitingLine<W> {
             }
         }
         return false;
-    }
-
-    void dismissAll(Consumer<W> farewell) {
-        waiters.forEach(farewell);
-        waiters.clear();
     }
 }

@@ -21,7 +21,7 @@ public final class Bodies {
         }
     }
 
-    /** How many bodies without a thread are starting, one inside the other (W5). */
+    /** How many bodies are running inside the calls that started or resumed them, and use the loop's stack (W5). */
     public int nestedStarts;
 
     /** The job that is resuming a body without a thread, while it has something for that body. */

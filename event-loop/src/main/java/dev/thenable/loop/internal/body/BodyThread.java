@@ -60,9 +60,7 @@ public final class BodyThread {
     public void start() {
         reserveThread();
         Thread me = Thread.currentThread();
-        starter = me;
-        startedWithin = group.starting;
-        group.starting = this;
+        beginStart();
         long patience = group.starvedLastTime ? LATER_PATIENCE_NANOS : FIRST_PATIENCE_NANOS;
         try {
             group.baton.passToNew(thread);
@@ -108,6 +106,18 @@ public final class BodyThread {
     public void resume() {
         group.baton.passTo(thread);
         group.baton.awaitReturn();
+    }
+
+    /** From any code of the loop, which waits as a starter does: until the next suspension. */
+    public void resumeInCaller() {
+        beginStart();
+        resume();
+    }
+
+    private void beginStart() {
+        starter = Thread.currentThread();
+        startedWithin = group.starting;
+        group.starting = this;
     }
 
     /** Whether its starter still waits for the first suspension. */

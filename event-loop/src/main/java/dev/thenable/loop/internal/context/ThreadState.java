@@ -36,6 +36,11 @@ public class ThreadState {
         }
     }
 
+    /** Whether code with no context of its own would see none here. */
+    public final boolean isBlank() {
+        return bindings == null && owner == Owner.ORDINARY;
+    }
+
     public final Owner owner() {
         return owner;
     }

@@ -212,7 +212,7 @@ public final class Loop implements Mailbox {
     }
 
     /** The task only queues the job, so that it can't overtake microtasks that O3 has kept waiting (T4). */
-    void post(Job job) {
+    public void post(Job job) {
         if (!offer(() -> microtasks.add(job))) {
             life.takeOrphan(job);
         }

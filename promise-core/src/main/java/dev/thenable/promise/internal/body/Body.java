@@ -33,6 +33,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** An abandoned body that awaits this often is looping on its own catch. */
     private static final int PATIENCE = 100;
 
+    /** Each body that runs inside another's call takes a few frames of the loop's stack (W5). */
+    static final int MAX_NESTED = 200;
+
     private enum Life {
         NEW,
         RUNNING,
@@ -69,6 +72,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     private boolean woken;
 
+    /** Set while {@link #cancelAndUnwind} cancels it. Cleared if that is then to resume it. */
+    private boolean cancellerResumes;
+
     private short abandonedAwaits;
 
     Body(Loop loop) {
@@ -91,11 +97,14 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** Runs the code up to its next suspension. */
     abstract void resumeCode();
 
+    /** Likewise, from within other code of the loop. */
+    abstract void resumeCodeInCaller();
+
     /** Stops the running code for good, or else is followed by a suspension that nothing ends. */
     abstract void freezeCode();
 
-    /** Whether its starter still waits for the first suspension. */
-    abstract boolean isStarting();
+    /** Whether the code that started or resumed it is waiting for its next suspension. */
+    abstract boolean callerWaits();
 
     /** A refusal is the caller's loop's to watch: a closing loop would report it before anybody could handle it. */
     public final Promise<T> launchOrRefuse() {
@@ -178,7 +187,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
             return throwCancellation();
         }
         Object outcome = promise.peekDelivered();
-        if (outcome != null && !isStarting() && loop().skipJob()) {
+        if (outcome != null && !callerWaits() && loop().skipJob()) {
             promise.claim();
             return outcome;
         }
@@ -215,6 +224,32 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         woken = true;
         dispatchFor(asker);
         return true;
+    }
+
+    /** On the loop. Ends a pause, and runs the code to its next suspension. False if that can't be done now. */
+    public final boolean wakeInCaller() {
+        if (!paused || loop().bodies().nestedStarts >= MAX_NESTED) {
+            return false;
+        }
+        StackRoom.require();
+        paused = false;
+        woken = true;
+        resumeCodeInCaller();
+        return true;
+    }
+
+    /** Cancels it. On its loop, its cleanup runs within this call until it has to wait (S3). */
+    public final void cancelAndUnwind(String reason) {
+        if (!loop().inLoop() || loop().bodies().nestedStarts >= MAX_NESTED) {
+            Cancellation.cancelWithoutTrace(this, reason);
+            return;
+        }
+        cancellerResumes = true;
+        Cancellation.cancelWithoutTrace(this, reason);
+        if (!cancellerResumes) {
+            resumeCodeInCaller();
+        }
+        cancellerResumes = false;
     }
 
     abstract void dispatchFor(Waits.Asker asker);
@@ -367,7 +402,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         paused = false;
         walk.afterwards(() -> {
             upstream.release();
-            if (withdrew && upstream.hasEnded()) {
+            if (withdrew && upstream.hasEnded() && cancellerResumes) {
+                cancellerResumes = false;
+            } else if (withdrew && upstream.hasEnded()) {
                 dispatch();
             } else if (withdrew) {
                 loop().scheduleAfterMicrotasks(this); // inner cleanup that waits for nothing goes first (C4)

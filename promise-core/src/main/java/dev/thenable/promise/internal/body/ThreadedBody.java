@@ -2,6 +2,7 @@ package dev.thenable.promise.internal.body;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
+import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
@@ -85,12 +86,23 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     }
 
     @Override
+    void resumeCodeInCaller() {
+        Bodies bodies = loop().bodies();
+        bodies.nestedStarts++;
+        try {
+            present(thread).resumeInCaller();
+        } finally {
+            bodies.nestedStarts--;
+        }
+    }
+
+    @Override
     void freezeCode() {
         present(thread).freeze();
     }
 
     @Override
-    boolean isStarting() {
+    boolean callerWaits() {
         return present(thread).isStarting();
     }
 

@@ -26,9 +26,6 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     /** What a machine returns in place of a value. */
     static final Object SUSPENDED = new Object();
 
-    /** Each start inside another takes a few frames of the loop's stack (W5). */
-    private static final int MAX_NESTED_STARTS = 200;
-
     // Both are null once it has ended.
     private @Nullable Machine machine;
     private @Nullable Context context = Context.capture();
@@ -39,6 +36,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     private @Nullable String place;
 
     private boolean suspended;
+    private boolean callerWaits;
 
     /** On its way from a wait to the code, or from the code to {@link #end}. */
     private @Nullable Object inHand;
@@ -60,20 +58,35 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
     @Override
     boolean mayStartInCaller() {
-        return loop().bodies().nestedStarts < MAX_NESTED_STARTS;
+        return loop().bodies().nestedStarts < MAX_NESTED;
     }
 
     @Override
     void startCode() {
+        runInCaller();
+    }
+
+    @Override
+    void resumeCodeInCaller() {
+        loop().bodies().countSuspended(-1);
+        runInCaller();
+    }
+
+    /** On the loop's own thread, and without the context of the code that is running there. */
+    private void runInCaller() {
         Bodies bodies = loop().bodies();
         bodies.nestedStarts++;
+        callerWaits = true;
         try {
-            if (loop().bodyThreads().onLoopThread()) {
-                runStretch();
-            } else {
+            if (!loop().bodyThreads().onLoopThread()) {
                 loop().bodyThreads().runOnLoopThread(() -> Context.EMPTY.run(this::runStretch));
+            } else if (context == null && !present(ThreadState.current()).isBlank()) {
+                Context.EMPTY.run(this::runStretch);
+            } else {
+                runStretch();
             }
         } finally {
+            callerWaits = false;
             bodies.nestedStarts--;
         }
     }
@@ -192,8 +205,8 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     }
 
     @Override
-    boolean isStarting() {
-        return position == 0;
+    boolean callerWaits() {
+        return callerWaits;
     }
 
     @Override

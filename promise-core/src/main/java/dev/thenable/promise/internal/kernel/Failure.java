@@ -41,6 +41,11 @@ public final class Failure implements LaterChecks.Check {
         return new Failure(error, owner, false);
     }
 
+    /** Whether any work that it stopped has ended (C4). */
+    public boolean hasEnded() {
+        return owner == null || owner.hasEnded();
+    }
+
     /** Before the failure is published, which is the fence. */
     void startWithClaims(int count) {
         CLAIMS.set(this, count);

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** {@code gather}, {@code allSettled}, {@code any} and {@code race}: decided by one input, or else by all (O2, C7). */
+/** {@code gather}, {@code allSettled}, {@code any}, {@code race} and {@code select}: decided by one input, or else by all (O2, C7). */
 public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     /** Which outcome of a single input decides the whole. */
     private enum DecidedBy {
@@ -38,6 +38,9 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     private static final int COUNTED = -1;
 
     private final DecidedBy decidedBy;
+
+    /** Set before it starts. */
+    private boolean withdrawsFromLosers;
 
     /** Makes the outcome from all the inputs' outcomes, when none of them has decided. */
     private final Function<@Nullable Object[], Object> summary;
@@ -78,7 +81,13 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     }
 
     public static <T extends @Nullable Object> Promise<T> race(Iterable<? extends Promise<?>> promises) {
-        return new Combinator<T>(DecidedBy.EITHER, none -> emptyRace()).start(promises);
+        return new Combinator<T>(DecidedBy.EITHER, none -> empty("race")).start(promises);
+    }
+
+    public static <T extends @Nullable Object> Promise<T> select(Iterable<? extends Promise<?>> promises) {
+        Combinator<T> select = new Combinator<>(DecidedBy.EITHER, none -> empty("select"));
+        select.withdrawsFromLosers = true;
+        return select.start(promises);
     }
 
     private static Object tries(@Nullable Object[] all) {
@@ -92,9 +101,9 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
                 .toList()));
     }
 
-    private static Failure emptyRace() {
+    private static Failure empty(String method) {
         return new Failure(new IllegalArgumentException(
-                "race() was given no promises, so it would never settle. Pass at least one."));
+                method + "() was given no promises, so it would never settle. Pass at least one."));
     }
 
     private Promise<T> start(Iterable<? extends Promise<?>> promises) {
@@ -201,8 +210,13 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return last >= 0;
     }
 
-    /** Being decided cancels nothing, and leaves nothing attached (C7). */
-    private static void letGo(@Nullable Object[] slots) {
+    /** Being decided leaves nothing attached. It cancels nothing (C7), unless this is a {@code select} (C11). */
+    private void letGo(@Nullable Object[] slots) {
+        if (withdrawsFromLosers) {
+            forEachInput(slots, input -> input.withSource(Cell::markHandled));
+            Cancellation.walk(walk -> forEachInput(slots, input -> walk.withdraw(input, null)));
+            return;
+        }
         forEachInput(slots, input -> {
             Cell<?> source = input.source;
             if (source != null) {

@@ -67,13 +67,17 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
         return promise;
     }
 
-    /** On a loop: runs cleanup within this call. */
+    /** On a loop: runs cleanup within this call. If that waits for nothing, the promise has settled by its return. */
     public static Promise<?> now(Work<? extends Promise<?>> cleanup) {
         Loop here = Loop.current();
         Finally<?> promise = new Finally<@Nullable Object>(here, cleanup, Context.capture(), true);
-        Job next = promise.cleanUp(here);
-        if (next != null) {
-            here.schedule(next);
+        Cell<?> running = promise.beginCleanup();
+        Object outcome = running == null ? null : running.peekDelivered();
+        if (outcome != null) {
+            present(running).claim();
+            promise.complete(outcome);
+        } else if (running != null) {
+            promise.waitFor(running, here);
         }
         return promise;
     }
@@ -128,27 +132,38 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     }
 
     private @Nullable Job cleanUp(Loop here) {
-        Cell<?> running;
+        Cell<?> running = beginCleanup();
+        if (running == DONE && here.hasNoMicrotasks()) {
+            return completeQuickly(here);
+        }
+        if (running != null) {
+            waitFor(running, here);
+        }
+        return null;
+    }
+
+    /** Returns the cleanup's promise, or null if it threw and this promise is complete. */
+    private @Nullable Cell<?> beginCleanup() {
         try {
-            running = (Cell<?>) callCleanup();
+            Cell<?> running = (Cell<?>) callCleanup();
             if (running == null || running == this) {
                 throw new IllegalStateException("A cleanup returned " + (running == null ? "null" : "its own promise")
                         + ". Return the promise of the cleanup's work, or Promise.resolve() if there is none.");
             }
+            return running;
         } catch (Throwable error) {
             complete(Outcomes.ofThrown(error));
             return null;
         }
-        if (running == DONE && here.hasNoMicrotasks()) {
-            return completeQuickly(here);
-        }
+    }
+
+    private void waitFor(Cell<?> running, Loop here) {
         CleanupWait wait = new CleanupWait(here);
         if (running.isPending()) {
             here.cleanups().waitFor(owner());
             here.cleanups().add(wait);
         }
         running.attach(wait);
-        return null;
     }
 
     private @Nullable Object callCleanup() throws Throwable {

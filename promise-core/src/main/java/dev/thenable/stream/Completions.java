@@ -1,0 +1,58 @@
+package dev.thenable.stream;
+
+import dev.thenable.promise.Promise;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The source behind {@link AsyncStream#asCompleted}. It listens from the start, or the order would be lost. */
+final class Completions implements Stage {
+    private final Bell bell = new Bell();
+
+    /** Not yet read. */
+    private final Set<Entry> unread = new LinkedHashSet<>();
+
+    /** Any thread adds. */
+    private final Queue<Entry> settled = new ConcurrentLinkedQueue<>();
+
+    private final class Entry {
+        final Promise<?> promise;
+        final Watch watch;
+
+        Entry(Promise<?> promise) {
+            this.promise = promise;
+            this.watch = new Watch(promise, (value, error) -> {
+                settled.add(this);
+                bell.ring();
+            });
+        }
+    }
+
+    Completions(List<? extends Promise<?>> promises) {
+        promises.forEach(promise -> unread.add(new Entry(promise)));
+    }
+
+    @Override
+    public @Nullable Object poll(Poller poller) throws Throwable {
+        Entry next = settled.poll();
+        if (next == null) {
+            return unread.isEmpty() ? END : bell.await();
+        }
+        unread.remove(next);
+        var unused = Stage.isReady(next.promise);
+        return next.promise.resultNow();
+    }
+
+    @Override
+    public Promise<?> release(int depth) {
+        unread.forEach(entry -> entry.watch.stop());
+        Releases stopping = new Releases();
+        unread.forEach(entry -> stopping.add(Stage.abandon(entry.promise)));
+        unread.clear();
+        settled.clear();
+        return stopping.all();
+    }
+}
