@@ -81,6 +81,7 @@
                 <include>dev/thenable/promise/RepeatTest.java</include>
                 <include>dev/thenable/promise/UsingTest.java</include>
                 <include>dev/thenable/stream/GeneratorTest.java</include>
+                <include>dev/thenable/stream/OperatorsTest.java</include>
                 <include>dev/thenable/stream/StreamFixture.java</include>
               </testIncludes>
               <outputDirectory>${project.build.directory}/threadless-test-classes</outputDirectory>
