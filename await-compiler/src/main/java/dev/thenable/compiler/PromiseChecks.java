@@ -1,7 +1,5 @@
 package dev.thenable.compiler;
 
-import static java.util.Objects.requireNonNull;
-
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ExpressionStatementTree;
 import com.sun.source.tree.IdentifierTree;
@@ -81,13 +79,7 @@ final class PromiseChecks {
 
     private @Nullable String fixFor(ExecutableElement receiver) {
         if (Library.is(receiver, Library.STREAM, "forEach")) {
-            return source
-                            .membersOf(requireNonNull(receiver.getEnclosingElement())
-                                    .asType())
-                            .stream()
-                            .anyMatch(member -> Library.is(member, Library.STREAM, "forEachThen"))
-                    ? "Use forEachThen."
-                    : "Await it in a for-each over awaitEach(), or use mapConcurrent.";
+            return "Use forEachThen.";
         }
         return Library.ownerOf(receiver).equals(Library.PROMISE)
                 ? FIXES.get(receiver.getSimpleName().toString())

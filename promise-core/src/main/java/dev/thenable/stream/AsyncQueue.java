@@ -97,7 +97,8 @@ public final class AsyncQueue<T extends @Nullable Object> {
         return this.<Option<T>>take(item -> Option.some(Stage.<T>item(item)), Checks.required(limit, "limit"));
     }
 
-    private <R extends @Nullable Object> Promise<R> take(Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
+    private <R extends @Nullable Object> Promise<R> take(
+            Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
         Object item = queue.takeNow();
         if (item != null && item != Handoffs.CLOSED) {
             return Promise.<R>resolve(toResult.apply(Handoffs.unmask(item)));

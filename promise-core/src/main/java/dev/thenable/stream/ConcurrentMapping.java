@@ -40,7 +40,8 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
         }
     }
 
-    ConcurrentMapping(Stage upstream, int limit, boolean ordered, CheckedFunction1<? super T, ? extends Promise<?>> start) {
+    ConcurrentMapping(
+            Stage upstream, int limit, boolean ordered, CheckedFunction1<? super T, ? extends Promise<?>> start) {
         this.inlet = new Inlet(upstream, bell::ring);
         this.limit = limit;
         this.ordered = ordered;

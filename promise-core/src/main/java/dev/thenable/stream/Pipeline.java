@@ -224,7 +224,7 @@ final class Pipeline {
             }
             awaited = closing;
         }
-        Promise<@Nullable Void> own = awaited.promise().map(done -> done); // one caller's cancel is not another's
+        Promise<@Nullable Void> own = awaited.promise().tap(unused -> {}); // one caller's cancel is not another's
         close();
         return own;
     }

@@ -40,7 +40,8 @@ final class Take<R extends @Nullable Object> extends Handoffs.Taker {
     @Override
     boolean receive(Object item) {
         boolean wanted = item == Handoffs.CLOSED
-                ? taken.reject(new NoSuchElementException("The queue is closed and empty. Stop taking, or use stream()."))
+                ? taken.reject(
+                        new NoSuchElementException("The queue is closed and empty. Stop taking, or use stream()."))
                 : taken.resolve(toResult.apply(Handoffs.unmask(item)));
         stopTimer();
         return wanted;

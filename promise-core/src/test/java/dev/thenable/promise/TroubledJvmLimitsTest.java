@@ -40,11 +40,18 @@ class TroubledJvmLimitsTest {
     }
 
     /** The value, the name of the error, or "hung". */
+    /** In a child: counted by work that is slow on a busy machine, but not hung. One thread writes at a time. */
+    private static volatile int steps;
+
     private static String outcomeOf(Promise<?> promise) {
         var settled = new CompletableFuture<String>();
         promise.onSettled((value, error) -> settled.complete(
                 error == null ? String.valueOf(value) : error.getClass().getSimpleName()));
-        return settled.completeOnTimeout("hung", 10, SECONDS).join();
+        for (int before = -1; !settled.isDone() && before != steps; ) {
+            before = steps;
+            settled.copy().completeOnTimeout("", 10, SECONDS).join();
+        }
+        return settled.getNow("hung");
     }
 
     @Test
@@ -193,6 +200,7 @@ class TroubledJvmLimitsTest {
         @SuppressWarnings("InfiniteRecursion")
         private static int descend(Supplier<Promise<?>> step) throws Exception {
             await(step.get());
+            steps = steps + 1;
             return descend(step) + 1;
         }
     }

@@ -200,8 +200,8 @@ class OperatorsTest extends StreamFixture {
     void s3_afterABreakAGeneratorsFinallyRunsBeforeTheCleanupAroundIt() {
         async(test.loop(), () -> {
                     try (AutoCloseable around = () -> log.add("around");
-                            AsyncStream<Integer> stream =
-                                    withFinally("outer", withFinally("inner", at(1, 2, 3))).map(n -> n)) {
+                            AsyncStream<Integer> stream = withFinally("outer", withFinally("inner", at(1, 2, 3)))
+                                    .map(n -> n)) {
                         for (int n : stream.awaitEach()) {
                             if (n == 2) {
                                 break;

@@ -112,7 +112,8 @@ class QueueHandOverTest extends StreamFixture {
 
     @Test
     void s2_noTimerFallsBetweenATakeAndTheStepsThatFollowIt() {
-        Promise<?> producer = Promise.blocking(() -> sent.forEach(n -> queue.put(n).join()), task -> new Thread(task).start());
+        Promise<?> producer =
+                Promise.blocking(() -> sent.forEach(n -> queue.put(n).join()), task -> new Thread(task).start());
         List<Integer> received = new ArrayList<>();
         inBody(() -> {
             while (producer.state() == PENDING || queue.size() > 0) {
@@ -129,12 +130,12 @@ class QueueHandOverTest extends StreamFixture {
 
     @Test
     void s2_aPutThatTimesOutHasAddedNothing() {
-        Promise<List<Integer>> received =
-                Promise.startOn(test.newLoop(EventLoop.builder()), () -> queue.stream().toList());
+        Promise<List<Integer>> received = Promise.startOn(
+                test.newLoop(EventLoop.builder()), () -> queue.stream().toList());
         inBody(() -> {
             for (int n : sent) {
                 for (boolean added = false; !added; ) {
-                    added = errorOf(queue.put(n).map(done -> done).timeout(ZERO)) == null;
+                    added = errorOf(queue.put(n).map(done -> true).timeout(ZERO)) == null;
                 }
             }
             queue.close();
