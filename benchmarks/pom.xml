@@ -63,6 +63,11 @@
       <artifactId>kotlinx-coroutines-core-jvm</artifactId>
       <version>1.11.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.9.0</version>
+    </dependency>
   </dependencies>
 
   <build>

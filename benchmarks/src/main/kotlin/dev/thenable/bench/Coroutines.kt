@@ -31,7 +31,7 @@ class Coroutines : AutoCloseable {
                 closed.await()
             }
         }
-    private val loop = opened.join()
+    internal val loop: CoroutineScope = opened.join()
 
     fun execute(task: Runnable) {
         loop.launch { task.run() }

@@ -25,6 +25,7 @@ public final class Report {
             entry("vertx", "Vert.x"),
             entry("activej", "ActiveJ"),
             entry("kotlin", "Kotlin"),
+            entry("reactor", "Reactor"),
             entry("node", "Node"),
             entry("netty", "Netty, default loop"),
             entry("nettyNio", "Netty, NIO loop"),

@@ -48,6 +48,7 @@ final class Suite {
                 .options(LARGE_HEAP)
                 .options(ONE_SHOT));
         sections.put("Threadless on Java 17", onJava17);
+        sections.put("Streams", streams());
         sections.put(
                 "Await",
                 List.of(
@@ -147,6 +148,35 @@ final class Suite {
                 .beside("kotlin"));
         trials.forEach(trial -> trial.on(machine));
         return trials;
+    }
+
+    private static List<Trial> streams() {
+        Trial flatMap = stream("`flatMap`, ten items in each", "StreamFlatMap");
+        Trial merge = stream("`merge` of eight", "StreamMerge");
+        Trial unordered = new Trial("`mapUnordered`, 16 at once", "StreamUnordered").options(BRIEF);
+        return List.of(
+                stream("`map`, `filter` and `fold`", "StreamSteps"),
+                flatMap,
+                merge,
+                stream("A threadless generator", "StreamGenerator"),
+                stream("A queue of 256 between two loops", "StreamQueue"),
+                unordered,
+                tenMillion("`flatMap`", flatMap),
+                tenMillion("`merge`", merge),
+                tenMillion("`mapUnordered`", unordered));
+    }
+
+    private static Trial stream(String title, String benchmark) {
+        return new Trial(title, benchmark)
+                .target("kotlin", 1)
+                .target("reactor", 1.5)
+                .options(BRIEF);
+    }
+
+    private static Trial tenMillion(String operator, Trial million) {
+        return larger(operator + ", ten million items", million, "items=10000000")
+                .scaled(0.1)
+                .options("-wi", "2", "-i", "2", "-w", "200ms", "-r", "200ms");
     }
 
     private static Trial step(String title, String benchmark) {
