@@ -25,6 +25,11 @@ final class IterableSource implements Stage {
     }
 
     @Override
+    public boolean holdsNothing() {
+        return resource == null;
+    }
+
+    @Override
     public Promise<?> release(int depth) throws Exception {
         return Using.close(resource);
     }

@@ -81,14 +81,21 @@ final class Pipeline {
         }
         last = null;
         outer = taker;
-        return new Inner(link);
+        return new Inner(link, stage.holdsNothing());
     }
 
     private final class Inner implements Stage {
         private final Link link;
+        private final boolean holdsNothing;
 
-        Inner(Link link) {
+        Inner(Link link, boolean holdsNothing) {
             this.link = link;
+            this.holdsNothing = holdsNothing;
+        }
+
+        @Override
+        public boolean holdsNothing() {
+            return holdsNothing;
         }
 
         @Override

@@ -52,7 +52,12 @@ interface Stage {
 
     /** Likewise, from outside another release, so that a closing loop spares what it starts (C4). */
     default Promise<?> releaseAsCleanup(int depth) {
-        return Finally.now(() -> release(depth));
+        return holdsNothing() ? tryRelease(depth) : Finally.now(() -> release(depth));
+    }
+
+    /** Whether its release is sure to run no user code. Cleanup's owner costs more than a short inner stream does. */
+    default boolean holdsNothing() {
+        return false;
     }
 
     /** Gives an item its type back, which {@link AsyncStream} vouches for. */
