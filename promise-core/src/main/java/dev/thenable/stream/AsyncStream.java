@@ -390,7 +390,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * Closes the stream as {@link #close} does.
      *
      * @return a promise that settles when the source has been released, and rejects with the error of that release. It
-     *     is fulfilled if the release had finished before. Cancelling it does not stop the release.
+     *     is fulfilled if the release had finished before. Cancelling it does not stop the release. What a generator's
+     *     {@code finally} throws goes to the loop's error handler instead, as for any cancelled body.
      */
     public Promise<@Nullable Void> closeAsync() {
         return pipeline.closeAsync();

@@ -148,12 +148,18 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         return null;
     }
 
+    void unwind() {
+        if (body != null) {
+            body.cancelAndUnwind("Its stream was closed");
+        }
+    }
+
     @Override
     public Promise<?> release(int depth) {
         if (body == null) {
             return Promise.resolve();
         }
-        body.cancelAndUnwind("Its stream was closed");
+        unwind();
         boolean ended = body.peek() instanceof Failure failure && failure.hasEnded();
         return ended ? Promise.resolve() : Stage.abandon(body);
     }

@@ -59,6 +59,10 @@ final class Handoffs {
         this.capacity = capacity;
     }
 
+    static Object mask(@Nullable Object item) {
+        return item == null ? NULL : item;
+    }
+
     static @Nullable Object unmask(Object item) {
         return item == NULL ? null : item;
     }
@@ -77,7 +81,7 @@ final class Handoffs {
         if (closed || items.size() - spokenFor >= capacity || !putters.isEmpty()) {
             return false;
         }
-        items.add(item == null ? NULL : item);
+        items.add(mask(item));
         if (!takers.isEmpty()) {
             serve();
         }
@@ -86,7 +90,7 @@ final class Handoffs {
 
     /** Has the item wait for room. */
     synchronized Putter put(@Nullable Object item) {
-        Putter putter = new Putter(item == null ? NULL : item);
+        Putter putter = new Putter(mask(item));
         if (closed) {
             putter.accepted.reject(closedToPuts());
         } else {

@@ -42,7 +42,7 @@ final class Pipeline {
     /** The pipeline of the {@code merge} or {@code flatMap} that has taken this one's stages. */
     private @Nullable Pipeline outer;
 
-    /** Written under the lock. No stage is polled once this is set. */
+    /** No stage is polled once this is set. */
     private volatile boolean stopped;
 
     /** For the current read only. It outlasts each, so that many short reads give others a turn too. */
@@ -105,6 +105,7 @@ final class Pipeline {
 
         @Override
         public Promise<?> release(int depth) {
+            stopped = true; // from now on, closing it does not close the stream around it
             Promise<?> releasing = link.release(depth);
             if (releasing.state() == Promise.State.FULFILLED) {
                 endRelease(null);
@@ -184,31 +185,34 @@ final class Pipeline {
     // Releasing
 
     void close() {
-        Pipeline outermost = this;
-        for (Pipeline next; (next = outermost.outer()) != null; ) {
-            outermost = next;
+        for (Pipeline next = this; next != null; ) {
+            next = next.closeUnlessHandedOver();
         }
-        outermost.closeOwnStages();
     }
 
-    private synchronized @Nullable Pipeline outer() {
-        return outer;
-    }
-
-    private void closeOwnStages() {
+    /** Returns the pipeline to close instead, if there is one. */
+    private @Nullable Pipeline closeUnlessHandedOver() {
         Read<?> pending;
+        Stage stages;
         EventLoop loop;
         synchronized (this) {
-            if (stopped) {
-                return;
+            if (stopped || outer != null) {
+                return stopped ? null : outer;
             }
             stopped = true;
-            if (reading && reader == null) {
-                return;
-            }
             pending = reader;
+            stages = reading && reader == null ? last : null;
             loop = lastReadOn != null ? lastReadOn : EventLoop.current();
         }
+        if (stages instanceof Generator<?> generator && loop.inLoop()) {
+            generator.unwind(); // it has been woken for a read, and must not run on (S3)
+        } else if (stages == null) {
+            beginRelease(pending, loop);
+        }
+        return null;
+    }
+
+    private void beginRelease(@Nullable Read<?> pending, EventLoop loop) {
         Runnable releaseUnread = () -> release(null, (done, error) -> report(isClosingAwaited() ? null : error));
         if (pending != null) {
             pending.close();
@@ -286,9 +290,6 @@ final class Pipeline {
     private synchronized void endRelease(@Nullable Throwable error) {
         release = Release.DONE;
         outer = null;
-        if (!stopped) {
-            stopped = true;
-        }
         if (released != null) {
             released.resolve(true);
         }

@@ -53,6 +53,11 @@ final class QueueSource implements Stage {
         return item == Handoffs.CLOSED ? END : Handoffs.unmask(item);
     }
 
+    /** For an item that was polled just as another thread closed the stream or cancelled its read. */
+    void giveBack(@Nullable Object item) {
+        queue.giveBack(Handoffs.mask(item));
+    }
+
     @Override
     public Promise<?> release(int depth) {
         Reader last = waiting;

@@ -137,6 +137,8 @@ final class Read<R extends @Nullable Object> extends Poller implements Waits.Ask
                     action.accept(polled);
                 } else if (offer(polled)) {
                     return;
+                } else if (stage instanceof QueueSource queue) {
+                    queue.giveBack(polled);
                 }
             }
         } catch (Throwable error) {

@@ -143,7 +143,7 @@ class GeneratorTest extends StreamFixture {
     }
 
     @Test
-    void e3_anErrorThatAClosedReadWillNotGetIsReported() {
+    void e3_anErrorThatACancelledReadWillNotGetIsReported() {
         var failure = new IllegalStateException("boom");
         Async.async(test.loop(), () -> {
                     AsyncStream<Integer> failing = AsyncStream.generate(out -> {
@@ -151,9 +151,8 @@ class GeneratorTest extends StreamFixture {
                         throw failure;
                     });
                     await(failing.next());
-                    Promise<?> read = failing.next();
-                    failing.close();
-                    await(read);
+                    failing.next().cancel();
+                    await(Promise.sleep(ofMillis(1)));
                 })
                 .join();
         test.loop().close();

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -227,6 +228,39 @@ class OperatorsTest extends StreamFixture {
             stream.close();
             assertThat(log).containsExactly("finally");
             assertThat(await(pending)).isEmpty();
+        });
+    }
+
+    @Test
+    void s3_aGeneratorThatHasJustBeenAskedDoesNotRunOn() {
+        inBody(() -> {
+            AsyncStream<Integer> stream = AsyncStream.generate(out -> {
+                try {
+                    out.emit(1);
+                    log.add("ran on");
+                } finally {
+                    log.add("finally");
+                    log.add(await(after(1, "awaited")));
+                }
+            });
+            await(stream.next());
+            var pending = stream.next();
+            stream.close();
+            assertThat(log).containsExactly("finally");
+            assertThat(await(pending)).isEmpty();
+            assertThat(log).containsExactly("finally", "awaited");
+        });
+    }
+
+    @Test
+    void s4_anInnerStreamThatIsClosedAgainDuringItsReleaseEndsNothingElse() {
+        inBody(() -> {
+            AsyncStream<Integer> all = AsyncStream.from(List.of(1, 2, 3)).flatMap(n -> {
+                var inner = new AtomicReference<AsyncStream<Integer>>();
+                inner.set(AsyncStream.from(Stream.of(n).onClose(() -> inner.get().close())));
+                return inner.get();
+            });
+            assertThat(await(all.toList())).containsExactly(1, 2, 3);
         });
     }
 

@@ -170,6 +170,27 @@ class QueueHandOverTest extends StreamFixture {
     }
 
     @Test
+    void noItemIsLostToAStreamThatAnotherThreadCloses() {
+        for (int round = 0; round < 300; round++) {
+            AsyncQueue<Integer> full = AsyncQueue.unbounded();
+            sent.forEach(full::offer);
+            AsyncStream<Integer> stream = full.stream();
+            Promise<Integer> received = async(test.loop(), () -> {
+                int count = 0;
+                while (await(stream.next()).isDefined()) {
+                    count++;
+                }
+                return count;
+            });
+            while (full.size() == sent.size()) {
+                Thread.onSpinWait();
+            }
+            stream.close();
+            assertThat(received.join() + full.size()).isEqualTo(sent.size());
+        }
+    }
+
+    @Test
     void s2_aPermitForAWaiterWhoseLoopHasClosedGoesToTheNext() {
         AsyncSemaphore semaphore = AsyncSemaphore.create(1);
         Resolver<String> holder = Promise.resolver();

@@ -75,6 +75,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** Set while {@link #cancelAndUnwind} cancels it. Cleared if that is then to resume it. */
     private boolean cancellerResumes;
 
+    /** The job that was queued to end its pause has been overtaken by {@link #cancelAndUnwind}. */
+    private boolean wakeupIsStale;
+
     private short abandonedAwaits;
 
     Body(Loop loop) {
@@ -325,10 +328,20 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     public final @Nullable Job run(Loop here) {
         if (life == Life.NEW) {
             start();
-        } else {
+        } else if (!dropStaleWakeup()) {
             resumeCode();
         }
         return null;
+    }
+
+    final boolean hasStaleWakeup() {
+        return wakeupIsStale;
+    }
+
+    final boolean dropStaleWakeup() {
+        boolean stale = wakeupIsStale;
+        wakeupIsStale = false;
+        return stale;
     }
 
     /** If it had started, it has been abandoned. */
@@ -398,6 +411,10 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         }
         Owner upstream = Owner.ofStoppedWork();
         stopped.waitFor(upstream);
+        if (woken && cancellerResumes) {
+            woken = false;
+            paused = wakeupIsStale = true;
+        }
         boolean withdrew = paused || walk.withdraw(this, upstream);
         paused = false;
         walk.afterwards(() -> {

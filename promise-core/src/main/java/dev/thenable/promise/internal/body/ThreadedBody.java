@@ -108,7 +108,7 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
 
     @Override
     public @Nullable BodyThread resumes() {
-        return thread;
+        return hasStaleWakeup() ? null : thread;
     }
 
     @Override

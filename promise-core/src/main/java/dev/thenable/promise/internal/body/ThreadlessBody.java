@@ -129,8 +129,12 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
         @Override
         public @Nullable Job run(Loop here) {
-            here.bodies().waking = this;
-            resumeCode();
+            if (dropStaleWakeup()) {
+                asker.notServed();
+            } else {
+                here.bodies().waking = this;
+                resumeCode();
+            }
             return null;
         }
 
