@@ -42,8 +42,17 @@ class FlowTckTest {
 
     @TestFactory
     Stream<DynamicTest> subscriber() {
+        return subscriberCases(1);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> prefetchingSubscriber() {
+        return subscriberCases(16);
+    }
+
+    private Stream<DynamicTest> subscriberCases(int prefetch) {
         return cases(SubscriberCases.class, 10, method -> {
-            SubscriberCases cases = new SubscriberCases();
+            SubscriberCases cases = new SubscriberCases(prefetch);
             cases.setUp();
             cases.startPublisherExecutorService();
             try {
@@ -98,15 +107,18 @@ class FlowTckTest {
     }
 
     private final class SubscriberCases extends FlowSubscriberBlackboxVerification<Integer> {
-        SubscriberCases() {
+        private final int prefetch;
+
+        SubscriberCases(int prefetch) {
             super(environment());
+            this.prefetch = prefetch;
         }
 
         @Override
         public Flow.Subscriber<Integer> createFlowSubscriber() {
             Resolver<Flow.Subscriber<Integer>> subscriber = Promise.resolver();
             Flow.Publisher<Integer> capture = given -> subscriber.resolve(Stage.item(given));
-            test.loop().execute(() -> AsyncStream.from(capture).toList().onSettled((items, error) -> {}));
+            test.loop().execute(() -> AsyncStream.from(capture, prefetch).toList().onSettled((items, error) -> {}));
             return subscriber.promise().join();
         }
 
