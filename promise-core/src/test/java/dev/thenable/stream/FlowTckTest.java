@@ -118,7 +118,8 @@ class FlowTckTest {
         public Flow.Subscriber<Integer> createFlowSubscriber() {
             Resolver<Flow.Subscriber<Integer>> subscriber = Promise.resolver();
             Flow.Publisher<Integer> capture = given -> subscriber.resolve(Stage.item(given));
-            test.loop().execute(() -> AsyncStream.from(capture, prefetch).toList().onSettled((items, error) -> {}));
+            test.loop()
+                    .execute(() -> AsyncStream.from(capture, prefetch).toList().onSettled((items, error) -> {}));
             return subscriber.promise().join();
         }
 

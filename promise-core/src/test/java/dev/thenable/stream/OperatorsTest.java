@@ -257,7 +257,8 @@ class OperatorsTest extends StreamFixture {
         inBody(() -> {
             AsyncStream<Integer> all = AsyncStream.from(List.of(1, 2, 3)).flatMap(n -> {
                 var inner = new AtomicReference<AsyncStream<Integer>>();
-                inner.set(AsyncStream.from(Stream.of(n).onClose(() -> inner.get().close())));
+                inner.set(
+                        AsyncStream.from(Stream.of(n).onClose(() -> inner.get().close())));
                 return inner.get();
             });
             assertThat(await(all.toList())).containsExactly(1, 2, 3);

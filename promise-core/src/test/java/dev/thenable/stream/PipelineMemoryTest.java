@@ -32,7 +32,8 @@ class PipelineMemoryTest {
     private static void assertFits(long count, Duration limit) throws Exception {
         List<String> options = List.of("-Xmx32m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
         long sum = count * (count - 1) / 2;
-        assertThat(ChildJvm.run(LongRun.class, options, limit, Long.toString(count)).lines())
+        assertThat(ChildJvm.run(LongRun.class, options, limit, Long.toString(count))
+                        .lines())
                 .contains("flatMap " + sum, "merge " + sum, "mapUnordered " + sum);
     }
 

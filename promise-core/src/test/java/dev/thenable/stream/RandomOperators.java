@@ -149,7 +149,8 @@ final class RandomOperators {
         });
         stage.model = () -> {
             assertThat(inners).hasSameSizeAs(accepted());
-            stage.assertGave(inners.stream().flatMap(inner -> inner.items.stream()).toList());
+            stage.assertGave(
+                    inners.stream().flatMap(inner -> inner.items.stream()).toList());
             Set<Object> endings = new HashSet<>(Set.of(END));
             for (RandomStage inner : inners) {
                 assertThat(endings).as("ending before " + inner.name).contains(END);
@@ -244,7 +245,8 @@ final class RandomOperators {
         stage.model = () -> {
             assertThat(calls).as("calls by " + stage.name).isEqualTo(input.items.size());
             if (ordered) {
-                stage.assertGaveStartOf(input.items.stream().map(item -> item + "w").toList());
+                stage.assertGaveStartOf(
+                        input.items.stream().map(item -> item + "w").toList());
             } else {
                 assertThat(stage.items).as(stage.name).doesNotHaveDuplicates();
                 assertThat(stage.items.stream().map(fulfilledAt::get).toList())
@@ -276,7 +278,8 @@ final class RandomOperators {
             boolean allEnded = true;
             int given = 0;
             for (RandomStage input : stage.inputs) {
-                List<String> share = stage.items.stream().filter(input.items::contains).toList();
+                List<String> share =
+                        stage.items.stream().filter(input.items::contains).toList();
                 assertThat(share).as("share of " + input.name).isEqualTo(input.items);
                 given += share.size();
                 Set<Object> own = input.model.call();

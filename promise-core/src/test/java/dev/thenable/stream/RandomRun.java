@@ -288,7 +288,8 @@ final class RandomRun {
         return switch (interruption) {
             case CANCEL -> outcome instanceof CancellationException;
             case CLOSE, CLOSE_ASYNC -> outcome.equals(END);
-            case CLOSE_LOOP -> outcome instanceof CancellationException || (reader == Reader.NEXT && outcome.equals(END));
+            case CLOSE_LOOP ->
+                outcome instanceof CancellationException || (reader == Reader.NEXT && outcome.equals(END));
         };
     }
 }
