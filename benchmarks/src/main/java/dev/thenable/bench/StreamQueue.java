@@ -54,6 +54,7 @@ public class StreamQueue extends StreamRow {
     }
 
     @Benchmark
+    @SuppressWarnings("NullAway") // collect always gives a value
     public void reactor(ReactorThreads threads) throws Exception {
         // Without subscribeOn between them, publishOn would fuse with the source and read it on the consumer's thread.
         verify(Flux.fromIterable(source)

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -40,15 +41,15 @@ class TroubledJvmLimitsTest {
     }
 
     /** The value, the name of the error, or "hung". */
-    /** In a child: counted by work that is slow on a busy machine, but not hung. One thread writes at a time. */
-    private static volatile int steps;
+    /** In a child: counted by work that is slow on a busy machine, but not hung. */
+    private static final AtomicInteger steps = new AtomicInteger();
 
     private static String outcomeOf(Promise<?> promise) {
         var settled = new CompletableFuture<String>();
         promise.onSettled((value, error) -> settled.complete(
                 error == null ? String.valueOf(value) : error.getClass().getSimpleName()));
-        for (int before = -1; !settled.isDone() && before != steps; ) {
-            before = steps;
+        for (int before = -1; !settled.isDone() && before != steps.get(); ) {
+            before = steps.get();
             settled.copy().completeOnTimeout("", 10, SECONDS).join();
         }
         return settled.getNow("hung");
@@ -200,7 +201,7 @@ class TroubledJvmLimitsTest {
         @SuppressWarnings("InfiniteRecursion")
         private static int descend(Supplier<Promise<?>> step) throws Exception {
             await(step.get());
-            steps = steps + 1;
+            steps.incrementAndGet();
             return descend(step) + 1;
         }
     }
