@@ -4,7 +4,6 @@ import static dev.thenable.promise.Async.await;
 import static dev.thenable.stream.RandomStage.END;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thenable.loop.Handle;
 import dev.thenable.promise.Promise;
 import io.vavr.control.Option;
 import java.time.Duration;
@@ -140,7 +139,7 @@ final class RandomSources {
         private final Flow.Subscriber<? super String> subscriber;
         private final int prefetch;
         private long requested;
-        private Handle timer;
+        private Promise<?> timer;
 
         Sending(Flow.Subscriber<? super String> subscriber, int prefetch) {
             this.subscriber = subscriber;
@@ -156,14 +155,18 @@ final class RandomSources {
 
         private void sendWhatIsDue() {
             while (timer == null && releasesBegun == 0 && (produced < requested || produced == planned.size())) {
-                int delay = delay();
+                int delay = run.loopClosed ? 0 : delay();
                 if (delay == 0) {
                     send();
                 } else {
-                    timer = run.loop.setTimeout(Duration.ofMillis(delay), () -> {
+                    // Like a publisher on another thread, it goes on sending when the reader's loop has closed.
+                    timer = Promise.sleep(Duration.ofMillis(delay));
+                    timer.onSettled((slept, cancelled) -> {
                         timer = null;
-                        send();
-                        sendWhatIsDue();
+                        if (releasesBegun == 0) {
+                            send();
+                            sendWhatIsDue();
+                        }
                     });
                 }
             }
