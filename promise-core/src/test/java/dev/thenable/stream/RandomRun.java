@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.UnhandledRejectionException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,9 +108,18 @@ final class RandomRun {
                 : Promise.sleep(Duration.ofMillis(millis)).map(slept -> value.get());
     }
 
-    /** Sets a timer that is not the stream's to clear. */
+    /**
+     * Sets a timer that is not the stream's to clear. Like a producer on another thread, its task still runs if the loop
+     * closes: a read that waits on anything but its own loop's work learns of that with its next outcome (L2).
+     */
     void schedule(int millis, Runnable task) {
-        ownTimers.add(loop.setTimeout(Duration.ofMillis(millis), task));
+        Promise<Void> timer = Promise.sleep(Duration.ofMillis(millis));
+        timer.onSettled((slept, cancelled) -> {
+            if (cancelled == null || (loopClosed && !ending.isDone())) {
+                task.run();
+            }
+        });
+        ownTimers.add(timer::cancel);
     }
 
     /** An assertion for code on the loop, where a throw would only fail the stream. */
@@ -272,7 +282,10 @@ final class RandomRun {
         require(last.isAllReleased(), "a source was not released once, with the loop closed");
         Set<Object> modelled = last.model.call();
         assertThat(violations).isEmpty();
-        assertThat(reports).allMatch(Planned.class::isInstance);
+        // A failure that no read was left to get may be reported, as it is (E4) or as unhandled (E3).
+        assertThat(reports)
+                .allMatch(report -> (report instanceof UnhandledRejectionException ? report.getCause() : report)
+                        instanceof Planned);
         assertThat(received).hasSizeLessThanOrEqualTo(mostReceived);
         int dropped = interrupted && received.size() < last.items.size() ? 1 : 0;
         assertThat(received).isEqualTo(last.items.subList(0, last.items.size() - dropped));
