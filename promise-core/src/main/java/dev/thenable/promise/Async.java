@@ -7,6 +7,7 @@ import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.body.BodyCode;
 import dev.thenable.promise.internal.body.Scope;
+import dev.thenable.promise.internal.body.SignalHook;
 import dev.thenable.promise.internal.body.Waiter;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.offload.Offloaded;
@@ -89,6 +90,59 @@ public final class Async {
         Waiter.refuseInHandler("Async.run()");
         try (EventLoop loop = EventLoop.create()) {
             return Async.<T>await(Async.<T>launch(Loop.behind(loop), BodyCode.awaitingPromise(main)));
+        }
+    }
+
+    /**
+     * Like {@link #run(Work)}, for a program's {@code main} method: Ctrl-C or SIGTERM cancels {@code main}, and the JVM
+     * exits only when its cleanup has run.
+     *
+     * <pre>{@code
+     * public static void main(String[] args) throws Exception {
+     *     Async.runMain(() -> {
+     *         try {
+     *             await(serve());
+     *         } finally {
+     *             await(saveState()); // on Ctrl-C too
+     *         }
+     *     });
+     * }
+     * }</pre>
+     *
+     * <p>On a signal that shuts the JVM down, the body's current {@code await} throws a {@code CancellationException},
+     * and its loop closes, which gives cleanup 5 seconds. The JVM then exits with its usual status, 130 for Ctrl-C and 143
+     * for SIGTERM, and prints nothing. If code is blocking the loop, it says so and exits after 6 seconds. Like {@link
+     * System#exit}, this method does not return then: put all cleanup inside {@code main}, and let no shutdown hook wait
+     * for the calling thread. Other hooks run at the same time as the cleanup.
+     *
+     * <p>{@code System.exit} from the program's own code is never delayed, and so runs no cleanup. To exit with a status
+     * after the cleanup, return it: {@code System.exit(Async.runMain(() -> ...))}. Once this method has returned, it
+     * has no more effect on signals.
+     *
+     * @param main runs as a body on a new loop, while the calling thread waits
+     * @return what {@code main} returned
+     * @throws Exception the very error that {@code main} threw
+     * @throws IllegalStateException in a plain handler or task
+     */
+    public static <T extends @Nullable Object> T runMain(Work<? extends T> main) throws Exception {
+        return Async.<T>runUntilSignal(BodyCode.of(main, "main"));
+    }
+
+    /** Like {@link #runMain(Work)}, for a program without a value. */
+    public static void runMain(CheckedRunnable main) throws Exception {
+        Async.<@Nullable Void>runUntilSignal(BodyCode.withoutValue(main, "main"));
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    private static <T extends @Nullable Object> T runUntilSignal(Work<?> main) throws Exception {
+        Waiter.refuseInHandler("Async.runMain()");
+        SignalHook hook = SignalHook.install();
+        try (hook;
+                EventLoop facade = EventLoop.create()) {
+            Loop loop = Loop.behind(facade);
+            return Async.<T>await(hook.watch(loop, () -> Async.<T>launch(loop, BodyCode.awaitingPromise(main))));
+        } finally {
+            hook.awaitHaltIfSignalled();
         }
     }
 

@@ -22,10 +22,10 @@ import java.lang.annotation.Target;
  * }</pre>
  *
  * <p>Put {@code dev.thenable:await-compiler} on javac's processor path. It rewrites each lambda that is written in the
- * type, or in a type within it, as the body of {@code async}, {@code run}, {@code scope}, {@code runScope}, {@code fork}
- * or {@code generate}. Such a body runs on its loop's thread, on Java 17 too, and there is no limit on their number.
- * Order, errors, cancellation and closing are those of a body with a thread, and the two kinds mix freely. Three things
- * differ:
+ * type, or in a type within it, as the body of {@code async}, {@code run}, {@code runMain}, {@code scope}, {@code
+ * runScope}, {@code fork} or {@code generate}. Such a body runs on its loop's thread, on Java 17 too, and there is no
+ * limit on their number. Order, errors, cancellation and closing are those of a body with a thread, and the two kinds
+ * mix freely. Three things differ:
  *
  * <ul>
  *   <li>It suspends only at {@code await}, {@code join()}, {@code emit} and a for-each over {@code awaitEach()} that are
