@@ -4,5 +4,6 @@ module dev.thenable.fs {
     requires static org.jspecify;
 
     exports dev.thenable.fs;
+    exports dev.thenable.io;
     exports dev.thenable.net;
 }

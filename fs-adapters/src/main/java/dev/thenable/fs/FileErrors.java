@@ -1,9 +1,6 @@
 package dev.thenable.fs;
 
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.MalformedInputException;
-import java.nio.charset.UnmappableCharacterException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
@@ -61,46 +58,5 @@ final class FileErrors {
                 null,
                 "runs on past " + (maxBytes >> 20) + " MiB, too much for a whole-file read in this heap."
                         + " Read it in pieces, with AsyncFiles.chunks or AsyncFiles.lines, or raise java's -Xmx.");
-    }
-
-    /** The same kind of error with a message of ours, which the JDK's types have no constructor for. */
-    static CharacterCodingException explained(CharacterCodingException error, String message) {
-        if (error instanceof MalformedInputException malformed) {
-            return new MalformedInput(malformed.getInputLength(), message);
-        }
-        if (error instanceof UnmappableCharacterException unmappable) {
-            return new UnmappableCharacter(unmappable.getInputLength(), message);
-        }
-        return error;
-    }
-
-    private static final class MalformedInput extends MalformedInputException {
-        private static final long serialVersionUID = 1;
-        private final String message;
-
-        MalformedInput(int inputLength, String message) {
-            super(inputLength);
-            this.message = message;
-        }
-
-        @Override
-        public String getMessage() {
-            return message;
-        }
-    }
-
-    private static final class UnmappableCharacter extends UnmappableCharacterException {
-        private static final long serialVersionUID = 1;
-        private final String message;
-
-        UnmappableCharacter(int inputLength, String message) {
-            super(inputLength);
-            this.message = message;
-        }
-
-        @Override
-        public String getMessage() {
-            return message;
-        }
     }
 }

@@ -2,13 +2,13 @@ package dev.thenable.fs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.io.internal.DetachedThread;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
 import io.vavr.CheckedRunnable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.PrivilegedAction;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -69,39 +69,16 @@ final class FileThreads {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                FileThread::detached);
+                worker -> DetachedThread.madeBy(() -> new FileThread(worker)));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
 
-    /** Serves every caller, so it keeps neither thread-locals nor the class loader of the one that started it. */
-    static final class FileThread extends Thread {
+    static final class FileThread extends DetachedThread {
         private static final AtomicInteger STARTED = new AtomicInteger();
 
-        /** Before Java 24 a new thread also keeps the protection domains on its maker's stack, and so their loaders. */
-        @SuppressWarnings("removal")
-        static Thread detached(Runnable worker) {
-            PrivilegedAction<Thread> make = () -> new FileThread(worker);
-            return Runtime.version().feature() < 24 ? java.security.AccessController.doPrivileged(make) : make.run();
-        }
-
-        private static ThreadGroup rootGroup() {
-            ThreadGroup group = requireNonNull(currentThread().getThreadGroup());
-            while (group.getParent() != null) {
-                group = group.getParent();
-            }
-            return group;
-        }
-
         FileThread(Runnable worker) {
-            super(
-                    rootGroup(),
-                    worker,
-                    "thenable-file-" + STARTED.incrementAndGet(),
-                    0,
-                    /* inheritThreadLocals= */ false);
-            setDaemon(true);
-            setContextClassLoader(FileThread.class.getClassLoader());
+            super(worker, "thenable-file-" + STARTED.incrementAndGet());
         }
 
         /** C3: an interrupt would close the channel in use. The pool needs none, as it is never shut down. */

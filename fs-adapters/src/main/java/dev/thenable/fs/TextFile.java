@@ -1,5 +1,6 @@
 package dev.thenable.fs;
 
+import dev.thenable.io.internal.CodingErrors;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -20,7 +21,7 @@ final class TextFile {
         try {
             return withoutByteOrderMark(charset.newDecoder().decode(bytes));
         } catch (CharacterCodingException error) {
-            throw FileErrors.explained(
+            throw CodingErrors.explained(
                     error,
                     path + ": not valid " + charset + " at byte offset " + bytes.position()
                             + ". Pass the charset that the file was saved in, or use readAllBytes.");
@@ -44,7 +45,7 @@ final class TextFile {
     }
 
     private static CharacterCodingException unencodable(Path path, Charset charset, CharacterCodingException error) {
-        return FileErrors.explained(
+        return CodingErrors.explained(
                 error,
                 path + ": nothing was written, because " + charset + " can't encode the text."
                         + " Pass a charset that has all its characters, and leave no surrogate pair cut in half.");

@@ -36,13 +36,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void filesAndSocketsUseThePublicApiAlone() {
+    void filesSocketsAndProcessesUseThePublicApiAlone() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.thenable.fs", "dev.thenable.net")
+                .resideInAnyPackage("dev.thenable.fs..", "dev.thenable.net..", "dev.thenable.io..", "dev.thenable.process..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("dev.thenable..internal..")
+                .resideInAnyPackage("dev.thenable.loop.internal..", "dev.thenable.promise.internal..")
                 .check(Library.CLASSES);
     }
 

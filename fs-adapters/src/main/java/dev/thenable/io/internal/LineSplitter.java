@@ -1,4 +1,4 @@
-package dev.thenable.fs;
+package dev.thenable.io.internal;
 
 import java.util.Iterator;
 import java.util.NoSuchElementException;

@@ -1,0 +1,191 @@
+package dev.thenable.io;
+
+import dev.thenable.io.internal.ByteSource;
+import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
+import java.io.IOException;
+import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.ClosedChannelException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reader's calls, one at a time. A call that waits takes its bytes in a turn of its caller's loop, so no timer falls
+ * between that and its handlers. Any thread may use it: the lock covers nothing that blocks, and no user code.
+ */
+final class Input {
+    private final ByteSource source;
+
+    // Guarded by this.
+    private final UnreadBytes unread;
+    private @Nullable Call<?> waiting;
+    private boolean takenOver;
+    private boolean released;
+    private boolean closed;
+
+    Input(ByteSource source) {
+        this.source = source;
+        this.unread = new UnreadBytes(source);
+    }
+
+    <T> Promise<T> read(Cut<T> cut) {
+        return start(new Call<>(cut), false);
+    }
+
+    /** For the stream that has taken this over. */
+    <T> Promise<T> readForStream(Cut<T> cut) {
+        return start(new Call<>(cut), true);
+    }
+
+    /** {@return how many bytes had been read by then} */
+    synchronized long takeOver() {
+        refuseIfBusy(false);
+        takenOver = true;
+        return unread.offset();
+    }
+
+    private <T> Promise<T> start(Call<T> call, boolean byStream) {
+        Call<?> cancelled;
+        synchronized (this) {
+            try {
+                refuseIfBusy(byStream);
+            } catch (IllegalStateException busy) {
+                return Promise.reject(busy);
+            }
+            if (released) {
+                return Promise.reject(new Closed());
+            }
+            cancelled = waiting;
+            waiting = call.tryToFinish() ? null : call;
+        }
+        if (cancelled != null) {
+            cancelled.stopWaiting(); // its own hook may still be on its way
+        }
+        if (call.isPending()) {
+            call.startWaiting();
+            call.result.onCancel(call::stopWaiting);
+        }
+        return call.result.promise();
+    }
+
+    private void refuseIfBusy(boolean byStream) {
+        if (takenOver && !byStream) {
+            throw new IllegalStateException(
+                    "lines() or chunks() has taken this reader over. Read that stream, or use readLine throughout.");
+        }
+        if (waiting != null && waiting.isPending()) {
+            throw new IllegalStateException(
+                    "A call is already pending on this reader. Wait for it, or cancel it, before the next.");
+        }
+    }
+
+    private synchronized boolean resume(Call<?> call) {
+        if (waiting == call && call.isPending() && !call.tryToFinish()) {
+            return false;
+        }
+        if (waiting == call) {
+            waiting = null;
+        }
+        return true;
+    }
+
+    Promise<?> close() {
+        return end(ByteSource::close, true);
+    }
+
+    Promise<?> release() {
+        return end(ByteSource::release, false);
+    }
+
+    private Promise<?> end(Function<ByteSource, Promise<?>> endSource, boolean closing) {
+        Call<?> call;
+        synchronized (this) {
+            if (closed) {
+                return Promise.resolve();
+            }
+            closed = closing;
+            released = true;
+            unread.drop();
+            call = waiting;
+            waiting = null;
+        }
+        if (call != null) {
+            call.result.reject(new ClosedMeanwhile());
+            call.stopWaiting();
+        }
+        return endSource.apply(source);
+    }
+
+    private final class Call<T> {
+        final Resolver<T> result = Promise.resolver();
+        private final Cut<T> cut;
+        private volatile @Nullable Promise<?> readable;
+
+        Call(Cut<T> cut) {
+            this.cut = cut;
+        }
+
+        boolean isPending() {
+            return result.promise().state() == Promise.State.PENDING;
+        }
+
+        boolean tryToFinish() {
+            try {
+                return unread.give(cut, result);
+            } catch (IOException | RuntimeException | OutOfMemoryError error) {
+                result.reject(error);
+                return true;
+            }
+        }
+
+        void startWaiting() {
+            EventLoop loop = EventLoop.current();
+            Promise<?> wait;
+            try {
+                wait = source.whenReadable();
+            } catch (RuntimeException | Error error) {
+                result.reject(error);
+                return;
+            }
+            readable = wait;
+            wait.onSettled((nothing, error) -> {
+                if (error != null) {
+                    result.reject(error);
+                } else if (!EventLoop.current().equals(loop)) {
+                    result.promise().cancel(); // The loop has closed, so bytes given to it would be lost (L2).
+                } else if (!resume(this)) {
+                    startWaiting();
+                }
+            });
+            if (!isPending()) {
+                wait.cancel();
+            }
+        }
+
+        void stopWaiting() {
+            Promise<?> wait = readable;
+            if (wait != null) {
+                wait.cancel();
+            }
+        }
+    }
+
+    private static final class Closed extends ClosedChannelException {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getMessage() {
+            return "This reader is closed. Read before closing it.";
+        }
+    }
+
+    private static final class ClosedMeanwhile extends AsynchronousCloseException {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getMessage() {
+            return "The reader was closed while this call was pending. Await the call before closing.";
+        }
+    }
+}
