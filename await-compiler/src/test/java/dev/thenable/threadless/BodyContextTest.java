@@ -152,7 +152,8 @@ class BodyContextTest extends ThreadlessFixture {
     void w4_aWrapperThatFailsAroundASuspensionIsReportedAndTheBodyGoesOnOnce(Fault fault) throws Exception {
         var broken = new IllegalStateException("broken wrapper");
         var failNext = new AtomicBoolean();
-        propagate(task -> failNext.getAndSet(false) ? fault.wrap(task, broken) : task);
+        // The test's own thread captures too, and must not take the fault.
+        propagate(task -> test.loop().inLoop() && failNext.getAndSet(false) ? fault.wrap(task, broken) : task);
         Promise<String> body = request.callWith(
                 "a",
                 () -> async(test.loop(), () -> {
