@@ -20,17 +20,21 @@ final class FlatMapping<T extends @Nullable Object> implements Stage {
 
     @Override
     public @Nullable Object poll(Poller poller) throws Throwable {
-        Stage current = inner;
-        if (current == null) {
-            return openNext(poller);
+        if (inner == null) {
+            Signal opened = openNext(poller);
+            if (inner == null || poller.pipeline.isStopped()) {
+                return opened;
+            }
         }
+        Stage current = inner;
         Object polled = current.poll(poller);
         if (polled != END) {
             return polled;
         }
         inner = null;
         releasing = current.releaseAsCleanup(poller.depth);
-        return AGAIN;
+        // With an AGAIN from each, streams inside streams would take quadratic time.
+        return poller.pipeline.isStopped() ? AGAIN : openNext(poller);
     }
 
     private Signal openNext(Poller poller) throws Throwable {

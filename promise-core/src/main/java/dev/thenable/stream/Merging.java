@@ -52,7 +52,7 @@ final class Merging implements Stage {
         }
         Input input = due.poll();
         if (input == null) {
-            return live.isEmpty() ? END : bell.await();
+            return idle();
         }
         Object polled = input.inlet.poll(poller);
         if (polled == END) {
@@ -61,7 +61,15 @@ final class Merging implements Stage {
         } else if (polled != Inlet.WAITING) {
             due.add(input);
         }
-        return polled instanceof Signal ? AGAIN : polled;
+        if (polled instanceof Signal) {
+            // With an AGAIN from each, merges inside merges would take quadratic time.
+            return due.isEmpty() && woken.isEmpty() ? idle() : AGAIN;
+        }
+        return polled;
+    }
+
+    private Signal idle() {
+        return live.isEmpty() ? END : bell.await();
     }
 
     private void retire(Input input, Poller poller) {
