@@ -2,6 +2,7 @@ package dev.thenable.fs;
 
 import dev.thenable.stream.AsyncStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +14,17 @@ final class ChunkSource extends InputSource<byte[]> {
     private static final int MAX_CHUNKS_IN_BATCH = 1024;
 
     private final int size;
+
+    /** What was read past the last chunk. Small chunks are cut from it, as /proc/sys answers the first read alone. */
+    private final ByteBuffer surplus;
+
     private boolean ended;
 
     private ChunkSource(Path path, int size) throws IOException {
         super(path);
         this.size = size;
+        boolean small = size < DEFAULT_BYTES && !mayWaitForEver();
+        surplus = ByteBuffer.allocate(small ? DEFAULT_BYTES : 0).limit(0);
     }
 
     static AsyncStream<byte[]> stream(Path path, int size) {
@@ -42,7 +49,7 @@ final class ChunkSource extends InputSource<byte[]> {
             if (filled == chunk.length) {
                 chunk = Arrays.copyOf(chunk, Math.min(size, 2 * filled));
             }
-            int count = in.read(chunk, filled, Math.min(chunk.length - filled, BATCH_BYTES));
+            int count = readInto(chunk, filled, Math.min(chunk.length - filled, BATCH_BYTES));
             ended = count < 0;
             filled += Math.max(count, 0);
         }
@@ -50,5 +57,21 @@ final class ChunkSource extends InputSource<byte[]> {
             return null;
         }
         return filled == chunk.length ? chunk : Arrays.copyOf(chunk, filled);
+    }
+
+    private int readInto(byte[] chunk, int offset, int length) throws IOException {
+        if (surplus.capacity() == 0) {
+            return in.read(chunk, offset, length);
+        }
+        if (!surplus.hasRemaining()) {
+            int count = in.read(surplus.array());
+            if (count < 0) {
+                return count;
+            }
+            surplus.position(0).limit(count);
+        }
+        int count = Math.min(length, surplus.remaining());
+        surplus.get(chunk, offset, count);
+        return count;
     }
 }

@@ -3,8 +3,6 @@ package dev.thenable.fs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,19 +20,24 @@ final class WholeFile {
     }
 
     static byte[] read(Path path, int maxBytes) throws IOException {
-        try (SeekableByteChannel channel = Files.newByteChannel(path)) {
-            long statedSize = channel.size();
-            if (statedSize > maxBytes) {
-                throw FileErrors.tooLarge(path, maxBytes);
-            }
-            InputStream in = Channels.newInputStream(channel);
-
+        // Asked before opening, and read as a stream, because a zip's channel would load the whole entry.
+        long statedSize = Files.size(path);
+        long heap = Runtime.getRuntime().maxMemory();
+        if (statedSize > maxBytes) {
+            throw FileErrors.tooLarge(path, maxBytes);
+        }
+        if (statedSize > heap) {
+            throw FileErrors.tooLargeForHeap(path, heap);
+        }
+        try (InputStream in = Files.newInputStream(path)) {
             // The stated size is only a hint: pipes, devices and /proc state 0, and a file may grow or shrink.
             List<byte[]> parts = new ArrayList<>();
             parts.add(readUpTo(in, (int) statedSize));
             int total = parts.get(0).length;
-            long halfTheHeap = Runtime.getRuntime().maxMemory() / 2;
-            for (byte[] part = readUpTo(in, 1); part.length > 0; part = readUpTo(in, Slices.MAX_BYTES)) {
+            long halfTheHeap = heap / 2;
+            // One byte shows whether there is more. But /proc/sys gives a value to the first read alone.
+            int probe = statedSize == 0 ? Slices.MAX_BYTES : 1;
+            for (byte[] part = readUpTo(in, probe); part.length > 0; part = readUpTo(in, Slices.MAX_BYTES)) {
                 total += part.length;
                 if (total > maxBytes) {
                     throw FileErrors.tooLarge(path, maxBytes);

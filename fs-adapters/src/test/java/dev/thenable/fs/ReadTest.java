@@ -19,6 +19,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Random;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -150,6 +153,40 @@ class ReadTest {
 
             assertThat(AsyncFiles.readString(entry).join()).isEqualTo("zipped");
         }
+    }
+
+    @Test
+    void zipEntryPastTheLimitIsRefusedBeforeItIsUnpacked() throws IOException {
+        Path archive = dir.resolve("a.zip");
+        try (var out = new ZipOutputStream(Files.newOutputStream(archive))) {
+            out.putNextEntry(new ZipEntry("e"));
+            out.write(new byte[2 << 20]);
+        }
+        byte[] bytes = Files.readAllBytes(archive);
+        bytes[31] = (byte) 0xFF; // The first byte of the entry's data: unpacking it now fails.
+
+        try (FileSystem zip = FileSystems.newFileSystem(Files.write(archive, bytes))) {
+            assertThatThrownBy(() -> WholeFile.read(zip.getPath("e"))).isInstanceOf(ZipException.class);
+            assertThatThrownBy(() -> WholeFile.read(zip.getPath("e"), 1 << 20))
+                    .hasMessageContaining("larger than 1 MiB");
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void kernelSettingThatAnswersOneReadAloneComesWhole() throws IOException {
+        Path setting = Path.of("/proc/sys/kernel/pid_max");
+        String value = Files.readAllLines(setting).get(0);
+        assertThat(value).hasSizeGreaterThan(2);
+
+        assertThat(AsyncFiles.readString(setting).join()).isEqualTo(value + "\n");
+        assertThat(AsyncFiles.lines(setting).toList().join()).containsExactly(value);
+        assertThat(AsyncFiles.chunks(setting, 1)
+                        .map(chunk -> (char) chunk[0])
+                        .toList()
+                        .join())
+                .containsExactlyElementsOf(
+                        (value + "\n").chars().mapToObj(c -> (char) c).toList());
     }
 
     @Test
