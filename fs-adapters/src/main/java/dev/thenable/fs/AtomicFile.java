@@ -1,10 +1,6 @@
 package dev.thenable.fs;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,15 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Replaces a file by writing a sibling and renaming it. Blocks, so it is for file threads. */
+/** Replaces a file by writing a {@link Draft} and renaming it. Blocks, so it is for file threads. */
 final class AtomicFile {
     /** As on Linux. */
     private static final int MAX_LINKS = 40;
@@ -39,21 +30,17 @@ final class AtomicFile {
             throw new FileSystemException(
                     path.toString(), null, "not a regular file, so it can't be replaced. Pass the path of a file.");
         }
-        // Not made from the target's name, which may be as long as a name can be.
-        Path temp = target.resolveSibling(".thenable-" + UUID.randomUUID() + ".tmp");
-        SeekableByteChannel channel = create(temp, old, path);
-        try {
-            try (channel) {
-                if (old != null) {
-                    copyAccess(target, old, temp);
-                }
-                writeDurably(channel, content);
+        try (Draft draft = new Draft(target)) {
+            Access access = old == null ? Access.OF_NEW_FILE : Access.of(target, old);
+            SeekableByteChannel channel;
+            try {
+                channel = draft.open(access);
+            } catch (FileSystemException error) {
+                throw FileErrors.noTempFile(path, error);
             }
+            fill(channel, content, draft);
             FileThreads.stopIfCancelled();
-            Files.move(temp, target, ATOMIC_MOVE, REPLACE_EXISTING);
-        } catch (Throwable error) {
-            discard(temp, error);
-            throw error;
+            draft.replaceTarget();
         }
         forceDirectory(target.resolveSibling("."));
         return path;
@@ -74,7 +61,7 @@ final class AtomicFile {
 
     private static @Nullable BasicFileAttributes attributesIfPresent(Path target) throws IOException {
         Class<? extends BasicFileAttributes> type =
-                supports(target, "posix") ? PosixFileAttributes.class : BasicFileAttributes.class;
+                Access.supports(target, "posix") ? PosixFileAttributes.class : BasicFileAttributes.class;
         try {
             return Files.readAttributes(target, type, NOFOLLOW_LINKS);
         } catch (NoSuchFileException absent) {
@@ -82,55 +69,23 @@ final class AtomicFile {
         }
     }
 
-    /** A replacement starts private, so that nobody opens it who may not read the old file. A new file follows umask. */
-    private static SeekableByteChannel create(Path temp, @Nullable BasicFileAttributes old, Path path)
-            throws IOException {
-        FileAttribute<?>[] mode = old instanceof PosixFileAttributes
-                ? new FileAttribute<?>[] {
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))
-                }
-                : new FileAttribute<?>[0];
-        try {
-            return Files.newByteChannel(temp, Set.of(CREATE_NEW, WRITE), mode);
-        } catch (FileSystemException error) {
-            throw FileErrors.noTempFile(path, error);
-        }
-    }
-
-    private static void copyAccess(Path target, BasicFileAttributes old, Path temp) throws IOException {
-        if (old instanceof PosixFileAttributes posix) {
-            PosixFileAttributeView view = Files.getFileAttributeView(temp, PosixFileAttributeView.class);
-            try {
-                view.setGroup(posix.group());
-                view.setOwner(posix.owner());
-            } catch (FileSystemException notPermitted) {
-                // Only root may give a file away, so it stays the writer's.
+    private static void fill(SeekableByteChannel channel, ByteBuffer content, Draft draft) throws IOException {
+        try (channel) {
+            // A zip's entry exists only once its channel is closed.
+            FileChannel file = channel instanceof FileChannel onDisk ? onDisk : null;
+            if (file != null) {
+                draft.grantAccess();
             }
-            // Some mounts have one fixed mode, and refuse any attempt to set it.
-            if (!view.readAttributes().permissions().equals(posix.permissions())) {
-                view.setPermissions(posix.permissions());
+            while (content.hasRemaining()) {
+                FileThreads.stopIfCancelled();
+                Slices.transferNext(content, channel::write);
             }
-        } else if (supports(target, "acl")) {
-            Files.setAttribute(temp, "acl:acl", Files.getAttribute(target, "acl:acl"));
+            if (file != null) {
+                file.force(true);
+                return;
+            }
         }
-    }
-
-    private static void writeDurably(SeekableByteChannel channel, ByteBuffer content) throws IOException {
-        while (content.hasRemaining()) {
-            FileThreads.stopIfCancelled();
-            Slices.transferNext(content, channel::write);
-        }
-        if (channel instanceof FileChannel file) {
-            file.force(true);
-        }
-    }
-
-    private static void discard(Path temp, Throwable cause) {
-        try {
-            Files.deleteIfExists(temp);
-        } catch (IOException | RuntimeException error) {
-            cause.addSuppressed(error);
-        }
+        draft.grantAccess();
     }
 
     /** Makes the rename itself outlast a power cut. */
@@ -142,9 +97,5 @@ final class AtomicFile {
                 // Windows and some network mounts can't. The file has been replaced, so this is no failure.
             }
         }
-    }
-
-    private static boolean supports(Path path, String view) {
-        return path.getFileSystem().supportedFileAttributeViews().contains(view);
     }
 }
