@@ -24,8 +24,13 @@ import org.jspecify.annotations.Nullable;
  * Promise.using(AsyncFiles.open(path), file -> file.read(header, 0), AsyncFile::close);
  * }</pre>
  *
- * <p>Any thread may use it. Pending calls run in no particular order, and cancelling one leaves the others and the file
- * alone (C3). Leave a buffer alone until its call has settled or, if it was cancelled, has ended (C4).
+ * <p>Any thread may use it, and the work runs on the threads of {@link AsyncFiles}. Pending calls run in no particular
+ * order. A failure rejects the promise with an error that names the file, and after {@link #close} that is a
+ * {@link ClosedChannelException}.
+ *
+ * <p>A call that is cancelled while it is queued never starts, and one that has begun runs to its end. Either way the
+ * other calls and the file are left alone. Don't touch a buffer until its call has settled. After a cancel, reuse it
+ * only in {@code andFinally} or once {@code close()} has fulfilled: both wait for the file thread.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncFile {
@@ -60,9 +65,13 @@ public final class AsyncFile {
     }
 
     /**
-     * Reads from {@code position} until the buffer is full or the file ends, and advances the buffer.
+     * Reads until the buffer is full or the file ends.
      *
-     * @return the number of bytes read, or -1 if the buffer had room and the position is at or past the end
+     * @param buffer where to put the bytes; its position advances past them
+     * @param position the offset in the file to read from
+     * @return the number of bytes read, or -1 if the buffer had room and {@code position} is at or past the end.
+     *     Rejects with {@link NonReadableChannelException} if the file was not opened for reading.
+     * @throws IllegalArgumentException if the buffer is read-only or {@code position} is negative
      */
     public Promise<Integer> read(ByteBuffer buffer, long position) {
         if (requireNonNull(buffer, "buffer is null; pass one to read into").isReadOnly()) {
@@ -81,7 +90,15 @@ public final class AsyncFile {
         });
     }
 
-    /** Writes all that remains in the buffer at {@code position}, growing the file if need be. */
+    /**
+     * Writes all that remains in the buffer, growing the file if need be.
+     *
+     * @param buffer the bytes, which are not copied; its position advances past them
+     * @param position the offset in the file to write at
+     * @return a promise that fulfils once the system has every byte; see {@link #force}. Rejects with {@link
+     *     NonWritableChannelException} if the file was not opened for writing.
+     * @throws IllegalArgumentException if {@code position} is negative
+     */
     public Promise<@Nullable Void> write(ByteBuffer buffer, long position) {
         requireNonNull(buffer, "buffer is null; pass the bytes to write");
         requireNotNegative(position, "position");
@@ -99,7 +116,14 @@ public final class AsyncFile {
         return call(channel::size);
     }
 
-    /** Cuts the file to {@code size} bytes. One that is no longer than that stays as it is. */
+    /**
+     * Cuts the file short. One that is no longer than {@code size} stays as it is.
+     *
+     * @param size the number of bytes to keep
+     * @return a promise that fulfils once that is done. Rejects with {@link NonWritableChannelException} if the file
+     *     was not opened for writing.
+     * @throws IllegalArgumentException if {@code size} is negative
+     */
     public Promise<@Nullable Void> truncate(long size) {
         requireNotNegative(size, "size");
         return perform(() -> channel.truncate(size));
@@ -109,6 +133,7 @@ public final class AsyncFile {
      * Forces the writes that have fulfilled to the storage device.
      *
      * @param metaData whether to force the file's times and other attributes too
+     * @return a promise that fulfils once the device has them
      * @see FileChannel#force
      */
     public Promise<@Nullable Void> force(boolean metaData) {
@@ -118,6 +143,8 @@ public final class AsyncFile {
     /**
      * Closes the file once the calls made so far have returned. Later ones reject with {@link ClosedChannelException}.
      * Closing again does no harm, and cancelling the promise doesn't keep the file open.
+     *
+     * @return a promise that fulfils once the file is closed
      */
     public Promise<@Nullable Void> close() {
         return FileThreads.<@Nullable Void>run(path, withoutValue(channel::close), calls::executeLast)

@@ -42,18 +42,30 @@ import org.jspecify.annotations.Nullable;
  * Pending calls run in no particular order: chain those that depend on each other, and wait for a write before the
  * program ends.
  *
- * <p>A failure rejects the promise with an error that names the file. Null or senseless arguments throw at the call
- * (E6). File threads are never interrupted, so a call that has begun runs to its end (C3), unless it says otherwise.
+ * <p>Any thread may call these methods, with a path of any file system. A null argument throws
+ * {@link NullPointerException} at the call, and a senseless one {@link IllegalArgumentException}. Every other failure
+ * rejects the promise, with an error that names the file: the one that {@code Files} would throw, or a
+ * {@link FileSystemException} where that is a bare {@link IOException}, as for a full disk.
+ *
+ * <p>A call that is cancelled while it is queued never starts. One that has begun runs to its end, unless its method
+ * says otherwise: file threads are never interrupted, since that would close a file under other calls.
+ *
+ * <p>A stream of this class opens nothing until it is first read, and then reads one batch ahead. It closes what it
+ * opened when it ends, fails, or is cancelled or closed. A failure arrives after the items before it.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncFiles {
     private AsyncFiles() {}
 
     /**
-     * Reads a whole file. One larger than 1 GiB rejects with a {@link FileSystemException}: before any reading if the
-     * file states its size, and on reaching the limit if, like a pipe or a device, it does not. Such a file is also
-     * refused on reaching half the maximum heap.
+     * Reads a whole file of up to 1 GiB. Read a larger one with {@link #chunks(Path)} or {@link #lines(Path)}.
      *
+     * <p>A file that is too large is refused before any reading if it states its size. One that does not, such as a
+     * pipe or a device, is refused on reaching the limit, or half the maximum heap if that is less.
+     *
+     * @param path the file to read
+     * @return the content. Rejects with {@link java.nio.file.NoSuchFileException} if there is no such file, and with
+     *     {@link FileSystemException} if it is too large or a directory.
      * @see Files#readAllBytes
      */
     public static Promise<byte[]> readAllBytes(Path path) {
@@ -66,9 +78,17 @@ public final class AsyncFiles {
     }
 
     /**
-     * Reads a whole file of up to 1 GiB as text, dropping one leading byte-order mark. Bytes that are not valid in
-     * {@code charset} reject with a {@link CharacterCodingException} that names the file and the charset.
+     * Reads a whole file of up to 1 GiB as text. One leading byte-order mark is dropped, and line ends stay as they
+     * are.
      *
+     * <pre>{@code
+     * AsyncFiles.readString(settings, UTF_8).catchError(NoSuchFileException.class, missing -> "{}");
+     * }</pre>
+     *
+     * @param path the file to read
+     * @param charset the charset that it was saved in
+     * @return the text. Rejects as {@link #readAllBytes} does, and with a {@link CharacterCodingException} that gives
+     *     the offset of bytes that are not valid in {@code charset}.
      * @see Files#readString(Path, Charset)
      */
     public static Promise<String> readString(Path path, Charset charset) {
@@ -77,9 +97,16 @@ public final class AsyncFiles {
     }
 
     /**
-     * Writes bytes to a file and fulfils with its path. With no options the file is created or replaced. The bytes are
-     * copied at the call, so the array may be reused at once.
+     * Writes bytes to a file. A reader or a crash can find it half written; {@link #writeAtomically(Path, byte[])}
+     * prevents that.
      *
+     * @param path the file to write
+     * @param bytes the content, which is copied at the call, so the array may be reused at once
+     * @param options how to open it; with none, it is created or emptied
+     * @return {@code path}, once the file is closed. Rejects with {@link java.nio.file.NoSuchFileException} if its
+     *     directory is missing.
+     * @throws IllegalArgumentException if the options have {@code READ}, or both {@code APPEND} and {@code
+     *     TRUNCATE_EXISTING}
      * @see Files#write(Path, byte[], OpenOption...)
      */
     public static Promise<Path> write(Path path, byte[] bytes, OpenOption... options) {
@@ -115,10 +142,16 @@ public final class AsyncFiles {
     }
 
     /**
-     * Writes text, as it is at the call, to a file and fulfils with its path. With no options the file is created or
-     * replaced. Text that {@code charset} can't encode rejects with a {@link CharacterCodingException} and leaves the
-     * file as it was.
+     * Writes text to a file.
      *
+     * @param path the file to write
+     * @param text the content, as it is at the call
+     * @param charset the charset to save it in
+     * @param options how to open it; with none, it is created or emptied
+     * @return {@code path}, once the file is closed. Text that {@code charset} can't encode rejects with a {@link
+     *     CharacterCodingException} and leaves the file as it was.
+     * @throws IllegalArgumentException if the options have {@code READ}, or both {@code APPEND} and {@code
+     *     TRUNCATE_EXISTING}, or if {@code charset} can only decode
      * @see Files#writeString(Path, CharSequence, Charset, OpenOption...)
      */
     public static Promise<Path> writeString(Path path, CharSequence text, Charset charset, OpenOption... options) {
@@ -129,10 +162,26 @@ public final class AsyncFiles {
 
     /**
      * Creates or replaces a file so that a reader, even after a crash, finds the old content or the new, whole. The
-     * bytes, copied at the call, go to a temporary file beside it, which is forced to the device and renamed.
+     * bytes go to a temporary file, which is forced to the device and renamed. A failure, or a cancel before the
+     * rename, leaves the old content and no temporary file.
      *
-     * <p>The file keeps its permissions, and its owner and group where the process may set them. A symbolic link is
-     * written through. A failure, or a cancel before the rename, leaves the old content and no temporary file.
+     * <pre>{@code
+     * AsyncFiles.writeAtomically(stateFile, state.toBytes());
+     * }</pre>
+     *
+     * <p>The file keeps its owner, group and permissions, without the set-ID and sticky bits. If the process may not
+     * set the owner or the group, permissions are narrowed so that nobody but the writer gains any. On Linux it also
+     * keeps its access control list, at the cost of a copy of the old file; one that the process may not read becomes
+     * private to its owner. The JDK can't keep out entries that the directory's own list hands down, nor carry over a
+     * list on macOS.
+     *
+     * <p>On Windows, a rename that is refused because the file is open elsewhere is tried again for about a second.
+     *
+     * @param path the file, in a directory that the process may write to. A symbolic link stays, and its target is
+     *     replaced.
+     * @param bytes the content, which is copied at the call
+     * @return {@code path}, once it has the new content. Rejects with {@link java.nio.file.NoSuchFileException} if its
+     *     directory is missing, and with {@link FileSystemException} if it is a directory, a device or a pipe.
      */
     public static Promise<Path> writeAtomically(Path path, byte[] bytes) {
         ByteBuffer content = ByteBuffer.wrap(snapshot(bytes));
@@ -151,8 +200,13 @@ public final class AsyncFiles {
     }
 
     /**
-     * Copies a file, or a directory without its entries, and fulfils with the target.
+     * Copies a file, or a directory without its entries.
      *
+     * @param source what to copy
+     * @param target the path of the copy itself, not of the directory to put it in
+     * @param options how to copy, such as {@code REPLACE_EXISTING} and {@code COPY_ATTRIBUTES}
+     * @return {@code target}. Rejects with {@link java.nio.file.FileAlreadyExistsException} if that exists and is not
+     *     to be replaced.
      * @see Files#copy(Path, Path, CopyOption...)
      */
     public static Promise<Path> copy(Path source, Path target, CopyOption... options) {
@@ -161,18 +215,27 @@ public final class AsyncFiles {
     }
 
     /**
-     * Moves or renames a file or a directory, and fulfils with the target.
+     * Moves or renames a file or a directory. On Windows, a move that is refused because a file is open elsewhere is
+     * tried again for about a second, or until it is cancelled.
      *
+     * @param source what to move
+     * @param target its new path, not that of the directory to put it in
+     * @param options how to move, such as {@code REPLACE_EXISTING} and {@code ATOMIC_MOVE}
+     * @return {@code target}. Rejects with {@link java.nio.file.FileAlreadyExistsException} if that exists and is not
+     *     to be replaced.
      * @see Files#move
      */
     public static Promise<Path> move(Path source, Path target, CopyOption... options) {
         CopyOption[] mode = checked(options);
-        return between(source, target, () -> Files.move(source, target, mode));
+        return between(source, target, () -> Renames.move(source, target, mode));
     }
 
     /**
      * Deletes a file, a link or an empty directory.
      *
+     * @param path what to delete
+     * @return a promise that fulfils once it is gone. Rejects with {@link java.nio.file.NoSuchFileException} if it is
+     *     missing, and with {@link java.nio.file.DirectoryNotEmptyException} if it has entries.
      * @see Files#delete
      */
     public static Promise<@Nullable Void> delete(Path path) {
@@ -180,9 +243,16 @@ public final class AsyncFiles {
     }
 
     /**
-     * Deletes a file, or a directory and all below it. A link is deleted and its target left alone; with
-     * {@link FileVisitOption#FOLLOW_LINKS} a linked directory is emptied first. A missing root rejects. The first
-     * failure, or a cancel, stops the work and leaves the rest in place.
+     * Deletes a file, or a directory and all below it. The first failure, or a cancel, stops the work and leaves the
+     * rest in place. It goes by path, so don't use it where an untrusted process could swap a directory for a link
+     * meanwhile.
+     *
+     * @param root what to delete
+     * @param options with none, a link is deleted and its target left alone; with {@link FileVisitOption#FOLLOW_LINKS},
+     *     a linked directory is emptied first
+     * @return a promise that fulfils once all is gone. Rejects with {@link java.nio.file.NoSuchFileException} if {@code
+     *     root} is missing, and with {@link java.nio.file.FileSystemLoopException} if followed links form a cycle.
+     * @throws IllegalArgumentException if {@code root} is the empty path, which means the working directory
      */
     public static Promise<@Nullable Void> deleteTree(Path root, FileVisitOption... options) {
         if (requireNonNull(root, "root is null; pass the directory's Path")
@@ -196,8 +266,11 @@ public final class AsyncFiles {
     }
 
     /**
-     * Creates a directory and its missing parents, and fulfils with its path. It may exist already.
+     * Creates a directory and its missing parents. It may exist already.
      *
+     * @param directory the directory that is to exist
+     * @param attributes what each new directory is created with, such as permissions
+     * @return {@code directory}. Rejects with a {@link FileSystemException} if a file is in the way.
      * @see Files#createDirectories
      */
     public static Promise<Path> createDirectories(Path directory, FileAttribute<?>... attributes) {
@@ -239,8 +312,12 @@ public final class AsyncFiles {
     }
 
     /**
-     * Fulfils with a directory's entries, each resolved against it, as a sorted list that can't be changed.
+     * Lists a directory, one level deep. For a very large one, or a tree, use {@link #walk(Path, int,
+     * FileVisitOption...)}.
      *
+     * @param directory the directory to list
+     * @return its entries, each resolved against it, as a sorted list that can't be changed. Rejects with {@link
+     *     java.nio.file.NotDirectoryException} if it is a file.
      * @see Files#list
      */
     public static Promise<List<Path>> list(Path directory) {
@@ -248,9 +325,17 @@ public final class AsyncFiles {
     }
 
     /**
-     * Opens a file for reading and writing by position; with no options, for reading. The caller must close it, best
-     * with {@code Promise.using}. If the promise is cancelled first, the file is closed here (C5).
+     * Opens a file for reading and writing by position. The caller must close it, best with {@code Promise.using}. If
+     * the promise is cancelled before it fulfils, the file is closed here.
      *
+     * <pre>{@code
+     * Promise.using(AsyncFiles.open(path), file -> file.read(header, 0), AsyncFile::close);
+     * }</pre>
+     *
+     * @param path the file to open
+     * @param options how to open it; with none, for reading
+     * @return the open file. Rejects with {@link UnsupportedOperationException} on a file system without file channels.
+     * @throws IllegalArgumentException if the options have {@code APPEND}
      * @see java.nio.channels.FileChannel#open(Path, OpenOption...)
      */
     public static Promise<AsyncFile> open(Path path, OpenOption... options) {
@@ -314,8 +399,10 @@ public final class AsyncFiles {
 
     /**
      * Streams the lines of a file of any size. LF, CRLF and CR end a line, and one leading byte-order mark is dropped.
-     * Like every stream of this class, it opens the file at the first pull, reads one batch ahead, and closes the file
-     * when it ends, fails, or is cancelled or closed.
+     *
+     * <pre>{@code
+     * AsyncFiles.lines(log, UTF_8).filter(line -> line.startsWith("ERROR")).forEach(System.out::println);
+     * }</pre>
      *
      * <p>Bytes that are not valid in {@code charset} fail the stream with a {@link CharacterCodingException}, and a line
      * longer than 64 MiB with a {@link FileSystemException}. The lines before the fault are delivered first.
@@ -332,8 +419,12 @@ public final class AsyncFiles {
     }
 
     /**
-     * Streams a file in arrays of {@code size} bytes, which may be up to 1 GiB. Only the last can be shorter, and none is
-     * empty. Each is the consumer's to keep.
+     * Streams a file of any size in arrays. Only the last can be shorter, and none is empty.
+     *
+     * @param path the file to read
+     * @param size the bytes in each array
+     * @return the arrays, each the consumer's to keep
+     * @throws IllegalArgumentException if {@code size} is not from 1 to 1 GiB
      */
     public static AsyncStream<byte[]> chunks(Path path, int size) {
         return ChunkSource.stream(path, size);
@@ -351,6 +442,12 @@ public final class AsyncFiles {
      * <p>A directory that can't be read fails the stream, after the paths before it. To go on past one, walk each
      * directory with a {@code maxDepth} of 1: entries at that depth are listed but never examined.
      *
+     * @param start the first path, against which the others are resolved
+     * @param maxDepth how many levels to go down; 0 gives {@code start} alone
+     * @param options whether to follow links; a cycle of them fails the stream with
+     *     {@link java.nio.file.FileSystemLoopException}
+     * @return the paths
+     * @throws IllegalArgumentException if {@code maxDepth} is negative
      * @see Files#walk(Path, int, FileVisitOption...)
      */
     public static AsyncStream<Path> walk(Path start, int maxDepth, FileVisitOption... options) {
@@ -363,11 +460,56 @@ public final class AsyncFiles {
      *
      * <p>An {@link java.nio.file.StandardWatchEventKinds#OVERFLOW OVERFLOW} event means that changes were missed, so
      * look at the directory afresh. <b>The first event is always one</b>, with a count of 0: it says that watching has
-     * begun. Waiting for a change takes no file thread and doesn't hold virtual time (O5).
+     * begun. Waiting for a change takes no file thread and doesn't hold virtual time. On macOS the JDK polls, so
+     * events come seconds late.
      *
+     * @param dir the directory to watch
+     * @param kinds the kinds of event to give
+     * @return the events, each with the entry's name as its context. The stream fails as that of {@link #watchTree} does.
+     * @throws IllegalArgumentException if {@code OVERFLOW} is the only kind
      * @see Path#register(java.nio.file.WatchService, WatchEvent.Kind...)
      */
     public static AsyncStream<WatchEvent<?>> watch(Path dir, WatchEvent.Kind<?>... kinds) {
-        return WatchSource.stream(dir, kinds);
+        return DirectoryWatch.stream(dir, kinds);
+    }
+
+    /**
+     * Streams the changes in a directory and in all directories below it. The context of each event is a path relative
+     * to {@code root}.
+     *
+     * <pre>{@code
+     * AsyncFiles.watchTree(sources).forEach(event -> {
+     *     if (event.kind() == OVERFLOW) {
+     *         rebuildAll();
+     *     } else {
+     *         rebuild(sources.resolve((Path) event.context()));
+     *     }
+     * });
+     * }</pre>
+     *
+     * <p>A directory that is made, moved in or renamed later is watched too. What it holds by then is reported after
+     * it, as created, so no file is missed, though one may be reported twice. If {@code kinds} has modification but not
+     * creation, those files are reported as modified. The deletion of a directory, which is also what moving it away
+     * gives, stands for all that it held. Events keep their order within a directory, but not between directories.
+     *
+     * <p>An {@link java.nio.file.StandardWatchEventKinds#OVERFLOW OVERFLOW} event, whose context is null, means that
+     * changes were missed anywhere in the tree, so look at it afresh. Every directory is watched again by then. <b>The
+     * first event is always one</b>, with a count of 0: it says that watching has begun.
+     *
+     * <p>A symbolic link is an entry like a file, and is followed only if it is {@code root}. A directory that the
+     * process may not read is left out until it may. The stream ends when {@code root} is deleted; if that is moved, it
+     * ends within a second of the next change. Cancelling a read or closing the stream gives up every watch. Waiting
+     * takes no file thread and doesn't hold virtual time.
+     *
+     * @param root the top of the tree
+     * @param kinds the kinds of event to give; with none, creation, modification and deletion
+     * @return the events. The stream fails with {@link java.nio.file.NoSuchFileException} or
+     *     {@link java.nio.file.NotDirectoryException} if {@code root} is no directory, with {@link FileSystemException}
+     *     if the system allows no more watches, and with {@link UnsupportedOperationException} on a file system that
+     *     can't watch.
+     * @throws IllegalArgumentException if {@code OVERFLOW} is the only kind
+     */
+    public static AsyncStream<WatchEvent<?>> watchTree(Path root, WatchEvent.Kind<?>... kinds) {
+        return TreeWatch.stream(root, kinds);
     }
 }

@@ -44,6 +44,20 @@ final class FileErrors {
         return named;
     }
 
+    /** Linux's limits on watching, which the JDK reports as bare errors, with the setting that raises each. */
+    static IOException notWatched(Path dir, IOException error) {
+        String reason = String.valueOf(error.getMessage());
+        if (error.getClass() != IOException.class || !reason.contains("inotify")) {
+            return naming(dir, error);
+        }
+        String fix = reason.contains("instances")
+                ? "Close other watches, use one watchTree for many directories, or raise fs.inotify.max_user_instances"
+                : "Watch fewer directories, or raise fs.inotify.max_user_watches";
+        var named = new FileSystemException(dir.toString(), null, reason + ". " + fix + " with sysctl.");
+        named.initCause(error);
+        return named;
+    }
+
     static FileSystemException tooLarge(Path path, int maxBytes) {
         return new FileSystemException(
                 path.toString(),

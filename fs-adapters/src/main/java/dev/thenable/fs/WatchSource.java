@@ -8,78 +8,78 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import dev.thenable.stream.AsyncStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The changes in a directory. Those not yet asked for stay with the JDK, which bounds them and reports the loss. */
-final class WatchSource implements BatchSource<WatchEvent<?>> {
-    private final WatchService service;
-    private boolean begun;
+/** Changes from a watch service. Those not yet asked for stay with the JDK, which bounds them and reports the loss. */
+abstract class WatchSource implements BatchSource<WatchEvent<?>> {
+    static final Set<WatchEvent.Kind<?>> ENTRY_KINDS = Set.of(ENTRY_CREATE, ENTRY_MODIFY, ENTRY_DELETE);
 
-    private WatchSource(WatchService service) {
-        this.service = service;
+    final WatchService service;
+
+    WatchSource(Path dir) throws IOException {
+        try {
+            service = dir.getFileSystem().newWatchService();
+        } catch (IOException error) {
+            throw FileErrors.notWatched(dir, error);
+        }
     }
 
-    static AsyncStream<WatchEvent<?>> stream(Path dir, WatchEvent.Kind<?>[] kinds) {
-        WatchEvent.Kind<?>[] wanted = requireNonNull(kinds, "kinds is null; leave it out").length == 0
-                ? new WatchEvent.Kind<?>[] {ENTRY_CREATE, ENTRY_MODIFY, ENTRY_DELETE}
-                : kinds.clone();
-        Arrays.asList(wanted).forEach(kind -> requireNonNull(kind, "a kind is null; leave it out"));
-        if (Arrays.stream(wanted).allMatch(OVERFLOW::equals)) {
+    static Set<WatchEvent.Kind<?>> wanted(WatchEvent.Kind<?>[] kinds) {
+        Set<WatchEvent.Kind<?>> wanted = new HashSet<>();
+        for (WatchEvent.Kind<?> kind : requireNonNull(kinds, "kinds is null; leave it out")) {
+            wanted.add(requireNonNull(kind, "a kind is null; leave it out"));
+        }
+        if (wanted.equals(Set.of(OVERFLOW))) {
             throw new IllegalArgumentException("OVERFLOW alone watches nothing; add a kind such as ENTRY_CREATE");
         }
-        return ReadAhead.stream(dir, () -> open(dir, wanted));
+        return wanted.isEmpty() ? ENTRY_KINDS : wanted;
     }
 
-    private static WatchSource open(Path dir, WatchEvent.Kind<?>[] kinds) throws IOException {
-        WatchService service = dir.getFileSystem().newWatchService();
-        try {
-            dir.register(service, kinds);
-            return new WatchSource(service);
-        } catch (Throwable error) {
-            service.close();
-            throw error;
+    final WatchKey register(Path dir, Set<WatchEvent.Kind<?>> kinds) throws IOException {
+        while (true) {
+            try {
+                return dir.register(service, kinds.toArray(new WatchEvent.Kind<?>[0]));
+            } catch (NoSuchFileException missing) {
+                // The service of macOS lists the directory, and gives up if an entry is deleted meanwhile.
+                String file = missing.getFile();
+                if (file == null
+                        || !dir.equals(dir.getFileSystem().getPath(file).getParent())) {
+                    throw missing;
+                }
+            } catch (IOException error) {
+                throw FileErrors.notWatched(dir, error);
+            }
         }
     }
 
-    @Override
-    public Batch<WatchEvent<?>> read() throws IOException {
-        if (!begun) {
-            begun = true;
-            return new Batch<>(List.<WatchEvent<?>>of(new Begun()).iterator(), false, null);
-        }
-        WatchKey key;
+    /** The next key that has something to tell, or null if there is none in time. */
+    final @Nullable WatchKey awaitKey(long nanos) throws InterruptedIOException {
         try {
-            key = service.take();
+            return service.poll(nanos, TimeUnit.NANOSECONDS);
         } catch (InterruptedException interrupt) {
             throw new InterruptedIOException("the watching thread was interrupted");
         }
-        List<WatchEvent<?>> events = new ArrayList<>(key.pollEvents());
-        boolean gone = !key.reset();
-        if (gone) {
-            events.addAll(key.pollEvents());
-        }
-        return new Batch<>(events.iterator(), gone, null);
     }
 
     @Override
-    public boolean mayWaitForEver() {
+    public final boolean mayWaitForEver() {
         return true;
     }
 
     /** Waiting for a change is not work in flight, so it takes no file thread and doesn't hold the loop (O5). */
     @Override
-    public Promise<Batch<WatchEvent<?>>> schedule(Path path, Supplier<Batch<WatchEvent<?>>> read) {
+    public final Promise<Batch<WatchEvent<?>>> schedule(Path path, Supplier<Batch<WatchEvent<?>>> read) {
         Resolver<Batch<WatchEvent<?>>> batch = Promise.resolver();
         Thread waiter = new Thread(
                 null, () -> batch.resolve(read.get()), "thenable-watch", 0, /* inheritThreadLocals= */ false);
@@ -91,23 +91,5 @@ final class WatchSource implements BatchSource<WatchEvent<?>> {
     @Override
     public void close() throws IOException {
         service.close();
-    }
-
-    /** What happened before watching began is unknown too, and calls for the same look at the directory. */
-    private record Begun() implements WatchEvent<Object> {
-        @Override
-        public Kind<Object> kind() {
-            return OVERFLOW;
-        }
-
-        @Override
-        public int count() {
-            return 0;
-        }
-
-        @Override
-        public @Nullable Object context() {
-            return null;
-        }
     }
 }

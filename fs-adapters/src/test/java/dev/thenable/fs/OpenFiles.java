@@ -21,6 +21,19 @@ final class OpenFiles {
         return count("anon_inode:inotify");
     }
 
+    /** The directories that all watch services watch. */
+    static long watches() throws IOException {
+        long watches = 0;
+        for (Path descriptor : Directories.list(Path.of("/proc/self/fd"))) {
+            if (targetOf(descriptor).startsWith("anon_inode:inotify")) {
+                watches += Files.readAllLines(Path.of("/proc/self/fdinfo").resolve(descriptor.getFileName())).stream()
+                        .filter(line -> line.startsWith("inotify"))
+                        .count();
+            }
+        }
+        return watches;
+    }
+
     static void awaitNoneUnder(Path dir) {
         Awaitility.await()
                 .pollInterval(ofMillis(5))
