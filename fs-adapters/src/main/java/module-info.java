@@ -6,4 +6,5 @@ module dev.thenable.fs {
     exports dev.thenable.fs;
     exports dev.thenable.io;
     exports dev.thenable.net;
+    exports dev.thenable.process;
 }

@@ -1,0 +1,68 @@
+package dev.thenable.process;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.promise.Promise;
+import dev.thenable.testing.LoopExtension;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs scripts in a folder of their own, and fails a test that leaves one of its sleepers running. */
+abstract class ProcessFixture {
+    private static final AtomicInteger TESTS = new AtomicInteger();
+
+    @RegisterExtension
+    final LoopExtension test = LoopExtension.realTime();
+
+    /** Five minutes and a fraction, by which this test's sleepers are known even as orphans. */
+    final String nap = "300.%07d%03d".formatted(ProcessHandle.current().pid(), TESTS.incrementAndGet());
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void noSleeperIsLeft() {
+        List<ProcessHandle> left = sleepers();
+        left.forEach(ProcessHandle::destroyForcibly);
+        assertThat(left).isEmpty();
+    }
+
+    /** In the script, {@code NAP} stands for a command that sleeps for longer than any test. */
+    ProcessBuilder sh(String script) {
+        return new ProcessBuilder("sh", "-c", script.replace("NAP", "sleep " + nap)).directory(folder.toFile());
+    }
+
+    /** Those that sleep, and the shells that are to start them. */
+    List<ProcessHandle> sleepers() {
+        return ProcessHandle.allProcesses()
+                .filter(process -> process.info().commandLine().orElse("").contains("sleep " + nap))
+                .toList();
+    }
+
+    void awaitFile(String name) {
+        eventually(() -> Files.exists(folder.resolve(name)));
+    }
+
+    static void eventually(Callable<Boolean> condition) {
+        Awaitility.await().atMost(20, SECONDS).pollInterval(5, MILLISECONDS).until(condition);
+    }
+
+    /** Makes the promise on the loop, and returns or throws its outcome. */
+    <T> T outcomeOf(Callable<Promise<T>> start) throws Exception {
+        try {
+            return test.call(start).toCompletableFuture().get(60, SECONDS);
+        } catch (ExecutionException failed) {
+            throw failed.getCause() instanceof Exception cause ? cause : failed;
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package dev.thenable.process;
+
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thenable.fs.AsyncFiles;
+import dev.thenable.loop.EventLoop;
+import dev.thenable.process.AsyncProcess.Result;
+import dev.thenable.promise.Promise;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@EnabledOnOs({OS.LINUX, OS.MAC})
+class RunTest extends ProcessFixture {
+    private Result run(ProcessBuilder command) throws Exception {
+        return outcomeOf(() -> AsyncProcess.run(command));
+    }
+
+    /** Cancels a run once it has made the file "ready", and gives the sleepers that its cleanup still finds. */
+    private List<ProcessHandle> leftAfterCancelling(String script) throws Exception {
+        CompletableFuture<List<ProcessHandle>> left = new CompletableFuture<>();
+        Promise<?> run = test.call(() -> AsyncProcess.run(sh(script)).andFinally(() -> left.complete(sleepers())));
+        awaitFile("ready");
+        run.cancel();
+        eventually(left::isDone);
+        return left.get();
+    }
+
+    @Test
+    void givesTheExitCodeAndBothOutputsAsUtf8() throws Exception {
+        Result result = run(sh("cat; printf 'caf\\303\\251\\r\\n'; printf 'bad \\377' >&2; exit 3"));
+        assertThat(result.exitCode()).isEqualTo(3);
+        assertThat(result.stdout()).isEqualTo("café\r\n");
+        assertThat(result.stderr()).isEqualTo("bad \uFFFD");
+    }
+
+    @Test
+    void n4_argumentsNeverPassThroughAShell() throws Exception {
+        assertThat(run(new ProcessBuilder("printf", "<%s>", "a b", "$HOME; `id` *", "")).stdout())
+                .isEqualTo("<a b><$HOME; `id` *><>");
+    }
+
+    @Test
+    void theCommandIsCopiedWithItsEnvironmentAndRedirects() throws Exception {
+        ProcessBuilder command = sh("cat; echo \"$GREETING ${HOME-nowhere}\" >&2")
+                .redirectInput(Files.writeString(folder.resolve("in"), "input\n").toFile())
+                .redirectErrorStream(true);
+        command.environment().put("GREETING", "hello");
+        command.environment().remove("HOME");
+        Result result = outcomeOf(() -> {
+            Promise<Result> run = AsyncProcess.run(command);
+            command.command("false").environment().clear();
+            return run;
+        });
+        assertThat(result.stdout()).isEqualTo("input\nhello nowhere\n");
+    }
+
+    @Test
+    void n4_readsAChildThatFillsBothPipes() throws Exception {
+        Result result = run(sh("yes e | head -c 1000000 >&2; yes o | head -c 1000000; yes e | head -c 1000000 >&2"));
+        assertThat(result.stdout().equals("o\n".repeat(500_000))).isTrue();
+        assertThat(result.stderr().equals("e\n".repeat(1_000_000))).isTrue();
+    }
+
+    @Test
+    void n4_failsPast64MibAndStopsTheChild() {
+        assertThatThrownBy(() -> run(sh("head -c 67108864 /dev/zero; echo >&2; NAP")))
+                .isInstanceOf(IOException.class)
+                .hasMessageContainingAll("64 MiB", "AsyncProcess.start");
+    }
+
+    @Test
+    void aProgramThatDoesNotExistIsNamed() {
+        String program = folder.resolve("missing").toString();
+        assertThatThrownBy(() -> run(new ProcessBuilder(program)))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining(program);
+        assertThatThrownBy(() -> AsyncProcess.run(new ProcessBuilder())).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void aGrandchildThatHoldsThePipeDoesNotHoldUpTheResult() throws Exception {
+        try {
+            assertThat(run(sh("NAP & sleep 0.05; echo done")).stdout()).isEqualTo("done\n");
+            assertThat(sleepers()).hasSize(1);
+        } finally {
+            sleepers().forEach(ProcessHandle::destroyForcibly);
+            eventually(() -> sleepers().isEmpty());
+        }
+    }
+
+    @Test
+    void n4_cancellingAsksFirstAndHasEndedWhenAllHave() throws Exception {
+        assertThat(leftAfterCancelling("trap 'echo bye; : > asked; exit' TERM; NAP & (NAP & : > ready; wait) & wait"))
+                .isEmpty();
+        assertThat(folder.resolve("asked")).exists();
+    }
+
+    @Test
+    void n4_thoseThatIgnoreSigtermAreKilled() throws Exception {
+        assertThat(leftAfterCancelling("trap '' TERM; NAP & : > ready; NAP; NAP")).isEmpty();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void n4_anOrphanIsKnownByThePipeThatItHolds() throws Exception {
+        assertThat(leftAfterCancelling("(NAP &); : > ready; NAP")).isEmpty();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aStrangerWhosePipeTheChildHasOpenedIsLeftAlone() throws Exception {
+        Process stranger = new ProcessBuilder("sh", "-c", "sleep 0.05; echo; exec cat").start();
+        try {
+            assertThat(stranger.getInputStream().read()).isEqualTo('\n'); // by now it is older by the clock's ticks
+            assertThat(leftAfterCancelling("exec >/proc/" + stranger.pid() + "/fd/1; touch ready; NAP"))
+                    .isEmpty();
+            assertThat(stranger.isAlive()).isTrue();
+        } finally {
+            stranger.destroyForcibly().waitFor();
+        }
+    }
+
+    @Test
+    void aTimeoutInABodyStopsIt() {
+        assertThatThrownBy(() -> outcomeOf(() -> async(() ->
+                        await(AsyncProcess.run(sh("NAP")).timeout(ofMillis(20))))))
+                .isInstanceOf(TimeoutException.class);
+        test.loop().close();
+        assertThat(sleepers()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void l1_aClosingLoopEndsItsRuns(boolean hosted) throws Exception {
+        ExecutorService host = Executors.newSingleThreadExecutor();
+        try {
+            EventLoop loop = hosted ? test.newLoop(EventLoop.builder().host(host)) : test.loop();
+            Promise<Result> run = Promise.startOn(loop, () -> AsyncProcess.run(sh("NAP & : > ready; wait")));
+            awaitFile("ready");
+            loop.close();
+            assertThat(sleepers()).isEmpty();
+            assertThat(run.state()).isEqualTo(Promise.State.CANCELLED);
+        } finally {
+            host.shutdown();
+        }
+    }
+
+    @Test
+    void o5_virtualTimeStandsStillMeanwhile() throws Exception {
+        EventLoop loop = test.newLoop(EventLoop.builder().virtualTime());
+        Promise<Result> run =
+                Promise.startOn(loop, () -> AsyncProcess.run(sh("echo hi")).timeout(ofMillis(1)));
+        assertThat(run.join().stdout()).isEqualTo("hi\n");
+    }
+
+    @Test
+    @Tag("slow")
+    void twoHundredChildrenAtOnceDoNotStarveFileWork() throws Exception {
+        List<Promise<Result>> runs = test.call(() -> Stream.generate(
+                        () -> AsyncProcess.run(sh("echo >> started; exec NAP")))
+                .limit(200)
+                .toList());
+        awaitFile("started");
+        eventually(() -> Files.size(folder.resolve("started")) == 200);
+        assertThat(outcomeOf(() -> AsyncFiles.readAllBytes(folder.resolve("started"))))
+                .hasSize(200);
+        assertThat(runs).allMatch(run -> run.state() == Promise.State.PENDING);
+        runs.forEach(Promise::cancel);
+        assertThat(test.loop().closeGracefully(ofSeconds(30))).isTrue();
+    }
+}
