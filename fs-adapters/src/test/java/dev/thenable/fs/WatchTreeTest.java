@@ -229,8 +229,8 @@ class WatchTreeTest {
         }
         for (int spins = 0; spins < 30; spins++) {
             Promise<?> all = AsyncFiles.watchTree(root).toList();
-            for (int i = 0; i < spins; i++) {
-                Thread.yield();
+            for (int i = 0; i < spins * 2_000; i++) {
+                Thread.onSpinWait();
             }
             assertThat(all.cancel()).isTrue();
         }
