@@ -13,8 +13,8 @@ final class Command {
     private final ProcessBuilder builder;
 
     Command(ProcessBuilder original) {
-        List<String> words = new ArrayList<>(
-                requireNonNull(original, "command is null; pass a ProcessBuilder").command());
+        List<String> words = new ArrayList<>(requireNonNull(original, "command is null; pass a ProcessBuilder")
+                .command());
         if (words.isEmpty()) {
             throw new IllegalArgumentException("command is empty; give the ProcessBuilder a program and its arguments");
         }

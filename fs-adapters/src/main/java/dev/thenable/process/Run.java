@@ -42,8 +42,8 @@ final class Run {
 
     static Promise<Result> start(Command command) {
         // A closing loop leaves offloaded work alone, but cancels its sleeps (L1).
-        Promise<Result> loopClosed =
-                Promise.sleep(ChronoUnit.FOREVER.getDuration()).then(never -> Promise.<Result>resolver().promise());
+        Promise<Result> loopClosed = Promise.sleep(ChronoUnit.FOREVER.getDuration())
+                .then(never -> Promise.<Result>resolver().promise());
         Promise<Result> work = Promise.<Result>blocking(() -> new Run(command).finish(), WaitingThreads.POOL::execute);
         return Promise.select(work, loopClosed).finallyThen(() -> whenEnded(work));
     }
@@ -79,7 +79,9 @@ final class Run {
     private void readUntilExit(InputStream out, InputStream err) throws IOException, InterruptedException {
         long pause = FIRST_PAUSE_NANOS;
         while (!exitsWithin(pause)) {
-            pause = readArrived(out, err) >= PIPE_BYTES ? BUSY_PAUSE_NANOS : Math.min(pause + pause / 4, MAX_PAUSE_NANOS);
+            pause = readArrived(out, err) >= PIPE_BYTES
+                    ? BUSY_PAUSE_NANOS
+                    : Math.min(pause + pause / 4, MAX_PAUSE_NANOS);
         }
         readArrived(out, err);
     }
@@ -109,8 +111,9 @@ final class Run {
             return 0;
         }
         if (arrived > MAX_OUTPUT_BYTES - stdout.size() - stderr.size()) {
-            throw new IOException(command.program() + " wrote more than 64 MiB, which is more than run keeps. Read it as"
-                    + " it comes with AsyncProcess.start, or redirect it to a file.");
+            throw new IOException(
+                    command.program() + " wrote more than 64 MiB, which is more than run keeps. Read it as"
+                            + " it comes with AsyncProcess.start, or redirect it to a file.");
         }
         byte[] bytes = new byte[arrived];
         int count = from.readNBytes(bytes, 0, arrived);

@@ -52,14 +52,16 @@ class RunTest extends ProcessFixture {
 
     @Test
     void n4_argumentsNeverPassThroughAShell() throws Exception {
-        assertThat(run(new ProcessBuilder("printf", "<%s>", "a b", "$HOME; `id` *", "")).stdout())
+        assertThat(run(new ProcessBuilder("printf", "<%s>", "a b", "$HOME; `id` *", ""))
+                        .stdout())
                 .isEqualTo("<a b><$HOME; `id` *><>");
     }
 
     @Test
     void theCommandIsCopiedWithItsEnvironmentAndRedirects() throws Exception {
         ProcessBuilder command = sh("cat; echo \"$GREETING ${HOME-nowhere}\" >&2")
-                .redirectInput(Files.writeString(folder.resolve("in"), "input\n").toFile())
+                .redirectInput(
+                        Files.writeString(folder.resolve("in"), "input\n").toFile())
                 .redirectErrorStream(true);
         command.environment().put("GREETING", "hello");
         command.environment().remove("HOME");
@@ -114,7 +116,8 @@ class RunTest extends ProcessFixture {
 
     @Test
     void n4_thoseThatIgnoreSigtermAreKilled() throws Exception {
-        assertThat(leftAfterCancelling("trap '' TERM; NAP & : > ready; NAP; NAP")).isEmpty();
+        assertThat(leftAfterCancelling("trap '' TERM; NAP & : > ready; NAP; NAP"))
+                .isEmpty();
     }
 
     @Test
@@ -139,8 +142,8 @@ class RunTest extends ProcessFixture {
 
     @Test
     void aTimeoutInABodyStopsIt() {
-        assertThatThrownBy(() -> outcomeOf(() -> async(() ->
-                        await(AsyncProcess.run(sh("NAP")).timeout(ofMillis(20))))))
+        assertThatThrownBy(() -> outcomeOf(
+                        () -> async(() -> await(AsyncProcess.run(sh("NAP")).timeout(ofMillis(20))))))
                 .isInstanceOf(TimeoutException.class);
         test.loop().close();
         assertThat(sleepers()).isEmpty();
@@ -173,10 +176,10 @@ class RunTest extends ProcessFixture {
     @Test
     @Tag("slow")
     void twoHundredChildrenAtOnceDoNotStarveFileWork() throws Exception {
-        List<Promise<Result>> runs = test.call(() -> Stream.generate(
-                        () -> AsyncProcess.run(sh("echo >> started; exec NAP")))
-                .limit(200)
-                .toList());
+        List<Promise<Result>> runs =
+                test.call(() -> Stream.generate(() -> AsyncProcess.run(sh("echo >> started; exec NAP")))
+                        .limit(200)
+                        .toList());
         awaitFile("started");
         eventually(() -> Files.size(folder.resolve("started")) == 200);
         assertThat(outcomeOf(() -> AsyncFiles.readAllBytes(folder.resolve("started"))))

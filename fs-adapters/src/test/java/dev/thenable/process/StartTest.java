@@ -49,8 +49,8 @@ class StartTest extends ProcessFixture {
 
     @Test
     void aCancelledWriteIsWholeOrAbsent() throws Exception {
-        try (AsyncProcess child = start("dd bs=1 count=1 of=/dev/null; : > reading;"
-                + " until [ -e go ]; do sleep 0.01; done; wc -c")) {
+        try (AsyncProcess child =
+                start("dd bs=1 count=1 of=/dev/null; : > reading;" + " until [ -e go ]; do sleep 0.01; done; wc -c")) {
             Promise<?> begun = test.call(() -> child.write(ByteBuffer.allocate(1 + MORE_THAN_A_PIPE)));
             Promise<?> queued = test.call(() -> child.write(ByteBuffer.allocate(10)));
             Promise<?> closing = test.call(child::closeInput);

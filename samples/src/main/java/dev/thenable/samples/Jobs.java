@@ -81,9 +81,11 @@ final class Jobs implements Callable<Integer> {
                 return summarise(jobs, await(Promise.mapConcurrent(jobs, concurrency, job -> run(job, jobs.size()))));
             });
         } catch (CharacterCodingException error) {
-            err().println("jobs: " + file + " is not " + charset + " text. Pass --charset, such as UTF-16 or windows-1252.");
+            err().println("jobs: " + file + " is not " + charset
+                    + " text. Pass --charset, such as UTF-16 or windows-1252.");
         } catch (IOException error) {
-            err().println("jobs: " + file + ": " + FileTree.reasonFor(error) + ". FILE must be a file that you can read.");
+            err().println("jobs: " + file + ": " + FileTree.reasonFor(error)
+                    + ". FILE must be a file that you can read.");
         }
         return ExitCode.USAGE;
     }
