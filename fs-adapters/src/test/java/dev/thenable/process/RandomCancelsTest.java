@@ -48,6 +48,8 @@ class RandomCancelsTest extends ProcessFixture {
         List<Boolean> cutShort = outcomeOf(() -> Promise.mapConcurrent(Collections.nCopies(count, 0), 4, any -> one()));
         assertThat(test.loop().closeGracefully(ofSeconds(30))).isTrue();
 
+        // A write to a child that has exited may fail just as the timeout withdraws from it, and is then reported (E3).
+        assertThat(test.takeReports()).allMatch(report -> report.toString().contains("takes no more input"));
         assertThat(Collections.frequency(cutShort, true)).isGreaterThan(count / 2);
         assertThat(sleepers()).isEmpty();
         assertThat(ProcessHandle.current().children()).isSubsetOf(childrenBefore);
