@@ -40,6 +40,7 @@ final class Run {
         this.process = command.start();
     }
 
+    @SuppressWarnings("UnnecessaryMethodReference") // work on an ExecutorService is watched for its shutdown, at a cost
     static Promise<Result> start(Command command) {
         // A closing loop leaves offloaded work alone, but cancels its sleeps (L1).
         Promise<Result> loopClosed = Promise.sleep(ChronoUnit.FOREVER.getDuration())
