@@ -1,6 +1,10 @@
 package dev.thenable.net;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
+import io.vavr.CheckedFunction1;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -8,22 +12,45 @@ import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
-import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
-/** Listens for TCP or Unix connections without blocking. Any thread may use it. */
+/**
+ * Listens for TCP or Unix connections without blocking. Any thread may use it.
+ *
+ * <pre>{@code
+ * try (var server = await(AsyncServerSocket.bind(new InetSocketAddress("127.0.0.1", 7000)))) {
+ *     await(server.serve(socket -> socket.write(UTF_8.encode("Hello, " + socket.remoteAddress() + "\n"))));
+ * }
+ * }</pre>
+ */
+@SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncServerSocket implements AutoCloseable {
     /** The system lowers this to its own limit. The JDK's default of 50 drops connections in any burst. */
     private static final int BACKLOG = 65_535;
+
+    /** Then an accept waits for the loop's next turn, so that a flood of clients can't keep the loop to itself. */
+    private static final int MAX_ACCEPTS_WITHOUT_WAITING = 64;
 
     private final ServerSocketChannel channel;
     private final SocketAddress localAddress;
     private final Operations accepts;
     private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** The loops whose selectors may know the channel. Any thread. */
+    private final Set<EventLoop> loops = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+    /** Under the lock of {@link #accepts}. */
+    private int acceptsWithoutWaiting;
 
     private AsyncServerSocket(ServerSocketChannel channel) throws IOException {
         this.channel = channel;
@@ -32,14 +59,16 @@ public final class AsyncServerSocket implements AutoCloseable {
     }
 
     /**
-     * Listens on an {@link InetSocketAddress}, which is looked up off the loop if unresolved, or on a
-     * {@link UnixDomainSocketAddress}. Port 0 takes any free port.
+     * Starts to listen.
+     *
+     * @param address an {@link InetSocketAddress}, where port 0 takes any free port, or a {@link
+     *     UnixDomainSocketAddress}. An unresolved name is looked up off the loop, and its first address is used.
+     * @return the server, which the caller must close. It rejects with a {@link java.net.BindException} that names the
+     *     address if that is in use.
      */
     public static Promise<AsyncServerSocket> bind(SocketAddress address) {
-        // A server that was just closed keeps its port until the loop's next turn.
-        Promise<SocketAddress> lookup = Opening.lookUp(address).finallyThen(() -> Promise.sleep(Duration.ZERO));
-        return Opening.after(lookup, (resolved, result) -> {
-            AsyncServerSocket server = listen(resolved);
+        return Opening.after(Opening.lookUp(address), (resolved, result) -> {
+            AsyncServerSocket server = listen(resolved.get(0));
             if (!result.resolve(server)) {
                 server.close();
             }
@@ -59,19 +88,39 @@ public final class AsyncServerSocket implements AutoCloseable {
         }
     }
 
-    /** {@return the next connection, which the caller must close} Several calls are served in order. */
+    /**
+     * {@return the next connection, which the caller must close} Several calls are served in order. Once the server is
+     * closed it rejects with a {@link ClosedChannelException}. Most servers want {@link #serve} instead.
+     */
     public Promise<AsyncSocket> accept() {
-        return accepts.add(result -> {
-            SocketChannel accepted = channel.accept();
-            if (accepted == null) {
-                return false;
-            }
-            AsyncSocket socket = AsyncSocket.over(accepted);
-            if (!result.resolve(socket)) {
-                socket.close(); // C5
-            }
-            return true;
-        });
+        loops.add(EventLoop.current());
+        return accepts.add(new Accept());
+    }
+
+    /**
+     * Accepts connections, and calls a function for each, until the returned promise is cancelled or the server is
+     * closed. Either way it then cancels the connections that are left, and waits until their cleanup has run and their
+     * sockets are closed. Cancelling leaves the server open.
+     *
+     * <pre>{@code
+     * Promise<Void> serving = server.serve(socket -> socket.reader().lines()
+     *         .forEachThen(line -> socket.write(UTF_8.encode(line.toUpperCase() + "\n")))
+     *         .catchError(IOException.class, clientGone -> null));
+     * }</pre>
+     *
+     * <p>A connection's error goes to the loop's error handler, and the other connections go on. That includes the {@link
+     * IOException} of a client that hangs up, so catch that where it is no news. When an accept fails, as it does while
+     * the process is out of descriptors, the first failure in a row is reported too, and the server tries again every
+     * 100 ms.
+     *
+     * @param connection runs on the loop that is current at this call, and returns the promise of the connection's work.
+     *     The socket is closed when that work has ended, so it must include the last write.
+     * @return a promise that fulfils once the server has been closed and all its connections have ended. After a cancel,
+     *     {@code andFinally}, {@code finallyThen} and a scope wait for the connections.
+     * @throws NullPointerException if the function is null
+     */
+    public Promise<@Nullable Void> serve(CheckedFunction1<? super AsyncSocket, ? extends Promise<?>> connection) {
+        return Serving.start(this, requireNonNull(connection, "connection is null; pass a function of the socket"));
     }
 
     /** {@return the address listened on, with the port that was chosen} */
@@ -80,8 +129,8 @@ public final class AsyncServerSocket implements AutoCloseable {
     }
 
     /**
-     * Stops listening, and removes a Unix socket's file. Pending accepts reject with
-     * {@link AsynchronousCloseException}. Connections that were accepted stay open.
+     * Stops listening, and removes a Unix socket's file. The port is free when this returns. Pending accepts reject with
+     * {@link AsynchronousCloseException}. Connections from {@link #accept} stay open, and {@link #serve} ends its own.
      */
     @Override
     public void close() {
@@ -90,6 +139,7 @@ public final class AsyncServerSocket implements AutoCloseable {
         }
         try {
             channel.close();
+            freePort();
             if (localAddress instanceof UnixDomainSocketAddress unix) {
                 Files.deleteIfExists(unix.getPath());
             }
@@ -97,6 +147,43 @@ public final class AsyncServerSocket implements AutoCloseable {
             throw new UncheckedIOException(error);
         } finally {
             accepts.failAll();
+        }
+    }
+
+    /** A loop lets go of a closed channel when it is asked to accept on it. */
+    private void freePort() {
+        for (EventLoop loop : loops.toArray(new EventLoop[0])) {
+            try {
+                loop.whenReady(channel, SelectionKey.OP_ACCEPT, () -> {}).cancel();
+            } catch (RejectedExecutionException loopClosed) {
+                // It has let go all the same.
+            }
+        }
+    }
+
+    private final class Accept implements Operation<AsyncSocket> {
+        private @Nullable AsyncSocket socket;
+
+        @Override
+        public boolean attempt() throws IOException {
+            boolean yields = ++acceptsWithoutWaiting > MAX_ACCEPTS_WITHOUT_WAITING && channel.isOpen();
+            SocketChannel accepted = yields ? null : channel.accept();
+            if (accepted == null) {
+                acceptsWithoutWaiting = 0;
+                return false;
+            }
+            socket = AsyncSocket.over(accepted);
+            return true;
+        }
+
+        @Override
+        public AsyncSocket value() {
+            return requireNonNull(socket);
+        }
+
+        @Override
+        public void discardValue() {
+            value().close();
         }
     }
 }

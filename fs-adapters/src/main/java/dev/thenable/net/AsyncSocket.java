@@ -2,57 +2,60 @@ package dev.thenable.net;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.io.AsyncReader;
+import dev.thenable.io.internal.Readers;
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
-import java.net.StandardProtocolFamily;
-import java.net.StandardSocketOptions;
+import java.net.SocketOption;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ReadPendingException;
-import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP or Unix socket whose calls never block. Any thread may use it, and each call waits on the loop that is current
  * there. Leave a buffer alone until its call has settled. TCP sockets have {@code TCP_NODELAY} set.
+ *
+ * <pre>{@code
+ * try (AsyncSocket socket = await(AsyncSocket.connect("localhost", 6379))) {
+ *     await(socket.write(UTF_8.encode("PING\r\n")));
+ *     Option<String> reply = await(socket.reader().readLine().timeout(ofSeconds(5)));
+ * }
+ * }</pre>
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncSocket implements AutoCloseable {
-    /** The JDK copies all of a heap buffer for every attempt, which would make a large write quadratic. */
-    private static final int MAX_BYTES_PER_CALL = 256 * 1024;
-
-    /** Then a read waits for the loop's next turn, so that a fast sender can't keep the loop to itself. */
-    private static final int MAX_READS_WITHOUT_WAITING = 64;
+    /** A peer is not trusted with more memory than this. */
+    private static final int MAX_LINE_BYTES = 64 * 1024;
 
     private final SocketChannel channel;
-    private final Operations reads;
-    private final Operations writes;
-    private final Operations connects;
+    private final SocketAddress localAddress;
+    private final SocketAddress remoteAddress;
+    private final Input input;
+    private final Output output;
 
-    /** Touched under the lock of {@link #reads}. */
-    private int readsWithoutWaiting;
+    /** Made by the first thread to ask, under the lock of {@link #input}. */
+    private volatile @Nullable AsyncReader reader;
 
-    private AsyncSocket(SocketChannel channel) {
+    private AsyncSocket(SocketChannel channel) throws IOException {
         this.channel = channel;
-        this.reads = new Operations(channel, SelectionKey.OP_READ);
-        this.writes = new Operations(channel, SelectionKey.OP_WRITE);
-        this.connects = new Operations(channel, SelectionKey.OP_CONNECT);
+        this.localAddress = channel.getLocalAddress();
+        this.remoteAddress = channel.getRemoteAddress();
+        this.input = new Input(channel);
+        this.output = new Output(channel);
     }
 
-    /** Takes the channel over, even if it throws. */
+    /** Takes a connected channel over, even if it throws. */
     static AsyncSocket over(SocketChannel channel) throws IOException {
         try {
             channel.configureBlocking(false);
-            if (channel.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
-                channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-            }
+            Options.setDefaults(channel);
             return new AsyncSocket(channel);
         } catch (IOException error) {
             channel.close();
@@ -60,41 +63,24 @@ public final class AsyncSocket implements AutoCloseable {
         }
     }
 
-    /** Connects by TCP. The name is looked up off the loop. */
+    /** Connects by TCP, as {@link #connect(SocketAddress)} does with an unresolved address. */
     public static Promise<AsyncSocket> connect(String host, int port) {
         requireNonNull(host, "host is null; pass a name or an IP address");
         return connect(InetSocketAddress.createUnresolved(host, port));
     }
 
     /**
-     * Connects to an {@link InetSocketAddress}, which is looked up off the loop if unresolved, or to a
-     * {@link UnixDomainSocketAddress}. Cancelling gives the attempt up.
+     * Connects to an {@link InetSocketAddress} or a {@link UnixDomainSocketAddress}. Cancelling gives the attempt up.
+     *
+     * <p>An unresolved name is looked up off the loop, and its addresses are tried in order: the next as soon as one has
+     * failed, or beside it after 250 ms. The first to answer wins. A Unix server whose backlog is full is tried again for
+     * two minutes.
+     *
+     * @return the socket, which the caller must close. If no address answers it rejects with the first error, such as a
+     *     {@link java.net.ConnectException} that names the address, and the others are suppressed in that.
      */
     public static Promise<AsyncSocket> connect(SocketAddress address) {
-        return Opening.after(Opening.lookUp(address), (resolved, result) -> {
-            boolean unix = resolved instanceof UnixDomainSocketAddress;
-            over(unix ? SocketChannel.open(StandardProtocolFamily.UNIX) : SocketChannel.open())
-                    .connectTo(resolved, result);
-        });
-    }
-
-    private void connectTo(SocketAddress address, Resolver<AsyncSocket> result) {
-        result.onCancel(this::close);
-        Promise<AsyncSocket> connecting = connects.add(attempt -> {
-            boolean connected = channel.isConnectionPending() ? channel.finishConnect() : channel.connect(address);
-            if (connected) {
-                attempt.resolve(this);
-            }
-            return connected;
-        });
-        connecting.onSettled((socket, error) -> {
-            if (error != null) {
-                close();
-                result.reject(Opening.naming(address, error));
-            } else if (!result.resolve(this)) {
-                close();
-            }
-        });
+        return Opening.after(Opening.lookUp(address), Connector::start);
     }
 
     /**
@@ -108,45 +94,104 @@ public final class AsyncSocket implements AutoCloseable {
         if (!requireNonNull(into, "into is null; pass a buffer").hasRemaining() || into.isReadOnly()) {
             throw new IllegalArgumentException("The buffer is full or read-only. Call clear() or compact() first.");
         }
-        return reads.add(result -> tryToRead(into, result), () -> {
-            throw new SecondRead();
-        });
-    }
-
-    private boolean tryToRead(ByteBuffer into, Resolver<Integer> result) throws IOException {
-        int count = ++readsWithoutWaiting > MAX_READS_WITHOUT_WAITING ? 0 : advance(into, channel.read(window(into)));
-        if (count == 0) {
-            readsWithoutWaiting = 0;
-            return false;
-        }
-        result.resolve(count);
-        return true;
+        return input.read(into);
     }
 
     /**
-     * Writes all that remains in the buffer, after any earlier writes. A cancelled write may have sent a part, as the
-     * buffer's position shows, so the socket is then usually only good for closing.
+     * {@return this socket's reader, for reading by line or by count} Every call gives the same one. It reads ahead, so
+     * don't call {@link #read} once you have used it.
+     *
+     * <pre>{@code
+     * AsyncReader in = socket.reader();
+     * int size = Integer.parseInt(await(in.readLine()).get());
+     * byte[] message = await(in.readExactly(size).timeout(ofSeconds(5)));
+     * }</pre>
+     *
+     * <p>A call that is cancelled or times out loses no byte. A line may have 64 KiB, unless the call gives a limit of its
+     * own. Closing the reader closes the socket, but the end of its {@code lines()} or {@code chunks()} does not, so you
+     * can still reply.
+     */
+    public AsyncReader reader() {
+        AsyncReader made = reader;
+        return made != null ? made : makeReader();
+    }
+
+    private AsyncReader makeReader() {
+        synchronized (input) {
+            AsyncReader made = reader;
+            if (made == null) {
+                made = Readers.over(AsyncReader.class, new SocketBytes(this, input), MAX_LINE_BYTES);
+                reader = made;
+            }
+            return made;
+        }
+    }
+
+    /**
+     * Writes all that remains in the buffer, after any earlier writes, and fulfils when the system has taken it. Writes
+     * queue without limit, so await each, or watch {@link #queuedBytes}.
+     *
+     * <p>A write that is cancelled before its first byte is dropped. One that is cancelled partway ends the socket's
+     * output, since the peer could not tell where the next message starts: the peer reads the end of the stream, and later
+     * writes reject with an {@link IOException} that says why. Reading goes on. To stop waiting and still send it all, use
+     * {@code write(from).shield().timeout(limit)}.
      */
     public Promise<@Nullable Void> write(ByteBuffer from) {
         requireNonNull(from, "from is null; pass a buffer");
-        return writes.<@Nullable Void>add(result -> {
-            while (from.hasRemaining()) {
-                if (advance(from, channel.write(window(from))) == 0) {
-                    return false;
-                }
-            }
-            result.resolve(null);
-            return true;
-        });
+        input.noteWrite();
+        return output.write(from);
+    }
+
+    /**
+     * {@return how many bytes of pending writes the system has not yet taken} It grows when the peer reads more slowly
+     * than this side writes, once the system's own buffers are full. A cancelled write stops counting in a microtask of
+     * its loop.
+     *
+     * <pre>{@code
+     * if (subscriber.queuedBytes() > 1 << 20) {
+     *     subscriber.close(); // it has stopped reading
+     * }
+     * }</pre>
+     */
+    public long queuedBytes() {
+        return output.queuedBytes();
     }
 
     /** Tells the peer, after any earlier writes, that no more will come. Reading goes on. */
     public Promise<@Nullable Void> shutdownOutput() {
-        return writes.<@Nullable Void>add(result -> {
-            channel.shutdownOutput();
-            result.resolve(null);
-            return true;
-        });
+        return output.shutdown();
+    }
+
+    /** {@return the peer's address, even after closing} That of a Unix socket's client has an empty path. */
+    public SocketAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    /** {@return this end's address, even after closing} That of a Unix socket's client has an empty path. */
+    public SocketAddress localAddress() {
+        return localAddress;
+    }
+
+    /**
+     * Sets an option at once, as in {@code socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true)}. On a connection
+     * that the peer has just reset it has no effect, and the next read or write fails.
+     *
+     * @param option one of {@link java.net.StandardSocketOptions}, or of the JDK's extended options
+     * @return this socket
+     * @throws UnsupportedOperationException if this kind of socket has no such option
+     * @throws IllegalArgumentException if the value is not valid for the option
+     * @throws UncheckedIOException if the socket is closed, or the system refuses
+     */
+    public <V> AsyncSocket setOption(SocketOption<V> option, V value) {
+        requireNonNull(option, "option is null; pass one of StandardSocketOptions");
+        requireNonNull(value, "value is null; pass the option's value");
+        try {
+            Options.set(channel, option, value, Options.RESET_REFUSES_OPTIONS);
+        } catch (IOException error) {
+            String reason = channel.isOpen() ? error.getMessage() : "the socket is closed";
+            throw new UncheckedIOException("Could not set " + option.name() + " to " + value + ": " + reason, error);
+        }
+        return this;
     }
 
     /**
@@ -160,27 +205,8 @@ public final class AsyncSocket implements AutoCloseable {
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         } finally {
-            connects.failAll();
-            reads.failAll();
-            writes.failAll();
-        }
-    }
-
-    private static ByteBuffer window(ByteBuffer buffer) {
-        return buffer.slice(buffer.position(), Math.min(buffer.remaining(), MAX_BYTES_PER_CALL));
-    }
-
-    private static int advance(ByteBuffer buffer, int count) {
-        buffer.position(buffer.position() + Math.max(count, 0));
-        return count;
-    }
-
-    private static final class SecondRead extends ReadPendingException {
-        private static final long serialVersionUID = 1;
-
-        @Override
-        public String getMessage() {
-            return "A read is already pending on this socket. Wait for it, or cancel it, before the next.";
+            input.failAll();
+            output.failAll();
         }
     }
 }

@@ -11,33 +11,37 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** What connecting and binding share: looking the name up off the loop, and never dropping the new socket (C5). */
 final class Opening {
     /** Opens a socket, and settles the resolver with it or closes it. */
     interface Opener<T> {
-        void open(SocketAddress resolved, Resolver<T> result) throws IOException;
+        void open(List<SocketAddress> resolved, Resolver<T> result) throws IOException;
     }
 
     private Opening() {}
 
-    static Promise<SocketAddress> lookUp(SocketAddress address) {
+    /** Gives at least one address. */
+    static Promise<List<SocketAddress>> lookUp(SocketAddress address) {
         requireNonNull(address, "address is null; pass an InetSocketAddress or a UnixDomainSocketAddress");
         if (address instanceof InetSocketAddress inet && inet.isUnresolved()) {
-            return Promise.<SocketAddress>blocking(
-                    () -> new InetSocketAddress(InetAddress.getByName(inet.getHostString()), inet.getPort()));
+            return Promise.<List<SocketAddress>>blocking(() -> Stream.of(InetAddress.getAllByName(inet.getHostString()))
+                    .<SocketAddress>map(each -> new InetSocketAddress(each, inet.getPort()))
+                    .toList());
         }
-        return Promise.resolve(address);
+        return Promise.resolve(List.of(address));
     }
 
     /** No chain leads to the result, because a cancelled step would drop the socket on its way. */
-    static <T> Promise<T> after(Promise<SocketAddress> lookup, Opener<T> opener) {
+    static <T> Promise<T> after(Promise<List<SocketAddress>> lookup, Opener<T> opener) {
         Resolver<T> result = Promise.resolver();
-        Promise<?> opening = lookup.thenAccept(address -> {
+        Promise<?> opening = lookup.thenAccept(addresses -> {
             try {
-                opener.open(address, result);
+                opener.open(addresses, result);
             } catch (IOException error) {
-                throw naming(address, error);
+                throw naming(addresses.get(0), error);
             }
         });
         opening.onSettled((nothing, error) -> {

@@ -4,29 +4,28 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import io.vavr.CheckedRunnable;
 import java.io.IOException;
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.SelectableChannel;
-import java.util.ArrayDeque;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The pending calls in one direction of a channel. Each is tried in its turn, and waits for readiness, on its caller's
- * loop, only if it would block. Any thread may use it: the lock covers calls that never block, and no user code.
+ * loop, only if it would block. Any thread may use it: its lock guards every field, and covers no user code.
  */
 final class Operations {
-    /** A non-blocking call. */
-    interface Attempt<T extends @Nullable Object> {
-        /** Settles the resolver, or returns false if the call would block. */
-        boolean tryOnce(Resolver<T> result) throws IOException;
-    }
-
     private final SelectableChannel channel;
     private final int selectionOp;
-    private final ArrayDeque<Operation<?>> queue = new ArrayDeque<>(2);
+    private final Runnable onReady = this::advance;
 
-    /** The first operation's wait for readiness. */
+    /** Linked both ways, so that a cancelled call leaves in constant time from wherever it stands. */
+    private @Nullable Queued<?> first;
+
+    private @Nullable Queued<?> last;
+
+    /** The first call's wait for readiness. */
     private @Nullable Handle wait;
 
     /** Counts the times that the wait was stopped, so that one which was started too late can tell. */
@@ -37,52 +36,58 @@ final class Operations {
         this.selectionOp = selectionOp;
     }
 
-    <T extends @Nullable Object> Promise<T> add(Attempt<T> attempt) {
-        return add(attempt, () -> {});
-    }
-
-    /** @param ifBusy runs if another operation is pending, and may refuse this one by throwing */
-    <T extends @Nullable Object> Promise<T> add(Attempt<T> attempt, Runnable ifBusy) {
-        Operation<T> operation = new Operation<>(attempt);
-        boolean first;
+    <T extends @Nullable Object> Promise<T> add(Operation<T> operation) {
+        Queued<T> call;
+        boolean alone;
+        boolean firstChanged = false;
+        long addedIn;
         synchronized (this) {
-            while (!queue.isEmpty() && !queue.element().isPending()) {
-                queue.remove();
-                stopWaiting();
+            // The hook of a call that was just cancelled has yet to run.
+            while (first != null && !first.isPending()) {
+                abandon(first);
+                firstChanged = true;
             }
-            if (!queue.isEmpty()) {
-                ifBusy.run();
+            alone = first == null;
+            if (alone) {
+                try {
+                    if (operation.attempt()) {
+                        return Promise.<T>resolve(operation.value());
+                    }
+                } catch (IOException | RuntimeException error) {
+                    return Promise.<T>reject(error);
+                }
+            } else {
+                operation.joinQueue();
             }
-            queue.add(operation);
-            first = wait == null;
+            call = new Queued<>(operation);
+            append(call);
+            addedIn = round;
         }
-        if (first) {
+        call.result.onCancel(call);
+        if (alone ? !startWaiting(call, addedIn) : firstChanged) {
             advance();
         }
-        if (operation.isPending()) {
-            operation.result.onCancel(this::advance);
-        }
-        return operation.result.promise();
+        return call.result.promise();
     }
 
     /** After closing the channel. */
     synchronized void failAll() {
-        stopWaiting();
-        for (Operation<?> operation; (operation = queue.poll()) != null; ) {
-            operation.result.reject(new AsynchronousCloseException());
+        for (Queued<?> call; (call = first) != null; ) {
+            abandon(call);
+            call.result.reject(new AsynchronousCloseException());
         }
     }
 
-    /** Finishes operations until one would block, and waits for that one. An extra call does no harm. */
+    /** Finishes calls until one would block, and waits for that one. An extra call does no harm. */
     private void advance() {
         while (true) {
-            Operation<?> blocked;
+            Queued<?> blocked;
             long blockedIn;
             synchronized (this) {
                 stopWaiting();
-                while ((blocked = queue.peek()) != null && blocked.tryToFinish()) {
-                    queue.remove();
-                }
+                do {
+                    blocked = first;
+                } while (blocked != null && blocked.tryToFinish());
                 blockedIn = round;
             }
             if (blocked == null || startWaiting(blocked, blockedIn)) {
@@ -92,10 +97,10 @@ final class Operations {
     }
 
     /** Outside the lock, since handing a task over runs the user's context wrappers (T3). False if refused. */
-    private boolean startWaiting(Operation<?> blocked, long blockedIn) {
+    private boolean startWaiting(Queued<?> blocked, long blockedIn) {
         Handle started;
         try {
-            started = blocked.loop.whenReady(channel, selectionOp, this::advance);
+            started = blocked.loop.whenReady(channel, selectionOp, onReady);
         } catch (RejectedExecutionException loopClosed) {
             blocked.result.promise().cancel(); // L1
             return false;
@@ -121,26 +126,94 @@ final class Operations {
         }
     }
 
-    private static final class Operation<T extends @Nullable Object> {
+    private void append(Queued<?> call) {
+        call.previous = last;
+        if (last == null) {
+            first = call;
+        } else {
+            last.next = call;
+        }
+        last = call;
+    }
+
+    private void abandon(Queued<?> call) {
+        remove(call);
+        call.operation.abandon();
+    }
+
+    private void remove(Queued<?> call) {
+        if (call.previous == null) {
+            first = call.next;
+            stopWaiting();
+        } else {
+            call.previous.next = call.next;
+        }
+        if (call.next == null) {
+            last = call.previous;
+        } else {
+            call.next.previous = call.previous;
+        }
+        call.previous = null;
+        call.next = null;
+        call.removed = true;
+    }
+
+    /** A call that could not finish at once. It is its own cancel hook. */
+    private final class Queued<T extends @Nullable Object> implements CheckedRunnable {
         final Resolver<T> result = Promise.<T>resolver();
         final EventLoop loop = EventLoop.current();
-        private final Attempt<T> attempt;
+        final Operation<T> operation;
 
-        Operation(Attempt<T> attempt) {
-            this.attempt = attempt;
+        @Nullable
+        Queued<?> previous;
+
+        @Nullable
+        Queued<?> next;
+
+        boolean removed;
+
+        Queued(Operation<T> operation) {
+            this.operation = operation;
         }
 
         boolean isPending() {
             return result.promise().state() == Promise.State.PENDING;
         }
 
+        /** Returns whether it has left the queue. */
         boolean tryToFinish() {
+            if (!isPending()) {
+                abandon(this);
+                return true;
+            }
             try {
-                return !isPending() || attempt.tryOnce(result);
+                if (!operation.attempt()) {
+                    return false;
+                }
             } catch (IOException | RuntimeException error) {
+                remove(this);
                 result.reject(error);
                 return true;
             }
+            remove(this);
+            if (!result.resolve(operation.value())) {
+                operation.discardValue();
+            }
+            return true;
+        }
+
+        @Override
+        public void run() {
+            synchronized (Operations.this) {
+                if (removed) {
+                    return;
+                }
+                if (previous != null) {
+                    abandon(this);
+                    return;
+                }
+            }
+            advance();
         }
     }
 }

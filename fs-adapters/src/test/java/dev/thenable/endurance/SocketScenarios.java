@@ -85,26 +85,18 @@ final class SocketScenarios {
 
     private AsyncServerSocket listen(SocketAddress address) {
         AsyncServerSocket server = AsyncServerSocket.bind(address).join();
-        serverLoop.execute(() -> acceptNext(server));
+        serverLoop.execute(() -> server.serve(this::serve).onSettled((nothing, error) -> {
+            if (!closed) {
+                ledger.fault("serving ended", error != null ? error : new AssertionError("with the server open"));
+            }
+        }));
         return server;
     }
 
-    private void acceptNext(AsyncServerSocket server) {
-        server.accept().onSettled((socket, error) -> {
-            if (error == null) {
-                serve(socket);
-                acceptNext(server);
-            } else if (!closed) {
-                ledger.fault("accept failed", error);
-            }
-        });
-    }
-
     /** A client that was cancelled hangs up at any point, which is an {@link IOException} here. */
-    private void serve(AsyncSocket socket) {
+    private Promise<?> serve(AsyncSocket socket) {
         ledger.leases.incrementAndGet();
-        echo(socket, ByteBuffer.allocate(32 * 1024))
-                .andFinally(socket::close)
+        return echo(socket, ByteBuffer.allocate(32 * 1024))
                 .catchError(IOException.class, hungUp -> null)
                 .andFinally(ledger.leases::decrementAndGet);
     }

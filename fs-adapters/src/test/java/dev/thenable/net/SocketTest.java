@@ -1,5 +1,7 @@
 package dev.thenable.net;
 
+import static dev.thenable.net.Sockets.ANY_PORT;
+import static dev.thenable.net.Sockets.readToEnd;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofHours;
@@ -9,16 +11,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.net.Sockets.Conversation;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedRunnable;
 import io.vavr.control.Try;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -48,17 +49,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SocketTest {
-    private static final SocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();
 
     @TempDir
     Path dir;
-
-    private interface Conversation {
-        void between(AsyncSocket client, AsyncSocket served) throws Exception;
-    }
 
     private void inBody(CheckedRunnable code) {
         async(test.loop(), code).join();
@@ -72,15 +67,6 @@ class SocketTest {
                 conversation.between(client, served);
             }
         });
-    }
-
-    private static byte[] readToEnd(AsyncSocket socket) throws Exception {
-        var all = new ByteArrayOutputStream();
-        byte[] bytes = new byte[8192];
-        for (int count; (count = await(socket.read(ByteBuffer.wrap(bytes)))) >= 0; ) {
-            all.write(bytes, 0, count);
-        }
-        return all.toByteArray();
     }
 
     private static byte[] noise(int seed, int size) {
@@ -192,7 +178,7 @@ class SocketTest {
     }
 
     @Test
-    void aFastSenderDoesNotKeepTheLoopToItself() {
+    void n2_aFastSenderDoesNotKeepTheLoopToItself() {
         connected(ANY_PORT, (client, served) -> {
             await(client.write(ByteBuffer.allocate(1000)));
             var taskRan = new AtomicBoolean();

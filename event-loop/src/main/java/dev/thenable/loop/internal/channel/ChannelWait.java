@@ -25,6 +25,13 @@ public final class ChannelWait implements Runnable {
     @Nullable
     ChannelWait forwarded;
 
+    /** Its neighbours in a {@link WaitList}, under that one's lock. */
+    @Nullable
+    ChannelWait earlier;
+
+    @Nullable
+    ChannelWait later;
+
     ChannelWait(ChannelWaits waits, SelectableChannel channel, int ops, Runnable task) {
         this.waits = waits;
         this.channel = channel;
@@ -65,7 +72,7 @@ public final class ChannelWait implements Runnable {
     }
 
     private @Nullable Runnable take() {
-        Runnable taken = task.getAndSet(null);
+        Runnable taken = isLive() ? task.getAndSet(null) : null;
         if (taken != null) {
             waits.countEnded();
         }

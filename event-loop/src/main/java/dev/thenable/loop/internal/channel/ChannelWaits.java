@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.IllegalBlockingModeException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -17,7 +18,6 @@ import java.nio.channels.Selector;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -34,7 +34,6 @@ public final class ChannelWaits {
     private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private static final long RELEASE_PATIENCE_SECONDS = 1;
-    private static final Set<ChannelWait> NONE = Set.of();
 
     /** The waits on one channel: its key's attachment. */
     private record OnChannel(List<ChannelWait> list) {}
@@ -55,8 +54,7 @@ public final class ChannelWaits {
 
     private final AtomicInteger live = new AtomicInteger();
 
-    /** Synchronised for the sake of a dump. Made for the first wait, as most hosted loops have none. */
-    private volatile Set<ChannelWait> registered = NONE;
+    private final WaitList registered = new WaitList();
 
     private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>(0);
     private final Consumer<SelectionKey> collectReady = this::collectReady;
@@ -87,6 +85,9 @@ public final class ChannelWaits {
         if (channel.isOpen() && channel.isBlocking()) {
             throw new IllegalArgumentException("The channel is blocking. Call configureBlocking(false) first.");
         }
+        if (ops == SelectionKey.OP_ACCEPT && !channel.isOpen() && channel.isRegistered()) {
+            freeClosedChannels();
+        }
         loop.requireOpen();
         boolean here = loop.inLoop();
         if (here && !mayWait.test(Context.owner())) {
@@ -108,6 +109,38 @@ public final class ChannelWaits {
         return wait;
     }
 
+    /**
+     * Any thread. A closed listener keeps its port, and takes connections, until each selector that knows it has selected
+     * again. This selects in the loop's place, so it waits for none of the loop's code. Readiness is level-triggered, so
+     * the loop misses no event.
+     */
+    private void freeClosedChannels() {
+        try {
+            if (selectsInstead != null) {
+                selectsInstead.waits().freeClosedChannels();
+                return;
+            }
+            Selector open = selector;
+            if (open == null) {
+                return;
+            }
+            synchronized (this) {
+                open.wakeup();
+                open.selectNow(key -> {});
+                open.wakeup(); // in place of any that was meant for the loop
+            }
+        } catch (ClosedSelectorException alreadyFreed) {
+            // Closing the selector let go of every channel.
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Keeps the loop from going back to sleep in the selector while {@link #freeClosedChannels} waits to get in. */
+    private synchronized Selector selectorOnceFree() {
+        return present(selector);
+    }
+
     private void registerForOtherThread(ChannelWait wait) {
         try {
             register(wait);
@@ -116,13 +149,9 @@ public final class ChannelWaits {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // NONE is a marker
     private void register(ChannelWait wait) throws IOException {
         if (!wait.isLive()) {
             return;
-        }
-        if (registered == NONE) {
-            registered = Collections.synchronizedSet(new LinkedHashSet<>());
         }
         if (selectsInstead != null) {
             forward(wait, selectsInstead.waits());
@@ -203,10 +232,11 @@ public final class ChannelWaits {
         }
         wait.key = null;
         registered.remove(wait);
-        waitsOn(key).remove(wait);
+        List<ChannelWait> others = waitsOn(key);
+        others.remove(wait);
         int stillWanted = 0;
-        for (ChannelWait other : waitsOn(key)) {
-            stillWanted |= other.ops;
+        for (int i = 0; i < others.size(); i++) {
+            stillWanted |= others.get(i).ops;
         }
         try {
             key.interestOps(stillWanted);
@@ -227,7 +257,7 @@ public final class ChannelWaits {
 
     /** Any thread. */
     public List<String> describe() {
-        return List.copyOf(registered).stream().map(ChannelWait::describe).toList();
+        return registered.snapshot().stream().map(ChannelWait::describe).toList();
     }
 
     public boolean hasReady() {
@@ -251,7 +281,7 @@ public final class ChannelWaits {
     public void select(long nanos) {
         long limit = keysMade > 0 ? Math.min(nanos, SWEEP_NANOS) : nanos;
         try {
-            Selector open = present(selector);
+            Selector open = selectorOnceFree();
             if (limit == 0) {
                 open.selectNow(collectReady);
             } else {
@@ -261,7 +291,7 @@ public final class ChannelWaits {
             if (open.keys().size() < keysMade && Clock.REAL.until(nextSweep) <= 0) {
                 keysMade = open.keys().size();
                 nextSweep = Clock.REAL.after(SWEEP_NANOS);
-                List.copyOf(registered).stream()
+                registered.snapshot().stream()
                         .filter(wait -> !wait.channel.isOpen())
                         .forEach(this::makeReady);
             }
@@ -307,7 +337,7 @@ public final class ChannelWaits {
 
     /** Runs the waiting tasks now, but those whose owners pass the test, and refuses to let them wait again (L1). */
     public void dropUnless(Predicate<Owner> spare, Consumer<Runnable> run) {
-        List.copyOf(registered).stream().filter(wait -> !spare.test(wait.owner)).forEach(this::makeReady);
+        registered.snapshot().stream().filter(wait -> !spare.test(wait.owner)).forEach(this::makeReady);
         mayWait = spare;
         while (hasReady()) {
             run.accept(takeReady());

@@ -1,0 +1,133 @@
+package dev.thenable.net;
+
+import dev.thenable.promise.Promise;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ReadPendingException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket's reads. A read goes to the selector first when a system call would most likely find nothing: a wrong guess
+ * costs one turn of the loop. The fields are guarded by the lock of {@link #reads}, unless they say.
+ */
+final class Input {
+    /** Then a read waits for the loop's next turn, so that a fast sender can't keep the loop to itself (N2). */
+    private static final int MAX_READS_WITHOUT_WAITING = 64;
+
+    /** How often to wait first for a reply, once one was not there yet, before trying at once again. */
+    private static final int REPLIES_TO_WAIT_FOR = 32;
+
+    private final SocketChannel channel;
+    private final Operations reads;
+
+    /** The last read was told to wait. The next one never is without looking, even if that wait was given up. */
+    private boolean waited = true;
+
+    /** The last read got less than it had room for. */
+    private boolean drained;
+
+    private int readsWithoutWaiting;
+    private int repliesToWaitFor;
+
+    /** Any thread, with no lock: it is only a hint. */
+    private boolean wroteSinceRead;
+
+    Input(SocketChannel channel) {
+        this.channel = channel;
+        this.reads = new Operations(channel, SelectionKey.OP_READ);
+    }
+
+    Promise<Integer> read(ByteBuffer into) {
+        return reads.add(new Read(into));
+    }
+
+    /** Returns the count, -1 at the end, or 0 if the caller must wait for {@link #whenReadable}. */
+    int readNow(ByteBuffer into) throws IOException {
+        synchronized (reads) {
+            boolean isReply = wroteSinceRead && !waited;
+            wroteSinceRead = false;
+            int room = Math.min(into.remaining(), Transfers.MAX_BYTES);
+            boolean looks = waited || !shouldWaitFirst(isReply) || !channel.isOpen();
+            int count = looks ? Transfers.read(channel, into) : 0;
+            drained = count > 0 && count < room;
+            waited = count == 0;
+            readsWithoutWaiting = waited ? 0 : readsWithoutWaiting + 1;
+            if (waited && looks && isReply) {
+                repliesToWaitFor = REPLIES_TO_WAIT_FOR;
+            }
+            return count;
+        }
+    }
+
+    private boolean shouldWaitFirst(boolean isReply) {
+        if (isReply && repliesToWaitFor > 0) {
+            repliesToWaitFor--;
+            return true;
+        }
+        return drained || readsWithoutWaiting >= MAX_READS_WITHOUT_WAITING;
+    }
+
+    /** Takes no bytes, so cancelling it loses none (N1). */
+    Promise<?> whenReadable() {
+        return reads.<@Nullable Void>add(new Readable());
+    }
+
+    void noteWrite() {
+        wroteSinceRead = true;
+    }
+
+    void failAll() {
+        reads.failAll();
+    }
+
+    private final class Read implements Operation<Integer> {
+        private final ByteBuffer into;
+        private int count;
+
+        Read(ByteBuffer into) {
+            this.into = into;
+        }
+
+        @Override
+        public boolean attempt() throws IOException {
+            count = readNow(into);
+            return count != 0;
+        }
+
+        @Override
+        public Integer value() {
+            return count;
+        }
+
+        @Override
+        public void joinQueue() {
+            throw new SecondRead();
+        }
+    }
+
+    /** Done when it is tried for the second time, which is after one wait. */
+    private static final class Readable implements Operation<@Nullable Void> {
+        private int attempts;
+
+        @Override
+        public boolean attempt() {
+            return ++attempts > 1;
+        }
+
+        @Override
+        public @Nullable Void value() {
+            return null;
+        }
+    }
+
+    private static final class SecondRead extends ReadPendingException {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getMessage() {
+            return "A read is already pending on this socket. Wait for it, or cancel it, before the next.";
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package dev.thenable.net;
+
+import static dev.thenable.net.Sockets.ANY_PORT;
+import static dev.thenable.net.Sockets.readToEnd;
+import static dev.thenable.net.Sockets.send;
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.thenable.loop.EventLoop;
+import dev.thenable.net.Sockets.Kind;
+import dev.thenable.promise.Async;
+import dev.thenable.promise.Promise;
+import dev.thenable.testing.ChildJvm;
+import dev.thenable.testing.LoopExtension;
+import io.vavr.control.Option;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ServeTest {
+    @RegisterExtension
+    final LoopExtension test = LoopExtension.realTime();
+
+    private static Promise<?> echoLines(AsyncSocket socket) {
+        return socket.reader().lines().forEachThen(line -> {
+            if (line.equals("fail")) {
+                throw new IllegalStateException("asked to");
+            }
+            return send(socket, line + "\n");
+        });
+    }
+
+    private static Option<String> ask(AsyncSocket client, String line) throws Exception {
+        await(send(client, line + "\n"));
+        return await(client.reader().readLine());
+    }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void n3_aConnectionsErrorIsReportedAndTheRestGoOn(Kind kind) throws Exception {
+        async(kind.loop(test), () -> {
+            var server = await(AsyncServerSocket.bind(ANY_PORT));
+            Promise<?> serving = server.serve(ServeTest::echoLines);
+            try (server;
+                    var good = await(AsyncSocket.connect(server.localAddress()));
+                    var bad = await(AsyncSocket.connect(server.localAddress()))) {
+                assertThat(ask(bad, "fail")).isEmpty();
+                assertThat(ask(good, "hello")).containsExactly("hello");
+
+                server.close();
+
+                await(serving);
+                assertThat(await(good.reader().readLine())).isEmpty();
+            }
+        }).join();
+        assertThat(test.takeReport()).hasMessage("asked to");
+    }
+
+    @Test
+    void n3_aFunctionThatThrowsOrGivesNullStillHasItsSocketClosed() throws Exception {
+        var thrown = new AtomicBoolean();
+        async(test.loop(), () -> {
+            try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
+                server.serve(socket -> {
+                    if (!thrown.getAndSet(true)) {
+                        throw new IOException("at once");
+                    }
+                    return null;
+                });
+                for (int i = 0; i < 2; i++) {
+                    try (var client = await(AsyncSocket.connect(server.localAddress()))) {
+                        assertThat(readToEnd(client)).isEmpty();
+                    }
+                }
+            }
+        }).join();
+        assertThat(test.takeReport()).hasMessage("at once");
+        assertThat(test.takeReport()).hasMessageContaining("serve's function returned null");
+    }
+
+    private enum Stop {
+        CANCEL,
+        TIMEOUT,
+        CLOSE_SERVER,
+        CLOSE_LOOP
+    }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void n3_howeverItStopsItWaitsForItsConnectionsCleanupAndThenClosesTheirSockets(Kind kind) throws Exception {
+        for (Stop stop : Stop.values()) {
+            EventLoop loop = kind.loop(test);
+            BlockingQueue<String> events = new LinkedBlockingQueue<>();
+            AsyncServerSocket server = AsyncServerSocket.bind(ANY_PORT).join();
+            Promise<?> serving = Promise.startOn(loop, () -> server.serve(socket -> async(() -> {
+                try {
+                    events.add("began");
+                    await(socket.reader().readLine());
+                } finally {
+                    await(Promise.sleep(ofMillis(5)));
+                    await(send(socket, "bye"));
+                    events.add("cleaned up");
+                }
+            })));
+            Promise<?> ended = serving.andFinally(() -> events.add("ended"));
+            try (server; var client = SocketChannel.open(server.localAddress())) {
+                assertThat(events.take()).isEqualTo("began");
+                switch (stop) {
+                    case CANCEL -> ended.cancel();
+                    case TIMEOUT -> ended.timeout(ofMillis(1)).settled();
+                    case CLOSE_SERVER -> server.close();
+                    case CLOSE_LOOP -> loop.close();
+                }
+                assertThat(List.of(events.take(), events.take())).as("%s", stop).containsExactly("cleaned up", "ended");
+                assertThat(client.socket().getInputStream().readAllBytes()).asString(UTF_8).isEqualTo("bye");
+                assertThat(ended.settled().join().isSuccess()).isEqualTo(stop == Stop.CLOSE_SERVER);
+            }
+        }
+    }
+
+    @Test
+    void n3_c5_aCancelAtAnyTickClosesWhatWasAcceptedAndLeavesTheServerOpen() {
+        async(test.loop(), () -> {
+            try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
+                for (int ticks = 0; ticks < 8; ticks++) {
+                    try (var client = await(AsyncSocket.connect(server.localAddress()))) {
+                        Promise<?> serving = server.serve(ServeTest::echoLines);
+                        for (int tick = 0; tick < ticks; tick++) {
+                            await(Promise.resolve());
+                        }
+                        serving.cancel();
+                        await(serving.andFinally(() -> {}).settled());
+
+                        Promise<?> next = server.serve(notAccepted -> Promise.resolve());
+                        assertThat(readToEnd(client)).isEmpty();
+                        next.cancel();
+                        await(next.andFinally(() -> {}).settled());
+                    }
+                }
+            }
+        }).join();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void n3_afterAFailedAcceptItReportsOnceAndTriesAgain() throws Exception {
+        assertThat(ChildJvm.runWithDescriptors(200, OutOfDescriptors.class, ofSeconds(30)))
+                .contains("Could not accept a connection on", "served after 1 report");
+    }
+
+    static final class OutOfDescriptors {
+        public static void main(String[] args) throws Exception {
+            Async.run(() -> {
+                List<Throwable> reports = new ArrayList<>();
+                EventLoop.current().setErrorHandler(reports::add);
+                try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
+                    server.serve(ServeTest::echoLines);
+                    // Loading a class takes a descriptor too, so all that is needed runs once beforehand.
+                    var first = await(AsyncSocket.connect(server.localAddress()));
+                    ask(first, "warm");
+                    Promise.resolve().onSettled((nothing, error) -> {
+                        throw new IOException("warm");
+                    });
+                    await(Promise.sleep(ofMillis(1)));
+                    reports.clear();
+
+                    var second = SocketChannel.open(server.localAddress());
+                    List<SocketChannel> hoard = new ArrayList<>();
+                    try {
+                        while (hoard.size() < 1000) {
+                            hoard.add(SocketChannel.open());
+                        }
+                    } catch (IOException noneLeft) {
+                        await(Promise.sleep(ofMillis(250))); // time for the retries that must stay quiet
+                    }
+                    for (SocketChannel each : hoard) {
+                        each.close();
+                    }
+                    try (var client = AsyncSocket.over(second)) {
+                        System.out.println(ask(client, "served").get() + " after " + reports.size() + " report " + reports);
+                    }
+                }
+            });
+        }
+    }
+}
