@@ -44,7 +44,6 @@ final class Echo implements Callable<Integer> {
         Samples.requireBetween(spec, "--connections", connections, 1, 5000);
         Samples.requireBetween(spec, "--trips", trips, 1, 100_000);
         long start = System.nanoTime();
-        // The loop closes first, so that no accept is left to fail when the socket does.
         try (var server = await(AsyncServerSocket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
                 EventLoop serverLoop = EventLoop.create()) {
             Promise<?> serving = Promise.startOn(serverLoop, () -> EchoServer.serve(server));

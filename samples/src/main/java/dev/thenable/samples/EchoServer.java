@@ -5,26 +5,20 @@ import static dev.thenable.promise.Async.await;
 
 import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.net.AsyncSocket;
-import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A server written with await: one body accepts, and one body serves each connection. */
+/** A server written with await: one body for each connection. */
 @Threadless
 final class EchoServer {
     private EchoServer() {}
 
-    /** Runs until cancelled, which also closes every connection. */
+    /** Runs until it is cancelled or the server closes, which also closes every connection. */
     static Promise<@Nullable Void> serve(AsyncServerSocket server) {
-        return Async.runScope(connections -> {
-            while (true) {
-                AsyncSocket socket = await(server.accept());
-                connections.own(echo(socket)).andFinally(socket::close);
-            }
-        });
+        return server.serve(EchoServer::echo);
     }
 
     private static Promise<@Nullable Void> echo(AsyncSocket socket) {
@@ -35,7 +29,7 @@ final class EchoServer {
                     await(socket.write(buffer.flip()));
                 }
             } catch (IOException clientGone) {
-                // One client's reset must not fail the scope, and with it all the others.
+                // Clients hang up all the time, so this is not worth a report.
             }
         });
     }

@@ -23,6 +23,7 @@ import picocli.CommandLine.Spec;
             Queens.class,
             Grid.class,
             Echo.class,
+            Chat.class,
             ServiceCommand.class,
             Million.class
         })

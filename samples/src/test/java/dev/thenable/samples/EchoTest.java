@@ -2,6 +2,15 @@ package dev.thenable.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.loop.EventLoop;
+import dev.thenable.net.AsyncServerSocket;
+import dev.thenable.promise.Promise;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class EchoTest {
@@ -12,5 +21,24 @@ class EchoTest {
         assertThat(run.err()).isEmpty();
         assertThat(run.out()).contains("round trips on 50 connections, every byte right");
         assertThat(run.exitCode()).isZero();
+    }
+
+    @Test
+    void aClientsResetIsNotReported() throws Exception {
+        List<Throwable> reports = new CopyOnWriteArrayList<>();
+        try (var server = AsyncServerSocket.bind(new InetSocketAddress("127.0.0.1", 0)).join();
+                EventLoop loop = EventLoop.builder().stallThreshold(Duration.ofMinutes(1)).build()) {
+            loop.setErrorHandler(reports::add);
+            Promise<?> serving = Promise.startOn(loop, () -> EchoServer.serve(server));
+            try (var client = new Socket()) {
+                client.connect(server.localAddress());
+                client.getOutputStream().write(7);
+                assertThat(client.getInputStream().read()).isEqualTo(7);
+                client.setSoLinger(true, 0);
+            }
+            Awaitility.await().until(() -> loop.stats().suspendedBodies() == 0);
+            assertThat(serving.cancel()).isTrue();
+        }
+        assertThat(reports).isEmpty();
     }
 }
