@@ -155,8 +155,8 @@ public final class AsyncServerSocket implements AutoCloseable {
         for (EventLoop loop : loops.toArray(new EventLoop[0])) {
             try {
                 loop.whenReady(channel, SelectionKey.OP_ACCEPT, () -> {}).cancel();
-            } catch (RejectedExecutionException loopClosed) {
-                // It has let go all the same.
+            } catch (RejectedExecutionException | UncheckedIOException closedOrNoSelector) {
+                // It has let go all the same, or never had the channel.
             }
         }
     }

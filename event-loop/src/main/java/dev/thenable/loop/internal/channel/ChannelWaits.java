@@ -85,7 +85,7 @@ public final class ChannelWaits {
         if (channel.isOpen() && channel.isBlocking()) {
             throw new IllegalArgumentException("The channel is blocking. Call configureBlocking(false) first.");
         }
-        if (ops == SelectionKey.OP_ACCEPT && !channel.isOpen() && channel.isRegistered()) {
+        if (ops == SelectionKey.OP_ACCEPT && !channel.isOpen()) {
             freeClosedChannels();
         }
         loop.requireOpen();
