@@ -40,7 +40,8 @@ final class Transfers {
         ByteBuffer direct = borrow();
         try {
             int length = Math.min(from.remaining(), MAX_BYTES);
-            int count = channel.write(direct.put(0, from, from.position(), length).limit(length));
+            int count =
+                    channel.write(direct.put(0, from, from.position(), length).limit(length));
             from.position(from.position() + count);
             return count;
         } finally {

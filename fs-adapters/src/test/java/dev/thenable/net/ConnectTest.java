@@ -8,6 +8,7 @@ import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
 import dev.thenable.promise.Promise;
@@ -48,7 +49,8 @@ class ConnectTest {
     Path dir;
 
     private Promise<AsyncSocket> connectToAny(SocketAddress... addresses) {
-        return Promise.startOn(test.loop(), () -> Promise.<AsyncSocket>create(result -> Connector.start(List.of(addresses), result)));
+        return Promise.startOn(
+                test.loop(), () -> Promise.<AsyncSocket>create(result -> Connector.start(List.of(addresses), result)));
     }
 
     /** Holds a port on which nobody listens. */
@@ -60,12 +62,18 @@ class ConnectTest {
 
     @Test
     void eachAddressIsTriedAndEachFailureNamed() throws Exception {
-        try (var first = refusing(); var second = refusing(); var server = AsyncServerSocket.bind(ANY_PORT).join()) {
-            try (var socket = connectToAny(first.getLocalSocketAddress(), server.localAddress()).join()) {
+        try (var first = refusing();
+                var second = refusing();
+                var server = AsyncServerSocket.bind(ANY_PORT).join()) {
+            try (var socket = connectToAny(first.getLocalSocketAddress(), server.localAddress())
+                    .join()) {
                 assertThat(socket.remoteAddress()).isEqualTo(server.localAddress());
             }
 
-            Throwable error = connectToAny(first.getLocalSocketAddress(), second.getLocalSocketAddress()).settled().join().getCause();
+            Throwable error = connectToAny(first.getLocalSocketAddress(), second.getLocalSocketAddress())
+                    .settled()
+                    .join()
+                    .getCause();
 
             assertThat(error).isInstanceOf(ConnectException.class).hasMessageEndingWith(":" + first.getLocalPort());
             assertThat(error.getSuppressed()).singleElement().asString().endsWith(":" + second.getLocalPort());
@@ -80,7 +88,8 @@ class ConnectTest {
                 var one = SocketChannel.open(silent.getLocalAddress());
                 var two = SocketChannel.open(one.getRemoteAddress());
                 var server = AsyncServerSocket.bind(ANY_PORT).join();
-                var socket = connectToAny(two.getRemoteAddress(), server.localAddress()).join()) {
+                var socket = connectToAny(two.getRemoteAddress(), server.localAddress())
+                        .join()) {
             assertThat(socket.remoteAddress()).isEqualTo(server.localAddress());
         }
     }
@@ -90,18 +99,25 @@ class ConnectTest {
     void aUnixServerWhoseBacklogIsFullIsWaitedForAndAMissingOneIsNot() {
         var address = UnixDomainSocketAddress.of(dir.resolve("s"));
         async(test.loop(), () -> {
-            assertThatThrownBy(() -> await(AsyncSocket.connect(address))).isInstanceOf(SocketException.class);
-            try (var busy = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address, 1)) {
-                List<Promise<AsyncSocket>> clients = IntStream.range(0, 8).mapToObj(each -> AsyncSocket.connect(address)).toList();
-                assertThatThrownBy(() -> await(AsyncSocket.connect(address).timeout(ofMillis(10)))).isInstanceOf(TimeoutException.class);
+                    assertThatThrownBy(() -> await(AsyncSocket.connect(address)))
+                            .isInstanceOf(SocketException.class);
+                    try (var busy = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                            .bind(address, 1)) {
+                        List<Promise<AsyncSocket>> clients = IntStream.range(0, 8)
+                                .mapToObj(each -> AsyncSocket.connect(address))
+                                .toList();
+                        assertThatThrownBy(
+                                        () -> await(AsyncSocket.connect(address).timeout(ofMillis(10))))
+                                .isInstanceOf(TimeoutException.class);
 
-                for (int i = 0; i < clients.size(); i++) {
-                    await(Promise.blocking(() -> busy.accept().close()));
-                }
+                        for (int i = 0; i < clients.size(); i++) {
+                            await(Promise.blocking(() -> busy.accept().close()));
+                        }
 
-                await(Promise.gather(clients)).forEach(AsyncSocket::close);
-            }
-        }).join();
+                        await(Promise.gather(clients)).forEach(AsyncSocket::close);
+                    }
+                })
+                .join();
     }
 
     @ParameterizedTest
@@ -110,7 +126,8 @@ class ConnectTest {
         EventLoop loop = kind.loop(test);
         for (int round = 0; round < 20; round++) {
             AsyncServerSocket server = AsyncServerSocket.bind(ANY_PORT).join();
-            Promise<AsyncSocket> accept = async(loop, () -> List.of(server.accept())).join().get(0);
+            Promise<AsyncSocket> accept =
+                    async(loop, () -> List.of(server.accept())).join().get(0);
             if (round % 2 == 0) {
                 SocketChannel.open(server.localAddress()).close();
                 accept.join().close();
@@ -123,7 +140,9 @@ class ConnectTest {
             try {
                 server.close();
 
-                assertThatThrownBy(() -> SocketChannel.open(server.localAddress()).close()).isInstanceOf(ConnectException.class);
+                assertThatThrownBy(
+                                () -> SocketChannel.open(server.localAddress()).close())
+                        .isInstanceOf(ConnectException.class);
                 ServerSocketChannel.open().bind(server.localAddress()).close();
             } finally {
                 checked.countDown();
@@ -136,7 +155,8 @@ class ConnectTest {
     void addressesOutliveTheSocketAndOptionsDoNot() {
         connected(test.loop(), (client, served) -> {
             assertThat(client.setOption(StandardSocketOptions.SO_LINGER, 0)).isSameAs(client);
-            assertThatThrownBy(() -> client.setOption(StandardSocketOptions.SO_RCVBUF, -1)).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> client.setOption(StandardSocketOptions.SO_RCVBUF, -1))
+                    .isInstanceOf(IllegalArgumentException.class);
 
             client.close();
 
@@ -152,18 +172,21 @@ class ConnectTest {
     @Test
     void anOptionThatMacOsRefusesAfterAResetIsNoError() throws Exception {
         List<Object> tried = new ArrayList<>();
-        var reset = (NetworkChannel) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {NetworkChannel.class}, (proxy, method, args) -> {
-            if (method.getName().equals("supportedOptions")) {
-                return Set.of(StandardSocketOptions.TCP_NODELAY);
-            }
-            tried.add(args[0]);
-            throw new SocketException("Invalid argument");
-        });
+        var reset = (NetworkChannel) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {NetworkChannel.class}, (proxy, method, args) -> {
+                    if (method.getName().equals("supportedOptions")) {
+                        return Set.of(StandardSocketOptions.TCP_NODELAY);
+                    }
+                    tried.add(args[0]);
+                    throw new SocketException("Invalid argument");
+                });
 
         Options.setDefaults(reset);
         Options.set(reset, StandardSocketOptions.SO_KEEPALIVE, true, /* resetRefusesOptions= */ true);
 
         assertThat(tried).containsExactly(StandardSocketOptions.TCP_NODELAY, StandardSocketOptions.SO_KEEPALIVE);
-        assertThatThrownBy(() -> Options.set(reset, StandardSocketOptions.SO_KEEPALIVE, true, /* resetRefusesOptions= */ false)).isInstanceOf(SocketException.class);
+        assertThatThrownBy(() ->
+                        Options.set(reset, StandardSocketOptions.SO_KEEPALIVE, true, /* resetRefusesOptions= */ false))
+                .isInstanceOf(SocketException.class);
     }
 }

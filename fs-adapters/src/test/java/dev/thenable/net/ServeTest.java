@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
 import dev.thenable.promise.Async;
@@ -52,20 +53,21 @@ class ServeTest {
     @EnumSource(Kind.class)
     void n3_aConnectionsErrorIsReportedAndTheRestGoOn(Kind kind) throws Exception {
         async(kind.loop(test), () -> {
-            var server = await(AsyncServerSocket.bind(ANY_PORT));
-            Promise<?> serving = server.serve(ServeTest::echoLines);
-            try (server;
-                    var good = await(AsyncSocket.connect(server.localAddress()));
-                    var bad = await(AsyncSocket.connect(server.localAddress()))) {
-                assertThat(ask(bad, "fail")).isEmpty();
-                assertThat(ask(good, "hello")).containsExactly("hello");
+                    var server = await(AsyncServerSocket.bind(ANY_PORT));
+                    Promise<?> serving = server.serve(ServeTest::echoLines);
+                    try (server;
+                            var good = await(AsyncSocket.connect(server.localAddress()));
+                            var bad = await(AsyncSocket.connect(server.localAddress()))) {
+                        assertThat(ask(bad, "fail")).isEmpty();
+                        assertThat(ask(good, "hello")).containsExactly("hello");
 
-                server.close();
+                        server.close();
 
-                await(serving);
-                assertThat(await(good.reader().readLine())).isEmpty();
-            }
-        }).join();
+                        await(serving);
+                        assertThat(await(good.reader().readLine())).isEmpty();
+                    }
+                })
+                .join();
         assertThat(test.takeReport()).hasMessage("asked to");
     }
 
@@ -73,20 +75,21 @@ class ServeTest {
     void n3_aFunctionThatThrowsOrGivesNullStillHasItsSocketClosed() throws Exception {
         var thrown = new AtomicBoolean();
         async(test.loop(), () -> {
-            try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
-                server.serve(socket -> {
-                    if (!thrown.getAndSet(true)) {
-                        throw new IOException("at once");
+                    try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
+                        server.serve(socket -> {
+                            if (!thrown.getAndSet(true)) {
+                                throw new IOException("at once");
+                            }
+                            return null;
+                        });
+                        for (int i = 0; i < 2; i++) {
+                            try (var client = await(AsyncSocket.connect(server.localAddress()))) {
+                                assertThat(readToEnd(client)).isEmpty();
+                            }
+                        }
                     }
-                    return null;
-                });
-                for (int i = 0; i < 2; i++) {
-                    try (var client = await(AsyncSocket.connect(server.localAddress()))) {
-                        assertThat(readToEnd(client)).isEmpty();
-                    }
-                }
-            }
-        }).join();
+                })
+                .join();
         assertThat(test.takeReport()).hasMessage("at once");
         assertThat(test.takeReport()).hasMessageContaining("serve's function returned null");
     }
@@ -105,18 +108,21 @@ class ServeTest {
             EventLoop loop = kind.loop(test);
             BlockingQueue<String> events = new LinkedBlockingQueue<>();
             AsyncServerSocket server = AsyncServerSocket.bind(ANY_PORT).join();
-            Promise<?> serving = Promise.startOn(loop, () -> server.serve(socket -> async(() -> {
-                try {
-                    events.add("began");
-                    await(socket.reader().readLine());
-                } finally {
-                    await(Promise.sleep(ofMillis(5)));
-                    await(send(socket, "bye"));
-                    events.add("cleaned up");
-                }
-            })));
+            Promise<?> serving = Promise.startOn(
+                    loop,
+                    () -> server.serve(socket -> async(() -> {
+                        try {
+                            events.add("began");
+                            await(socket.reader().readLine());
+                        } finally {
+                            await(Promise.sleep(ofMillis(5)));
+                            await(send(socket, "bye"));
+                            events.add("cleaned up");
+                        }
+                    })));
             Promise<?> ended = serving.andFinally(() -> events.add("ended"));
-            try (server; var client = SocketChannel.open(server.localAddress())) {
+            try (server;
+                    var client = SocketChannel.open(server.localAddress())) {
                 assertThat(events.take()).isEqualTo("began");
                 switch (stop) {
                     case CANCEL -> ended.cancel();
@@ -125,7 +131,9 @@ class ServeTest {
                     case CLOSE_LOOP -> loop.close();
                 }
                 assertThat(List.of(events.take(), events.take())).as("%s", stop).containsExactly("cleaned up", "ended");
-                assertThat(client.socket().getInputStream().readAllBytes()).asString(UTF_8).isEqualTo("bye");
+                assertThat(client.socket().getInputStream().readAllBytes())
+                        .asString(UTF_8)
+                        .isEqualTo("bye");
                 assertThat(ended.settled().join().isSuccess()).isEqualTo(stop == Stop.CLOSE_SERVER);
             }
         }
@@ -134,24 +142,25 @@ class ServeTest {
     @Test
     void n3_c5_aCancelAtAnyTickClosesWhatWasAcceptedAndLeavesTheServerOpen() {
         async(test.loop(), () -> {
-            try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
-                for (int ticks = 0; ticks < 8; ticks++) {
-                    try (var client = await(AsyncSocket.connect(server.localAddress()))) {
-                        Promise<?> serving = server.serve(ServeTest::echoLines);
-                        for (int tick = 0; tick < ticks; tick++) {
-                            await(Promise.resolve());
-                        }
-                        serving.cancel();
-                        await(serving.andFinally(() -> {}).settled());
+                    try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
+                        for (int ticks = 0; ticks < 8; ticks++) {
+                            try (var client = await(AsyncSocket.connect(server.localAddress()))) {
+                                Promise<?> serving = server.serve(ServeTest::echoLines);
+                                for (int tick = 0; tick < ticks; tick++) {
+                                    await(Promise.resolve());
+                                }
+                                serving.cancel();
+                                await(serving.andFinally(() -> {}).settled());
 
-                        Promise<?> next = server.serve(notAccepted -> Promise.resolve());
-                        assertThat(readToEnd(client)).isEmpty();
-                        next.cancel();
-                        await(next.andFinally(() -> {}).settled());
+                                Promise<?> next = server.serve(notAccepted -> Promise.resolve());
+                                assertThat(readToEnd(client)).isEmpty();
+                                next.cancel();
+                                await(next.andFinally(() -> {}).settled());
+                            }
+                        }
                     }
-                }
-            }
-        }).join();
+                })
+                .join();
     }
 
     @Test
@@ -190,7 +199,8 @@ class ServeTest {
                         each.close();
                     }
                     try (var client = AsyncSocket.over(second)) {
-                        System.out.println(ask(client, "served").get() + " after " + reports.size() + " report " + reports);
+                        System.out.println(
+                                ask(client, "served").get() + " after " + reports.size() + " report " + reports);
                     }
                 }
             });

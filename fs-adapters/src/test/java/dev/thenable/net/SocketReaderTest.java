@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.thenable.io.AsyncReader;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
@@ -100,7 +101,9 @@ class SocketReaderTest {
         EventLoop doomed = kind.loop(test);
         connected(test.loop(), (client, served) -> {
             await(send(client, "half"));
-            Promise<?> pending = await(async(doomed, () -> List.of(served.reader().readLine()))).get(0);
+            Promise<?> pending = await(
+                            async(doomed, () -> List.of(served.reader().readLine())))
+                    .get(0);
 
             await(Promise.blocking(doomed::close));
 

@@ -26,7 +26,8 @@ final class Sockets {
         HOSTED;
 
         EventLoop loop(LoopExtension test) {
-            return test.newLoop(this == OWN ? EventLoop.builder() : EventLoop.builder().host(ForkJoinPool.commonPool()));
+            return test.newLoop(
+                    this == OWN ? EventLoop.builder() : EventLoop.builder().host(ForkJoinPool.commonPool()));
         }
     }
 

@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
 import dev.thenable.promise.Promise;
@@ -102,10 +103,12 @@ class WriteTest {
                     })
                     .toList();
 
-            await(Promise.blocking(() -> Awaitility.await().pollDelay(ofMillis(1)).until(() -> {
-                System.gc();
-                return buffers.stream().allMatch(buffer -> buffer.refersTo(null));
-            })));
+            await(Promise.blocking(() -> Awaitility.await()
+                    .pollDelay(ofMillis(1))
+                    .until(() -> {
+                        System.gc();
+                        return buffers.stream().allMatch(buffer -> buffer.refersTo(null));
+                    })));
 
             assertThat(stuck.cancel()).isTrue();
         });

@@ -31,7 +31,11 @@ final class Chat implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Option(names = "--port", paramLabel = "N", defaultValue = "7777", description = "Where to listen. 0 takes any free port.")
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            defaultValue = "7777",
+            description = "Where to listen. 0 takes any free port.")
     int port;
 
     @Override

@@ -36,7 +36,8 @@ final class ChatRoom {
             try (var lines = socket.reader().lines(lenient)) {
                 await(tellAll("* " + name + " joined", socket));
                 for (Option<String> line; (line = await(lines.next())).isDefined(); ) {
-                    await(tellAll(name + ": " + CONTROL_CHARACTERS.matcher(line.get()).replaceAll("?"), socket));
+                    await(tellAll(
+                            name + ": " + CONTROL_CHARACTERS.matcher(line.get()).replaceAll("?"), socket));
                 }
             } catch (IOException gone) {
                 // It hung up, was dropped, or sent a line of more than 64 KiB.

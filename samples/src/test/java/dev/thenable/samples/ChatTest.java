@@ -28,7 +28,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ChatTest {
     private static final String LOOPBACK = "127.0.0.1";
 
-    private final EventLoop loop = EventLoop.builder().stallThreshold(Duration.ofMinutes(1)).build();
+    private final EventLoop loop =
+            EventLoop.builder().stallThreshold(Duration.ofMinutes(1)).build();
     private final List<Throwable> reports = new CopyOnWriteArrayList<>();
     private AsyncServerSocket server;
     private Promise<?> serving;
@@ -82,13 +83,15 @@ class ChatTest {
                 second.socket.setSoLinger(true, 0);
             }
 
-            assertThat(first.in.lines().limit(4)).containsExactly("* guest2 joined", "guest2: héllo", "guest2: ?[2J", "* guest2 left");
+            assertThat(first.in.lines().limit(4))
+                    .containsExactly("* guest2 joined", "guest2: héllo", "guest2: ?[2J", "* guest2 left");
         }
     }
 
     @Test
     void aClientThatSendsAnEndlessLineIsDropped() throws Exception {
-        try (var polite = new Member(port); var endless = new Member(port)) {
+        try (var polite = new Member(port);
+                var endless = new Member(port)) {
             endless.send("x".repeat(65_537));
 
             assertThat(polite.in.lines().limit(2)).containsExactly("* guest2 joined", "* guest2 left");
@@ -99,7 +102,8 @@ class ChatTest {
     @Test
     void aClientThatStopsReadingIsDroppedWhileTheOthersTalkOn() throws Exception {
         String line = "x".repeat(60_000);
-        try (var deaf = new Member(port); var talker = new Member(port)) {
+        try (var deaf = new Member(port);
+                var talker = new Member(port)) {
             String heard;
             int sent = 0;
             do {
@@ -142,7 +146,9 @@ class ChatTest {
             String banner = printed.readLine();
             assertThat(banner).startsWith("Ctrl-C stops the server");
             try (var member = new Member(Integer.parseInt(banner.substring(banner.lastIndexOf(' ') + 1)))) {
-                new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + chat.pid()).start().waitFor();
+                new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + chat.pid())
+                        .start()
+                        .waitFor();
 
                 assertThat(member.in.readLine()).isNull();
             }

@@ -26,8 +26,11 @@ class EchoTest {
     @Test
     void aClientsResetIsNotReported() throws Exception {
         List<Throwable> reports = new CopyOnWriteArrayList<>();
-        try (var server = AsyncServerSocket.bind(new InetSocketAddress("127.0.0.1", 0)).join();
-                EventLoop loop = EventLoop.builder().stallThreshold(Duration.ofMinutes(1)).build()) {
+        try (var server = AsyncServerSocket.bind(new InetSocketAddress("127.0.0.1", 0))
+                        .join();
+                EventLoop loop = EventLoop.builder()
+                        .stallThreshold(Duration.ofMinutes(1))
+                        .build()) {
             loop.setErrorHandler(reports::add);
             Promise<?> serving = Promise.startOn(loop, () -> EchoServer.serve(server));
             try (var client = new Socket()) {
