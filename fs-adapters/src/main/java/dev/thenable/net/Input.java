@@ -71,7 +71,7 @@ final class Input {
 
     /** Takes no bytes, so cancelling it loses none (N1). */
     Promise<?> whenReadable() {
-        return reads.<@Nullable Void>add(new Readable());
+        return reads.<@Nullable Void>add(new Readiness());
     }
 
     void noteWrite() {
@@ -108,7 +108,7 @@ final class Input {
     }
 
     /** Done when it is tried for the second time, which is after one wait. */
-    private static final class Readable implements Operation<@Nullable Void> {
+    private static final class Readiness implements Operation<@Nullable Void> {
         private int attempts;
 
         @Override
