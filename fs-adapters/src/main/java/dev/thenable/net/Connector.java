@@ -59,10 +59,10 @@ final class Connector {
             attempts.remove(attempt);
             if (error != null) {
                 failed(address, error);
-            } else if (result.resolve(socket)) {
+            } else if (result.resolve(attempt.resultNow())) {
                 stop();
             } else {
-                socket.close(); // C5
+                attempt.resultNow().close(); // C5
             }
         });
     }

@@ -55,10 +55,10 @@ final class Serving {
             if (error != null) {
                 acceptFailed(error);
             } else if (stopped) {
-                socket.close();
+                accept.resultNow().close();
             } else {
                 failing = false;
-                handle(socket);
+                handle(accept.resultNow());
                 acceptNext();
             }
         });
