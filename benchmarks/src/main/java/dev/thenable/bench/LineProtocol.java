@@ -4,6 +4,7 @@ import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thenable.io.AsyncReader;
 import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.net.AsyncSocket;
 import dev.thenable.promise.Promise;
@@ -11,6 +12,7 @@ import dev.thenable.promise.Threadless;
 import io.vavr.control.Option;
 import io.vertx.core.parsetools.RecordParser;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -23,9 +25,10 @@ import org.openjdk.jmh.annotations.TearDown;
  * which load both sides from another thread. Both sides limit a line to 64 KiB.
  */
 @Threadless
+@SuppressWarnings("NullAway.Init") // JMH calls the setup methods
 @OperationsPerInvocation(LineClients.CONNECTIONS * LineClients.REQUESTS)
 public class LineProtocol extends Row {
-    private static final String LOOPBACK = "127.0.0.1";
+    private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
     @Benchmark
     public void thenable(ThenableSide side) throws IOException {
@@ -43,7 +46,8 @@ public class LineProtocol extends Row {
 
     private static Promise<?> converse(AsyncSocket socket) {
         return async(() -> {
-            for (Option<String> line; (line = await(socket.reader().readLine())).isDefined(); ) {
+            AsyncReader in = socket.reader();
+            for (Option<String> line = await(in.readLine()); line.isDefined(); line = await(in.readLine())) {
                 await(socket.write(ByteBuffer.wrap(answer(line.get()).getBytes(UTF_8))));
             }
         });
@@ -78,7 +82,7 @@ public class LineProtocol extends Row {
                     .connectHandler(socket -> RecordParser.newDelimited("\n", socket)
                             .maxRecordSize(64 * 1024)
                             .handler(line -> socket.write(answer(line.toString()))))
-                    .listen(0, LOOPBACK)
+                    .listen(0, LOOPBACK.getHostAddress())
                     .await()
                     .actualPort();
             clients = new LineClients(new InetSocketAddress(LOOPBACK, port));

@@ -7,6 +7,7 @@ import dev.thenable.promise.Async;
 import dev.thenable.promise.Threadless;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 @Threadless
 final class Chat implements Callable<Integer> {
-    private static final String LOOPBACK = "127.0.0.1";
+    private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
     @Spec
     CommandSpec spec;
@@ -46,7 +47,7 @@ final class Chat implements Callable<Integer> {
             Async.runMain(() -> {
                 try (var server = await(AsyncServerSocket.bind(new InetSocketAddress(LOOPBACK, port)))) {
                     int chosen = ((InetSocketAddress) server.localAddress()).getPort();
-                    out.println("Ctrl-C stops the server. Join with: nc " + LOOPBACK + " " + chosen);
+                    out.println("Ctrl-C stops the server. Join with: nc " + LOOPBACK.getHostAddress() + " " + chosen);
                     await(server.serve(new ChatRoom()::attend).andFinally(() -> out.println("Stopped.")));
                 }
             });

@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thenable.net.AsyncSocket;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
-import io.vavr.control.Option;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CodingErrorAction;
@@ -35,7 +34,7 @@ final class ChatRoom {
             members.add(socket);
             try (var lines = socket.reader().lines(lenient)) {
                 await(tellAll("* " + name + " joined", socket));
-                for (Option<String> line; (line = await(lines.next())).isDefined(); ) {
+                for (var line = await(lines.next()); line.isDefined(); line = await(lines.next())) {
                     await(tellAll(
                             name + ": " + CONTROL_CHARACTERS.matcher(line.get()).replaceAll("?"), socket));
                 }

@@ -24,6 +24,7 @@ import picocli.CommandLine.Spec;
             Grid.class,
             Echo.class,
             Chat.class,
+            Jobs.class,
             ServiceCommand.class,
             Million.class
         })

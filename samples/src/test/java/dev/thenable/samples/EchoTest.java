@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.promise.Promise;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -26,7 +27,7 @@ class EchoTest {
     @Test
     void aClientsResetIsNotReported() throws Exception {
         List<Throwable> reports = new CopyOnWriteArrayList<>();
-        try (var server = AsyncServerSocket.bind(new InetSocketAddress("127.0.0.1", 0))
+        try (var server = AsyncServerSocket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                         .join();
                 EventLoop loop = EventLoop.builder()
                         .stallThreshold(Duration.ofMinutes(1))

@@ -94,7 +94,10 @@ final class Suite {
                                 .target("vertx", 0.75),
                         new Trial("`lines` of a file", "Lines").in("ms").target("bufferedReader", 1.5),
                         new Trial("Echo round trip, 100 connections", "EchoTrips").beside("vertx"),
-                        new Trial("A request of a line protocol, 100 connections", "LineProtocol").target("vertx", 1)));
+                        new Trial("A request of a line protocol, 100 connections", "LineProtocol").target("vertx", 1),
+                        new Trial("500 short commands", "ShortCommands")
+                                .in("ms")
+                                .target("pool", 1.1)));
         sections.put(
                 "Ten times the size",
                 List.of(
