@@ -36,7 +36,7 @@ final class LineEnds {
     }
 
     boolean isLf(ByteBuffer bytes, int index) {
-        return bytes.get(index) == lf[0] && matches(lf, bytes, index);
+        return matches(lf, bytes, index);
     }
 
     boolean isCr(ByteBuffer bytes, int index) {
@@ -52,6 +52,11 @@ final class LineEnds {
     }
 
     private static boolean matches(byte[] character, ByteBuffer bytes, int index) {
-        return Arrays.equals(character, 0, character.length, bytes.array(), index, index + character.length);
+        for (int i = 0; i < character.length; i++) {
+            if (bytes.get(index + i) != character[i]) {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -20,7 +20,7 @@ public final class Readers {
         maker = constructor;
     }
 
-    /** @param reader {@code AsyncReader.class}, which this package is below and so can't name */
+    /** Takes {@code AsyncReader.class}, which this package is below and so can't name. */
     public static <R extends AutoCloseable> R over(Class<R> reader, ByteSource source, int maxLineBytes) {
         try {
             MethodHandles.lookup().ensureInitialized(reader);
