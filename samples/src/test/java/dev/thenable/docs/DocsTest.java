@@ -37,9 +37,11 @@ class DocsTest {
             import static java.time.Duration.*;
             import dev.thenable.compute.*;
             import dev.thenable.fs.*;
+            import dev.thenable.io.*;
             import dev.thenable.loop.*;
             import dev.thenable.net.*;
             import dev.thenable.parallel.*;
+            import dev.thenable.process.*;
             import dev.thenable.promise.*;
             import dev.thenable.stream.*;
             import io.vavr.control.*;
@@ -47,6 +49,7 @@ class DocsTest {
             import java.net.*;
             import java.nio.*;
             import java.nio.channels.*;
+            import java.nio.charset.*;
             import java.nio.file.*;
             import java.util.*;
             import java.util.concurrent.*;
