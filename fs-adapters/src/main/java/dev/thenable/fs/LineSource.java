@@ -36,7 +36,8 @@ final class LineSource extends InputSource<String> {
     public Batch<String> read() throws IOException {
         int count = in.read(bytes.array(), bytes.position(), bytes.remaining());
         boolean atEnd = count < 0;
-        Iterator<String> lines = decoder.lines(bytes.position(bytes.position() + Math.max(count, 0)).flip(), atEnd);
+        Iterator<String> lines = decoder.lines(
+                bytes.position(bytes.position() + Math.max(count, 0)).flip(), atEnd);
         makeRoom();
         IOException error = decoder.error();
         return new Batch<>(lines, atEnd || error != null, error);

@@ -75,7 +75,8 @@ final class InputStreamBytes extends FetchedBytes {
             return Promise.resolve();
         }
         if (EventLoop.current().inLoop()) {
-            return Promise.blockingUninterruptibly(this::closeStream, WaitingThreads.POOL).shield();
+            return Promise.blockingUninterruptibly(this::closeStream, WaitingThreads.POOL)
+                    .shield();
         }
         closeStream();
         return Promise.resolve();

@@ -41,7 +41,9 @@ final class LineBatches {
         if (error != null) {
             return Promise.reject(error);
         }
-        return ended ? Promise.resolve(Option.none()) : input.readForStream(chunk).map(this::decode);
+        return ended
+                ? Promise.resolve(Option.none())
+                : input.readForStream(chunk).map(this::decode);
     }
 
     private Option<Iterator<String>> decode(Option<byte[]> read) {
@@ -49,7 +51,10 @@ final class LineBatches {
         if (!ended) {
             byte[] bytes = read.get();
             rest = rest.hasRemaining()
-                    ? ByteBuffer.allocate(rest.remaining() + bytes.length).put(rest).put(bytes).flip()
+                    ? ByteBuffer.allocate(rest.remaining() + bytes.length)
+                            .put(rest)
+                            .put(bytes)
+                            .flip()
                     : ByteBuffer.wrap(bytes);
         }
         return Option.some(decoder.lines(rest, ended));

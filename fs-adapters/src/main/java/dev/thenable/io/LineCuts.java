@@ -69,7 +69,9 @@ final class LineCuts {
             CharBuffer line = decode(unread.slice(start, taken), offset);
             unread.position(start + taken);
             int ending = hasLf ? (taken - textBytes) / width : 0;
-            return line.hasRemaining() ? Option.some(line.limit(line.limit() - ending).toString()) : Option.none();
+            return line.hasRemaining()
+                    ? Option.some(line.limit(line.limit() - ending).toString())
+                    : Option.none();
         }
     }
 

@@ -57,7 +57,8 @@ final class UnreadBytes {
         int end = bytes.limit();
         int count = 0;
         try {
-            count = source.read(bytes.limit(Math.min(bytes.capacity(), end + MAX_READ_BYTES)).position(end));
+            count = source.read(bytes.limit(Math.min(bytes.capacity(), end + MAX_READ_BYTES))
+                    .position(end));
         } finally {
             bytes.position(start).limit(end + Math.max(count, 0));
         }
@@ -68,7 +69,8 @@ final class UnreadBytes {
     private void makeRoom() {
         if (bytes.limit() == bytes.capacity()) {
             // The read that filled it may have had more to give.
-            int forReads = Math.min(Math.max(2 * Math.min(bytes.capacity(), MAX_READ_BYTES), FIRST_READ_BYTES), MAX_READ_BYTES);
+            int forReads = Math.min(
+                    Math.max(2 * Math.min(bytes.capacity(), MAX_READ_BYTES), FIRST_READ_BYTES), MAX_READ_BYTES);
             int forCut = (int) Math.min(2L * bytes.remaining(), MAX_CUT_BYTES + MAX_READ_BYTES);
             resize(Math.max(forReads, forCut));
         } else if (!bytes.hasRemaining()) {
@@ -84,6 +86,9 @@ final class UnreadBytes {
     }
 
     private void resize(int capacity) {
-        bytes = (capacity == bytes.capacity() ? bytes.compact() : ByteBuffer.allocate(capacity).put(bytes)).flip();
+        bytes = (capacity == bytes.capacity()
+                        ? bytes.compact()
+                        : ByteBuffer.allocate(capacity).put(bytes))
+                .flip();
     }
 }

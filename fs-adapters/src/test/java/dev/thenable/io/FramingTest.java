@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -58,15 +59,19 @@ class FramingTest {
                                 Arrays.copyOfRange(input, 0, first),
                                 Arrays.copyOfRange(input, first, second),
                                 Arrays.copyOfRange(input, second, input.length)))
-                        .mapConcurrent(1, piece -> Promise.sleep(ofMillis(random.nextInt(4)))
-                                .map(slept -> piece));
+                        .mapConcurrent(
+                                1,
+                                piece -> Promise.sleep(ofMillis(random.nextInt(4)))
+                                        .map(slept -> piece));
                 AsyncReader reader = AsyncReader.of(pieces);
                 Supplier<Promise<String>> line = () -> reader.readLine().map(read -> read.getOrElse("the end"));
                 Supplier<Promise<String>> frame = () -> reader.readExactly(6).map(bytes -> new String(bytes, UTF_8));
 
-                List<String> read = async(test.loop(), () -> Stream.of(line, line, line, frame, line, line, line)
-                                .map(call -> retryingTimeouts(call, random, timeouts))
-                                .toList())
+                List<String> read = async(
+                                test.loop(),
+                                () -> Stream.of(line, line, line, frame, line, line, line)
+                                        .map(call -> retryingTimeouts(call, random, timeouts))
+                                        .toList())
                         .join();
 
                 assertThat(read).containsExactly("é😀", "", "", "\u0000\n\r日", "a\rb", "last", "the end");
@@ -77,10 +82,13 @@ class FramingTest {
 
     private static String retryingTimeouts(Supplier<Promise<String>> call, Random random, int[] timeouts) {
         while (true) {
-            String read = call.get().timeout(ofMillis(random.nextInt(3))).catchError(error -> {
-                assertThat(error).isInstanceOf(TimeoutException.class);
-                return null;
-            }).join();
+            String read = call.get()
+                    .timeout(ofMillis(random.nextInt(3)))
+                    .catchError(error -> {
+                        assertThat(error).isInstanceOf(TimeoutException.class);
+                        return null;
+                    })
+                    .join();
             if (read != null) {
                 return read;
             }
@@ -92,7 +100,8 @@ class FramingTest {
     @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "UTF-32BE", "GB18030"})
     void textAsPeopleSaveItReadsAsItDoesFromAFile(String name, @TempDir Path dir) throws IOException {
         Charset charset = Charset.forName(name);
-        for (String text : List.of("", "é\n\n\u0A0A\u0100\n", "\uFEFFé\r\n\r\n😀", "é\r\rb\r", "\uFEFF", "a\n\uFEFFb")) {
+        for (String text :
+                List.of("", "é\n\n\u0A0A\u0100\n", "\uFEFFé\r\n\r\n😀", "é\r\rb\r", "\uFEFF", "a\n\uFEFFb")) {
             byte[] bytes = text.getBytes(charset);
             if (charset.equals(UTF_16) && text.startsWith("\uFEFF")) {
                 bytes = text.getBytes(UTF_16LE); // as Notepad saves it
@@ -101,7 +110,10 @@ class FramingTest {
                     .toList()
                     .join();
             for (int piece = 1; piece <= bytes.length + 1; piece += 2) {
-                assertThat(readerOf(bytes, piece).lines(charset.newDecoder()).toList().join())
+                assertThat(readerOf(bytes, piece)
+                                .lines(charset.newDecoder())
+                                .toList()
+                                .join())
                         .isEqualTo(expected);
                 if (!text.endsWith("\r")) {
                     assertThat(lineByLine(readerOf(bytes, piece), charset)).isEqualTo(expected);
@@ -122,7 +134,9 @@ class FramingTest {
         AsyncReader reader = readerOf("éé\r\néée\n".getBytes(UTF_8), piece);
 
         assertThat(reader.readLine(UTF_8, 4).join()).containsExactly("éé");
-        assertThatRejection(reader.readLine(UTF_8, 4)).isInstanceOf(IOException.class).hasMessageContaining("4 bytes");
+        assertThatRejection(reader.readLine(UTF_8, 4))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("4 bytes");
         assertThat(reader.readLine(UTF_8, Integer.MAX_VALUE).join()).containsExactly("éée");
     }
 
@@ -192,7 +206,9 @@ class FramingTest {
     void aShortInputFailsReadExactlyAndStaysUnread() {
         AsyncReader reader = readerOf("abc");
 
-        assertThatRejection(reader.readExactly(4)).isInstanceOf(EOFException.class).hasMessageContaining("3 of the 4");
+        assertThatRejection(reader.readExactly(4))
+                .isInstanceOf(EOFException.class)
+                .hasMessageContaining("3 of the 4");
         assertThat(reader.readExactly(3).join()).isEqualTo("abc".getBytes(UTF_8));
         assertThat(reader.readExactly(0).join()).isEmpty();
         assertThat(reader.readLine().join()).isEqualTo(Option.none());
@@ -206,7 +222,8 @@ class FramingTest {
         AsyncReader reader = readerOf(input, 50_001);
         ByteBuffer output = ByteBuffer.allocate(input.length);
         while (output.remaining() > 1 << 20) {
-            output.put(reader.readExactly(random.nextInt(1 << random.nextInt(21))).join());
+            output.put(
+                    reader.readExactly(random.nextInt(1 << random.nextInt(21))).join());
         }
         reader.chunks().forEach(output::put).join();
 
@@ -223,7 +240,8 @@ class FramingTest {
 
     @Test
     void aHugeCountCostsMemoryOnlyAsBytesArrive() throws Exception {
-        assertThat(ChildJvm.run(ClaimsAGibibyte.class, List.of("-Xmx32m"), ofMillis(50_000))).contains("ended after 100000 of");
+        assertThat(ChildJvm.run(ClaimsAGibibyte.class, List.of("-Xmx32m"), ofSeconds(50)))
+                .contains("ended after 100000 of");
     }
 
     static final class ClaimsAGibibyte {

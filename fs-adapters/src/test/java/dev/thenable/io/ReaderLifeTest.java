@@ -104,7 +104,8 @@ class ReaderLifeTest {
     void n1_l2_aClosedLoopTakesNoBytes(boolean hosted) throws Exception {
         AsyncReader reader = AsyncReader.of(stuck);
         EventLoop loop = newLoop(hosted);
-        Promise<Option<String>> read = Promise.startOn(loop, () -> Promise.resolve(reader.readLine())).join();
+        Promise<Option<String>> read =
+                Promise.startOn(loop, () -> Promise.resolve(reader.readLine())).join();
         loop.close();
         stuck.text.complete("kept\n");
 
@@ -187,12 +188,13 @@ class ReaderLifeTest {
     @Test
     void s1_aFailureOfTheSourceComesAfterItsBytes() {
         IOException broken = new IOException("broken");
-        AsyncReader reader = AsyncReader.of(AsyncStream.from(List.of("a\nb", "")).map(text -> {
-            if (text.isEmpty()) {
-                throw broken;
-            }
-            return text.getBytes(UTF_8);
-        }));
+        AsyncReader reader =
+                AsyncReader.of(AsyncStream.from(List.of("a\nb", "")).map(text -> {
+                    if (text.isEmpty()) {
+                        throw broken;
+                    }
+                    return text.getBytes(UTF_8);
+                }));
 
         assertThat(reader.readLine().join()).containsExactly("a");
         assertThatRejection(reader.readLine()).isSameAs(broken);

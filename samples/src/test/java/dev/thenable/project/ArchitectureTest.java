@@ -39,7 +39,8 @@ class ArchitectureTest {
     void filesSocketsAndProcessesUseThePublicApiAlone() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.thenable.fs..", "dev.thenable.net..", "dev.thenable.io..", "dev.thenable.process..")
+                .resideInAnyPackage(
+                        "dev.thenable.fs..", "dev.thenable.net..", "dev.thenable.io..", "dev.thenable.process..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.thenable.loop.internal..", "dev.thenable.promise.internal..")

@@ -34,6 +34,7 @@ public final class Report {
             entry("recursiveTask", "RecursiveTask"),
             entry("parallelStream", "parallel stream"),
             entry("oneThread", "one thread"),
+            entry("pool", "ProcessBuilder on a pool"),
             entry("bufferedReader", "BufferedReader"));
 
     private final Runner runner;

@@ -14,8 +14,8 @@ final class Trace {
     static final boolean ON = Boolean.getBoolean("thenable.trace");
 
     private static final int MAX_PLACES = 64;
-    private static final Pattern LIBRARY =
-            Pattern.compile("(java|jdk|io\\.vavr|dev\\.thenable\\.(loop|promise|parallel|stream|fs|io|net|process))\\..*");
+    private static final Pattern LIBRARY = Pattern.compile(
+            "(java|jdk|io\\.vavr|dev\\.thenable\\.(loop|promise|parallel|stream|fs|io|net|process))\\..*");
 
     /** For each promise, the places of its chain so far, ending with its own. Guarded by itself. */
     private static final Map<Cell<?>, List<StackTraceElement>> chains = new WeakHashMap<>();
