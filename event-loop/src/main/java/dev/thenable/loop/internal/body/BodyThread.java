@@ -47,6 +47,9 @@ public final class BodyThread {
     @Nullable
     BodyThread startedWithin;
 
+    /** Only its own thread writes this. */
+    private int suspensions;
+
     /** @param code does not throw */
     public BodyThread(BodyThreads group, ThreadState state, Runnable code, @Nullable ClassLoader classLoader) {
         this.group = group;
@@ -135,8 +138,14 @@ public final class BodyThread {
         return thread.getStackTrace();
     }
 
+    /** Any thread, for which it may lag. Tells one long wait from many short ones (K2). */
+    public int suspensions() {
+        return suspensions;
+    }
+
     /** Gives up the baton until a job resumes this thread. */
     public void suspend() {
+        suspensions++;
         Thread next = nextHolder();
         if (next != thread) {
             group.bodies.countSuspended(1);

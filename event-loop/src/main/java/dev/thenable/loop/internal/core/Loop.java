@@ -14,6 +14,7 @@ import dev.thenable.loop.internal.queue.Inbox;
 import dev.thenable.loop.internal.queue.Mailbox;
 import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
+import dev.thenable.loop.internal.report.ReportTap;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
@@ -45,6 +46,9 @@ public final class Loop implements Mailbox {
     /** A hosted loop whose turn is running inside this one's, and which this one therefore waits for. */
     volatile @Nullable Loop guest;
 
+    /** Set while a test moves the virtual clock by hand. */
+    volatile @Nullable Pacer pacer;
+
     private final Settings settings;
     private final Clock clock;
     private final Inbox inbox;
@@ -58,6 +62,7 @@ public final class Loop implements Mailbox {
     private final WorkCounter repeatedRuns = new WorkCounter(workEnded);
     private final Cleanups cleanups = new Cleanups(workEnded);
     private final ErrorReporter errors;
+    private final ReportTap reportTap;
     private final LaterChecks laterChecks;
     private final Runner runner;
     private volatile @Nullable Executor facade;
@@ -75,6 +80,7 @@ public final class Loop implements Mailbox {
         this.channels = new ChannelWaits(this, host == null ? null : HostServices::channels);
         this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
         this.errors = new ErrorReporter(settings.name());
+        this.reportTap = new ReportTap(settings.name(), errors);
         this.laterChecks = new LaterChecks(errors, this::nudge, () -> shared().laterChecks);
         Turns turns = new Turns(this, inbox, microtasks, clock, host == null ? Integer.MAX_VALUE : STEPS_PER_HOST_TASK);
         this.life = new Lifecycle(this, inbox, microtasks, turns);
@@ -278,7 +284,17 @@ public final class Loop implements Mailbox {
     }
 
     public void setErrorHandler(Consumer<Throwable> handler) {
-        errors.setHandler(handler);
+        reportTap.setHandler(handler);
+    }
+
+    public ReportTap reportTap() {
+        return reportTap;
+    }
+
+    /** With null, the virtual clock moves by itself again. */
+    public void setPacer(@Nullable Pacer pacer) {
+        this.pacer = pacer;
+        nudge();
     }
 
     public String name() {

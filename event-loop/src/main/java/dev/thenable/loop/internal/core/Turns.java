@@ -127,7 +127,13 @@ final class Turns {
             return 0;
         }
         long untilTimer = clock.until(timers.nextDeadline());
-        if (clock.isVirtual() && !timers.isEmpty()) {
+        Pacer pacer = loop.pacer;
+        if (pacer != null) {
+            if (untilTimer <= 0 || (channels.size() > 0 && channels.poll() > 0) || pacer.onIdle(clock, held)) {
+                return 0;
+            }
+            untilTimer = Clock.NEVER;
+        } else if (clock.isVirtual() && !timers.isEmpty()) {
             if (channels.size() > 0 && channels.poll() > 0) {
                 return 0;
             }

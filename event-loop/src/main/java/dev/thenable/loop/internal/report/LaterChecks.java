@@ -112,7 +112,8 @@ public final class LaterChecks {
         }
     }
 
-    private void runEarly() {
+    /** Makes now the checks that closing would make. */
+    public void runEarly() {
         List<Entry> early;
         synchronized (this) {
             if (entries == null) {
