@@ -36,7 +36,9 @@ abstract class FetchedBytes implements ByteSource {
                 return Promise.resolve();
             }
             if (failure != null) {
-                return Promise.reject(failure);
+                Resolver<@Nullable Void> failed = Promise.resolver(); // Promise.reject would run wrappers (T3)
+                failed.reject(failure);
+                return failed.promise();
             }
             if (fetching != null) {
                 return fetching.promise().shield();

@@ -51,10 +51,12 @@ final class Input {
             try {
                 refuseIfBusy(byStream);
             } catch (IllegalStateException busy) {
-                return Promise.reject(busy);
+                call.result.reject(busy);
+                return call.result.promise();
             }
             if (released) {
-                return Promise.reject(new Closed());
+                call.result.reject(new Closed());
+                return call.result.promise();
             }
             cancelled = waiting;
             waiting = call.tryToFinish() ? null : call;

@@ -54,7 +54,9 @@ final class Operations {
                         return Promise.<T>resolve(operation.value());
                     }
                 } catch (IOException | RuntimeException error) {
-                    return Promise.<T>reject(error);
+                    Resolver<T> failed = Promise.<T>resolver(); // Promise.reject would run wrappers (T3)
+                    failed.reject(error);
+                    return failed.promise();
                 }
             } else {
                 operation.joinQueue();

@@ -41,8 +41,8 @@ public final class AsyncProcess implements AutoCloseable {
     private final AsyncReader stdout;
     private final AsyncReader stderr;
 
-    /** Guarded by this. Null until the process is first closed. */
-    private @Nullable Promise<@Nullable Void> stopping;
+    private final AtomicBoolean closing = new AtomicBoolean();
+    private final Resolver<@Nullable Void> stopped = Promise.<@Nullable Void>resolver();
 
     private AsyncProcess(Command command) throws IOException {
         process = command.start();
@@ -171,21 +171,16 @@ public final class AsyncProcess implements AutoCloseable {
      *     not be killed, as when it runs as another user.
      */
     public Promise<@Nullable Void> closeAsync() {
-        Promise<@Nullable Void> stopped = beginStopping();
-        return Promise.resolve().finallyThen(() -> stopped);
+        if (!closing.getAndSet(true)) {
+            Promise.blockingUninterruptibly(this::stop, WaitingThreads.POOL).onSettled(stopped::complete);
+        }
+        return Promise.resolve().finallyThen(stopped::promise);
     }
 
     /** Begins {@link #closeAsync}, and does not wait for it. If that fails, the error is reported. */
     @Override
     public void close() {
         Promise<?> unused = closeAsync();
-    }
-
-    private synchronized Promise<@Nullable Void> beginStopping() {
-        if (stopping == null) {
-            stopping = Promise.blockingUninterruptibly(this::stop, WaitingThreads.POOL);
-        }
-        return stopping;
     }
 
     /** The pipes go last, since a process that says goodbye to a closed one dies before it has cleaned up. */

@@ -36,16 +36,20 @@ final class ProcessInput {
         this.program = program;
     }
 
-    synchronized Promise<@Nullable Void> write(byte[] bytes) {
-        return closing
-                ? Promise.reject(new IOException(
-                        "The input of " + program + " is closed. Write before closeInput() and close()."))
-                : enqueue(new Call(bytes));
+    Promise<@Nullable Void> write(byte[] bytes) {
+        Call call = new Call(bytes);
+        if (!enqueue(call)) {
+            call.finish(new IOException("The input of " + program + " is closed. Write before closeInput() and close()."));
+        }
+        return call.cancellable();
     }
 
-    synchronized Promise<@Nullable Void> close() {
-        closing = true;
-        return abandoned ? Promise.resolve() : enqueue(new Call(null));
+    Promise<@Nullable Void> close() {
+        Call call = new Call(null);
+        if (!enqueue(call)) {
+            call.finish(null);
+        }
+        return call.cancellable();
     }
 
     /** The process has ended, so the JDK closes the pipe. This waits for no write: a stranger may hold the other end. */
@@ -62,14 +66,19 @@ final class ProcessInput {
         }
     }
 
-    private Promise<@Nullable Void> enqueue(Call call) {
+    /** False if it comes too late. */
+    private synchronized boolean enqueue(Call call) {
+        boolean isClose = call.bytes == null;
+        if (isClose ? abandoned : closing) {
+            return false;
+        }
+        closing |= isClose;
         calls.add(call);
-        call.result.onCancel(call::withdraw);
         if (!hasThread) {
             WaitingThreads.POOL.execute(this::performCalls);
             hasThread = true;
         }
-        return call.result.promise();
+        return true;
     }
 
     private void performCalls() {
@@ -117,6 +126,12 @@ final class ProcessInput {
                                 program + " takes no more input: it has exited or closed that, or it is redirected.",
                                 error);
             }
+        }
+
+        /** Outside the lock, since handing a hook over runs the user's wrappers (T3). */
+        Promise<@Nullable Void> cancellable() {
+            result.onCancel(this::withdraw);
+            return result.promise();
         }
 
         void finish(@Nullable IOException error) {

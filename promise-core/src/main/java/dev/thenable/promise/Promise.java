@@ -4,6 +4,7 @@ import static dev.thenable.loop.internal.support.Arguments.nanos;
 import static dev.thenable.loop.internal.support.Arguments.positive;
 import static dev.thenable.loop.internal.support.Arguments.required;
 
+import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.compute.Problem;
 import dev.thenable.compute.RangeAction;
 import dev.thenable.compute.RangeSolver;
@@ -119,7 +120,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     /** Calls {@code start} as a task of the loop, and follows its promise. A closed or full loop rejects. */
     static <T extends @Nullable Object> Promise<T> startOn(
             EventLoop loop, Callable<? extends Promise<? extends T>> start) {
-        return Step.startOn(Loop.behind(loop), UserCode.callable(start, "start"));
+        return Step.startOn(Loop.behind(loop), required(start, "start"));
     }
 
     /** Runs work that blocks, such as a JDBC call, on a pool of up to 512 threads. Cancelling interrupts it (C3). */
@@ -432,54 +433,54 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     /** Starts the next step with the value, and follows that step's promise. An error passes by. */
     default <U extends @Nullable Object> Promise<U> then(
             CheckedFunction1<? super T, ? extends Promise<? extends U>> next) {
-        return Step.then(cell(), UserCode.function(next, "next"));
+        return Step.<U>after(cell(), Step.THEN, required(next, "next"));
     }
 
     /** Turns the value into another. An error passes by. */
     default <U extends @Nullable Object> Promise<U> map(CheckedFunction1<? super T, ? extends U> fn) {
-        return Step.map(cell(), UserCode.function(fn, "fn"));
+        return Step.<U>after(cell(), Step.MAP, required(fn, "fn"));
     }
 
     /** Consumes the value. An error passes by. */
     default Promise<@Nullable Void> thenAccept(CheckedConsumer<? super T> action) {
-        return Step.<@Nullable Void>map(cell(), Step.returningNull(UserCode.consumer(action, "action")));
+        return Step.<@Nullable Void>after(cell(), Step.THEN_ACCEPT, required(action, "action"));
     }
 
     /** Looks at the value, and passes it on. Waits for nothing that the action starts. */
     default Promise<T> tap(CheckedConsumer<? super T> action) {
-        return Step.map(cell(), Step.passingOn(UserCode.consumer(action, "action")));
+        return Step.<T>after(cell(), Step.TAP, required(action, "action"));
     }
 
     /** Recovers from an error by following another promise. A value passes by. */
     default Promise<T> catchThen(CheckedFunction1<? super Throwable, ? extends Promise<? extends T>> fallback) {
-        return Step.catchThen(cell(), UserCode.function(fallback, "fallback"));
+        return Step.<T>after(cell(), Step.CATCH_THEN, required(fallback, "fallback"));
     }
 
     /** Like {@link #catchThen(CheckedFunction1)}, for errors of one type. Others pass by. */
     default <E extends Throwable> Promise<T> catchThen(
             Class<E> type, CheckedFunction1<? super E, ? extends Promise<? extends T>> fallback) {
-        return Step.catchThen(cell(), Step.onlyFor(type, UserCode.function(fallback, "fallback")));
+        return Step.<T>after(cell(), Step.CATCH_THEN, Step.onlyFor(type, required(fallback, "fallback")));
     }
 
     /** Recovers from an error with a value. A value passes by. */
     default Promise<T> catchError(CheckedFunction1<? super Throwable, ? extends T> fallback) {
-        return Step.catchError(cell(), UserCode.function(fallback, "fallback"));
+        return Step.<T>after(cell(), Step.CATCH_ERROR, required(fallback, "fallback"));
     }
 
     /** Like {@link #catchError(CheckedFunction1)}, for errors of one type. Others pass by. */
     default <E extends Throwable> Promise<T> catchError(
             Class<E> type, CheckedFunction1<? super E, ? extends T> fallback) {
-        return Step.catchError(cell(), Step.onlyFor(type, UserCode.function(fallback, "fallback")));
+        return Step.<T>after(cell(), Step.CATCH_ERROR, Step.onlyFor(type, required(fallback, "fallback")));
     }
 
     /** Consumes an error. Either way the promise is fulfilled with null, unless the action throws. */
     default Promise<@Nullable Void> catchAccept(CheckedConsumer<? super Throwable> action) {
-        return Step.catchAccept(cell(), UserCode.consumer(action, "action"));
+        return Step.<@Nullable Void>after(cell(), Step.CATCH_ACCEPT, required(action, "action"));
     }
 
     /** Looks at an error, and passes it on. */
     default Promise<T> tapError(CheckedConsumer<? super Throwable> action) {
-        return Step.catchError(cell(), Step.passingOn(UserCode.consumer(action, "action")));
+        return Step.<T>after(cell(), Step.TAP_ERROR, required(action, "action"));
     }
 
     /**
@@ -537,6 +538,25 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     }
 
     // Looking and waiting
+
+    /**
+     * Gives the work a name, to find it by when it hangs or fails. While the result is pending, {@link EventLoop#dump}
+     * lists it with its age. The nearest name also stands in the message of a timeout, of an unhandled rejection, and
+     * of the report of cancelled work that does not stop.
+     *
+     * <pre>{@code
+     * loadUser(7).named("load user 7").timeout(ofSeconds(2)); // No result within PT2S for "load user 7"
+     * }</pre>
+     *
+     * <p>The result is listed by the current loop, or off any loop by this promise's, which keeps it from being
+     * collected until it settles. Cancelling it withdraws from this promise, as for any other step.
+     *
+     * @param name any text. It is shown on one line, and cut after 200 characters.
+     * @return a promise with the same outcome
+     */
+    default Promise<T> named(String name) {
+        return Named.of(cell(), required(name, "name"));
+    }
 
     /** {@return where this promise stands now} */
     default State state() {

@@ -2,11 +2,9 @@ package dev.thenable.promise;
 
 import static dev.thenable.loop.internal.support.Arguments.required;
 
-import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
-import dev.thenable.promise.internal.kernel.UserCode;
 import dev.thenable.promise.internal.operator.Deferred;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedRunnable;
@@ -21,13 +19,14 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class Resolver<T extends @Nullable Object> {
-    private final Deferred<T> promise = new Deferred<>(Loop.current());
+    private final Deferred<T> promise = Deferred.<T>here();
 
     Resolver() {}
 
     static <T extends @Nullable Object> Promise<T> start(CheckedConsumer<Resolver<T>> start) {
         Resolver<T> resolver = new Resolver<>();
         try {
+            resolver.promise.captureContext();
             start.accept(resolver);
         } catch (Throwable error) {
             Failure failure = Outcomes.ofThrown(error);
@@ -68,7 +67,7 @@ public final class Resolver<T extends @Nullable Object> {
      * (C2). The hook runs once, on the current loop, even if the promise has been cancelled already.
      */
     public void onCancel(CheckedRunnable hook) {
-        promise.onCancel(UserCode.runnable(hook, "hook"));
+        promise.onCancel(required(hook, "hook"));
     }
 
     /** {@return a handler for NIO's asynchronous channels that settles the promise, and ignores the attachment} */

@@ -4,10 +4,10 @@ package dev.thenable.promise;
 public final class UnhandledRejectionException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    UnhandledRejectionException(Throwable error) {
+    UnhandledRejectionException(Throwable error, String where) {
         // No stack trace: it would show only the loop's own check.
         super(
-                "A promise was rejected and nothing handled it: " + error
+                "A promise was rejected" + where + " and nothing handled it: " + error
                         + ". Await it, or end its chain with a catch method or onSettled.",
                 error,
                 true,

@@ -8,6 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.loop.AsyncLocal;
 import dev.thenable.loop.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,8 @@ import org.junit.jupiter.api.Test;
 /** The cases share one test because each takes five real seconds. Each has a loop of its own to report to. */
 class OverdueWorkTest {
     private final Map<String, List<Throwable>> reports = new ConcurrentHashMap<>();
+    private final AsyncLocal<String> request = AsyncLocal.create();
+    private final Map<String, String> contexts = new ConcurrentHashMap<>();
     private final List<Long> reportTimes = new CopyOnWriteArrayList<>();
     private final List<EventLoop> loops = new ArrayList<>();
     private final Semaphore started = new Semaphore(0);
@@ -30,7 +33,7 @@ class OverdueWorkTest {
     private final Resolver<Boolean> finish = Promise.resolver();
 
     @Test
-    void c8_cancelledWorkThatHasNotEndedAfterFiveSecondsIsReportedOnceWithItsStack() throws Exception {
+    void c8_d2_d3_cancelledWorkThatHasNotEndedAfterFiveSecondsIsReportedOnceWithItsStack() throws Exception {
         long start = System.nanoTime();
         try {
             cancel("in time", () -> async(this::cleanUpBriefly));
@@ -74,12 +77,13 @@ class OverdueWorkTest {
         assertThat(reports.get("abandoned"))
                 .singleElement()
                 .satisfies(report -> assertThat(report).hasStackTraceContaining("swallowCancellation"));
+        assertThat(contexts).hasSize(6).allSatisfy((name, context) -> assertThat(context).isEqualTo(name));
         assertThat(reportTimes).as("no report is early").allMatch(time -> time - start >= SECONDS.toNanos(5));
     }
 
     private void assertReportedOnce(String name, String cause, String method) {
         assertThat(reports.get(name)).as(name).singleElement().satisfies(report -> {
-            assertThat(report).isInstanceOf(IllegalStateException.class).hasMessageContaining(cause);
+            assertThat(report).isInstanceOf(IllegalStateException.class).hasMessageContainingAll(cause, "in \"" + name + "\"");
             assertThat(report.getStackTrace())
                     .extracting(StackTraceElement::getMethodName)
                     .contains(method);
@@ -94,8 +98,9 @@ class OverdueWorkTest {
         loop.setErrorHandler(report -> {
             reportTimes.add(System.nanoTime());
             own.add(report);
+            contexts.put(name, String.valueOf(request.get()));
         });
-        Promise<?> running = async(loop, () -> List.of(work.call())).join().get(0);
+        Promise<?> running = request.callWith(name, () -> async(loop, () -> List.of(work.call().named(name)))).join().get(0);
         started.acquire();
         running.cancel();
         return loop;

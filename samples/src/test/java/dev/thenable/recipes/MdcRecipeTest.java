@@ -3,8 +3,10 @@ package dev.thenable.recipes;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.loop.EventLoop;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
@@ -108,6 +110,20 @@ class MdcRecipeTest {
         assertThat(lines)
                 .hasSize(REQUESTS * (3 + LEAVES))
                 .allMatch(line -> line.message().equals(line.requestId()));
+    }
+
+    @Test
+    void d3_theLogLineOfAnUnhandledErrorCarriesTheFailedRequestsId() {
+        EventLoop loop = test.loop();
+        loop.setErrorHandler(error -> log.error("Unhandled error", error));
+        for (String id : List.of("r1", "r2")) {
+            MDC.put("request", id);
+            Promise.startOn(loop, () -> Promise.resolver().promise().timeout(ofMillis(1)));
+        }
+        MDC.put("request", "the closer's");
+        loop.closeGracefully(ofSeconds(20));
+
+        assertThat(lines).containsExactly(new Line("Unhandled error", "r1"), new Line("Unhandled error", "r2"));
     }
 
     @Test

@@ -59,6 +59,14 @@ public final class BodyThread {
         thread.setContextClassLoader(classLoader);
     }
 
+    public ThreadState state() {
+        return state;
+    }
+
+    public boolean is(Thread other) {
+        return thread == other;
+    }
+
     /** Runs the code up to its first suspension. Throws if it can have no thread. */
     public void start() {
         reserveThread();

@@ -1,5 +1,7 @@
 package dev.thenable.loop.internal.body;
 
+import dev.thenable.loop.internal.context.ThreadState;
+import org.jspecify.annotations.Nullable;
 import dev.thenable.loop.internal.owner.Owner;
 
 /** An async body as its loop sees it, with a thread or without. On the loop only, unless it says. */
@@ -17,4 +19,9 @@ public interface LiveBody {
 
     /** Any thread. */
     StackTraceElement[] stack();
+
+    /** Any thread. Null unless that thread is the body's own. */
+    default @Nullable ThreadState stateOf(Thread thread) {
+        return null;
+    }
 }

@@ -5,11 +5,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What code takes along from the place where it is handed over: async locals and what wrappers capture (T5), and the
- * owner of its work (C4). Immutable. Null stands for the context that has none of these, and costs nothing.
+ * owner of its work (C4). Immutable, so all the code of a request shares one. Null stands for the context that has none
+ * of these, and costs nothing.
  */
 public final class Context {
     /** For code that must not see the context of the thread that happens to run it. */
     public static final Context EMPTY = new Context(null, null, Owner.ORDINARY);
+
+    static {
+        Escapes.load();
+    }
 
     private final @Nullable Binding bindings;
     private final @Nullable Runnable wrapped;
@@ -21,27 +26,47 @@ public final class Context {
         this.owner = owner;
     }
 
-    public static @Nullable Context capture() {
-        return captureAgain(null);
-    }
-
-    /** Like {@link #capture}, and gives the earlier context if nothing has changed. */
-    public static @Nullable Context captureAgain(@Nullable Context earlier) {
-        ThreadState state = ThreadState.current();
-        Binding bindings = state == null ? null : state.bindings;
-        Owner owner = ownerIn(state);
-        Runnable wrapped = Wrappers.capture();
-        if (bindings == null && wrapped == null && owner == Owner.ORDINARY) {
-            return null;
-        }
-        return earlier != null && earlier.is(bindings, wrapped, owner)
-                ? earlier
+    private static @Nullable Context of(@Nullable Binding bindings, @Nullable Runnable wrapped, Owner owner) {
+        return bindings == null && wrapped == null && owner == Owner.ORDINARY
+                ? null
                 : new Context(bindings, wrapped, owner);
     }
 
-    @SuppressWarnings("ReferenceEquality") // users' values are never compared
-    private boolean is(@Nullable Binding bindings, @Nullable Runnable wrapped, Owner owner) {
-        return this.bindings == bindings && this.wrapped == wrapped && this.owner == owner;
+    public static @Nullable Context capture() {
+        return captureIn(ThreadState.current());
+    }
+
+    /** Like {@link #capture}, for a caller that has looked up its thread's state. */
+    public static @Nullable Context captureIn(@Nullable ThreadState state) {
+        Context running = state == null ? null : state.context;
+        Runnable wrapped = Wrappers.capture();
+        if (running == null) {
+            return wrapped == null ? null : new Context(null, wrapped, Owner.ORDINARY);
+        }
+        Owner owner = running.effectiveOwner();
+        return wrapped == null && running.wrapped == null && owner == running.owner
+                ? running
+                : of(running.bindings, wrapped, owner);
+    }
+
+    /** The context that the calling code was started in. Unlike capturing, this runs no wrapper. */
+    public static @Nullable Context running() {
+        ThreadState state = ThreadState.current();
+        return state == null ? null : state.context;
+    }
+
+    /** The context of the code that threw an error which the caller has just caught (D3). Never throws. */
+    public static @Nullable Context ofThrower(Throwable error) {
+        try {
+            Context left = Escapes.take(error);
+            return left != null ? left : capture();
+        } catch (Throwable wrapperFailed) {
+            return running();
+        }
+    }
+
+    public boolean hasWrappers() {
+        return wrapped != null;
     }
 
     public Context withoutWrappers() {
@@ -56,11 +81,12 @@ public final class Context {
 
     /** The owner of the work that the calling code starts. */
     public static Owner owner() {
-        return ownerIn(ThreadState.current());
+        Context running = running();
+        return running == null ? Owner.ORDINARY : running.effectiveOwner();
     }
 
-    private static Owner ownerIn(@Nullable ThreadState state) {
-        return state == null || state.owner == Owner.ORDINARY ? Owner.ORDINARY : state.owner.effective();
+    private Owner effectiveOwner() {
+        return owner == Owner.ORDINARY ? owner : owner.effective();
     }
 
     public static Owner ownerOf(@Nullable Context context) {
@@ -69,27 +95,36 @@ public final class Context {
 
     public static Context withOwner(@Nullable Context context, Owner owner) {
         Context base = context == null ? EMPTY : context;
-        return new Context(base.bindings, base.wrapped, owner);
+        return base.owner == owner ? base : new Context(base.bindings, base.wrapped, owner);
     }
 
     public static @Nullable Object get(Object key) {
-        ThreadState state = ThreadState.current();
-        return state == null ? null : Binding.find(state.bindings, key);
+        Context running = running();
+        return running == null ? null : Binding.find(running.bindings, key);
     }
 
     /** Leaves the owner alone, which changes within the call if the body that makes it is cancelled. */
     public static <R extends @Nullable Object, X extends Throwable> R callWith(
             Object key, @Nullable Object value, Code<R, X> code) throws X {
-        ThreadState state = ThreadState.current();
-        if (state == null) {
-            return new Context(Binding.with(null, key, value), null, Owner.ORDINARY).call(code);
-        }
-        Binding before = state.bindings;
-        state.bindings = Binding.with(before, key, value);
+        ThreadState found = ThreadState.current();
+        ThreadState state = found != null ? found : new ThreadState();
+        Context before = state.context;
+        Context base = before == null ? EMPTY : before;
+        Context within = new Context(Binding.with(base.bindings, key, value), base.wrapped, base.owner);
         try {
+            state.context = within;
+            if (found == null) {
+                ThreadState.setCurrent(state);
+            }
             return code.call();
         } finally {
-            state.bindings = before;
+            Context after = state.context;
+            state.context = before;
+            if (found == null) {
+                ThreadState.setCurrent(null);
+            } else if (after != within) {
+                state.setOwner(ownerOf(after));
+            }
         }
     }
 
@@ -104,18 +139,18 @@ public final class Context {
     public <R extends @Nullable Object, X extends Throwable> R call(Code<R, X> code) throws X {
         ThreadState found = ThreadState.current();
         ThreadState state = found != null ? found : new ThreadState();
-        Binding bindingsBefore = state.bindings;
-        Owner ownerBefore = state.owner;
+        Context before = state.context;
         try {
-            state.bindings = bindings;
-            state.owner = owner;
+            state.context = this == EMPTY ? null : this;
             if (found == null) {
                 ThreadState.setCurrent(state);
             }
             return Wrappers.<R, X>around(wrapped, code).call();
+        } catch (Throwable error) {
+            Escapes.note(error, this);
+            throw error;
         } finally {
-            state.bindings = bindingsBefore;
-            state.owner = ownerBefore;
+            state.context = before;
             if (found == null) {
                 ThreadState.setCurrent(null);
             }

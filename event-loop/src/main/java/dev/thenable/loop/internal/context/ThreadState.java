@@ -16,10 +16,9 @@ public class ThreadState {
         }
     }
 
+    /** That of the running code. The watchdog may look, since a context never changes. */
     @Nullable
-    Binding bindings;
-
-    Owner owner = Owner.ORDINARY;
+    Context context;
 
     protected ThreadState() {}
 
@@ -38,17 +37,24 @@ public class ThreadState {
 
     /** Whether code with no context of its own would see none here. */
     public final boolean isBlank() {
-        return bindings == null && owner == Owner.ORDINARY;
+        return context == null;
     }
 
-    public final Owner owner() {
-        return owner;
+    public final @Nullable Context context() {
+        return context;
+    }
+
+    /** Applies no wrappers. */
+    public final void setContext(@Nullable Context context) {
+        if (this.context != context) { // a store costs a collector's barrier
+            this.context = context;
+        }
     }
 
     /** From here on, the running code's work is this owner's. */
     public final void setOwner(Owner owner) {
-        if (this.owner != owner) { // it hardly ever changes, and a store costs a collector's barrier
-            this.owner = owner;
+        if (Context.ownerOf(context) != owner) {
+            context = Context.withOwner(context, owner);
         }
     }
 }

@@ -114,6 +114,7 @@ public final class Wrappers {
                     result = code.call();
                 } catch (Throwable thrown) {
                     error = thrown;
+                    Escapes.note(thrown, Context.ofThrower(thrown)); // while the wrappers' values are still set
                 }
             }
         }

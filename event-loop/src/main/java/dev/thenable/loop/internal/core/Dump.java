@@ -18,6 +18,7 @@ public final class Dump {
         }
         loop.timers().describe().forEach(line -> text.append(line).append('\n'));
         loop.channels().describe().forEach(line -> text.append(line).append('\n'));
+        loop.outsideWaits().describe(loop.nanoTime()).forEach(line -> text.append(line).append('\n'));
         return text.toString();
     }
 

@@ -112,7 +112,8 @@ final class HostedRunner implements Runner {
     private long runTurn() {
         ThreadState outer = ThreadState.current();
         boolean interrupted = Thread.interrupted(); // the host's, and none of the loop's business
-        ThreadState.setCurrent(new OnLoop(loop, null));
+        loop.state = new OnLoop(loop, null);
+        ThreadState.setCurrent(loop.state);
         Loop below = outer instanceof OnLoop onLoop ? onLoop.loop : null;
         if (below != null) {
             below.guest = loop;
@@ -127,6 +128,7 @@ final class HostedRunner implements Runner {
             loop.report(error); // such as running out of memory between two pieces of user code
             return 0;
         } finally {
+            loop.state = null;
             loop.baton.detach();
             if (below != null) {
                 below.guest = null;

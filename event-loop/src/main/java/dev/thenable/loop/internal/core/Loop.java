@@ -2,6 +2,7 @@ package dev.thenable.loop.internal.core;
 
 import static dev.thenable.loop.internal.support.Arguments.required;
 
+import dev.thenable.loop.internal.report.OutsideWaits;
 import dev.thenable.loop.internal.body.Baton;
 import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.BodyThreads;
@@ -49,6 +50,10 @@ public final class Loop implements Mailbox {
     /** Set while a test moves the virtual clock by hand. */
     volatile @Nullable Pacer pacer;
 
+    /** The state of the loop's own thread, while it has one. The watchdog reads it without a fence. */
+    @Nullable
+    OnLoop state;
+
     private final Settings settings;
     private final Clock clock;
     private final Inbox inbox;
@@ -66,6 +71,7 @@ public final class Loop implements Mailbox {
     private final LaterChecks laterChecks;
     private final Runner runner;
     private volatile @Nullable Executor facade;
+    private volatile @Nullable OutsideWaits outsideWaits;
 
     /** Set if the loop closed for want of its host. */
     private volatile @Nullable Throwable lostHost;
@@ -131,8 +137,12 @@ public final class Loop implements Mailbox {
 
     /** The loop that takes code handed over on this thread (T2). */
     public static Loop current() {
-        Loop loop = here();
-        return loop != null ? loop : shared();
+        return currentIn(ThreadState.current());
+    }
+
+    /** Likewise, for a caller that has looked up its thread's state. */
+    public static Loop currentIn(@Nullable ThreadState state) {
+        return state instanceof OnLoop onLoop ? onLoop.loop : shared();
     }
 
     /** The loop behind an {@code EventLoop}. */
@@ -281,6 +291,22 @@ public final class Loop implements Mailbox {
 
     public void report(Throwable error) {
         errors.report(error);
+    }
+
+    public void report(Throwable error, @Nullable Context context) {
+        errors.report(error, context);
+    }
+
+    public OutsideWaits outsideWaits() {
+        OutsideWaits known = outsideWaits;
+        return known != null ? known : createOutsideWaits();
+    }
+
+    private synchronized OutsideWaits createOutsideWaits() {
+        if (outsideWaits == null) {
+            outsideWaits = new OutsideWaits();
+        }
+        return outsideWaits;
     }
 
     public void setErrorHandler(Consumer<Throwable> handler) {

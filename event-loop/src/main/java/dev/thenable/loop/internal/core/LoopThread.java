@@ -44,7 +44,8 @@ final class LoopThread implements Runner {
     }
 
     private void run() {
-        ThreadState.setCurrent(new OnLoop(loop, null));
+        loop.state = new OnLoop(loop, null);
+        ThreadState.setCurrent(loop.state);
         watchdog.start();
         while (!loop.life.isClosed()) {
             try {

@@ -1,5 +1,9 @@
 package dev.thenable.loop.internal.core;
 
+import java.util.Objects;
+import dev.thenable.loop.internal.context.ThreadState;
+import org.jspecify.annotations.Nullable;
+import dev.thenable.loop.internal.context.Context;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -56,13 +60,23 @@ final class StallCheck {
         }
         StackTraceElement[] stack = holder.getStackTrace();
         String advice = adviceOn(holder);
+        Context context = contextOf(holder);
         if (microtasks.progress() == seen) {
             RuntimeException stall = Facade.get()
                     .stalled("Event loop " + loop.name() + " has been held for over "
                             + Duration.ofNanos(thresholdNanos).toMillis() + " ms by the code below. " + advice);
             stall.setStackTrace(stack);
-            loop.report(stall);
+            loop.report(stall, context);
         }
+    }
+
+    private @Nullable Context contextOf(Thread holder) {
+        ThreadState state = loop.bodies().snapshot().stream()
+                .map(body -> body.stateOf(holder))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(loop.state);
+        return state == null ? null : state.context();
     }
 
     private String adviceOn(Thread holder) {

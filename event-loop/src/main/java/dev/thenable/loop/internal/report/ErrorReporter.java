@@ -1,5 +1,8 @@
 package dev.thenable.loop.internal.report;
 
+import dev.thenable.loop.internal.owner.Owner;
+import org.jspecify.annotations.Nullable;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.support.HeapRoom;
 import java.io.File;
 import java.io.FileInputStream;
@@ -23,9 +26,59 @@ public final class ErrorReporter {
         this.handler = handler;
     }
 
+    /** For an error that the caller has just caught or made. */
     public void report(Throwable error) {
+        HeapRoom.makeRoomFor(error);
+        report(error, Context.ofThrower(error));
+    }
+
+    /** The handler runs once, in the context of the code that failed, even if a wrapper fails (D3). */
+    public void report(Throwable error, @Nullable Context context) {
+        if ((context == null && Context.running() == null) || !handledIn(context, error)) {
+            handle(error);
+        }
+    }
+
+    /** False if there was no room on the heap or the stack for that. */
+    private boolean handledIn(@Nullable Context context, Throwable error) {
+        Report report = null;
         try {
-            HeapRoom.makeRoomFor(error);
+            report = new Report(error);
+            report.runIn(Context.withOwner(context, Owner.ORDINARY));
+        } catch (VirtualMachineError | LinkageError noRoom) {
+            // The report matters more than its context.
+        }
+        return report != null && report.made;
+    }
+
+    private final class Report implements Runnable {
+        private final Throwable error;
+        boolean made;
+
+        Report(Throwable error) {
+            this.error = error;
+        }
+
+        void runIn(Context context) {
+            try {
+                context.run(this);
+            } catch (Throwable wrapperFailed) {
+                var unused = Context.ofThrower(wrapperFailed);
+                context.withoutWrappers().run(this);
+            }
+        }
+
+        @Override
+        public void run() {
+            if (!made) {
+                made = true;
+                handle(error);
+            }
+        }
+    }
+
+    private void handle(Throwable error) {
+        try {
             handler.accept(error);
         } catch (Throwable handlerError) {
             log(error);

@@ -62,7 +62,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     private Bodies.@Nullable Entry entry;
 
     /** Who gets an error that the body throws after it was cancelled, in place of the loop's error handler. */
-    private @Nullable Consumer<Throwable> lateErrors;
+    private @Nullable Consumer<Failure> lateErrors;
 
     /** Set from the first time that it suspends while unwinding. */
     private @Nullable Overdue overdue;
@@ -106,6 +106,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** Stops the running code for good, or else is followed by a suspension that nothing ends. */
     abstract void freezeCode();
 
+    /** That of the suspended code. */
+    abstract @Nullable Context context();
+
     /** Whether the code that started or resumed it is waiting for its next suspension. */
     abstract boolean callerWaits();
 
@@ -119,7 +122,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         }
     }
 
-    final void launch(Consumer<Throwable> lateErrors) {
+    final void launch(Consumer<Failure> lateErrors) {
         this.lateErrors = lateErrors;
         launch();
     }
@@ -196,7 +199,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         }
         StackRoom.require();
         if (life == Life.UNWINDING && overdue == null) {
-            overdue = Overdue.watch(loop(), this::overdueReport);
+            overdue = Overdue.watch(loop(), Context.running(), this::overdueReport);
             loop().cleanups().add(this);
         }
         dismissAsker();
@@ -318,7 +321,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     private Throwable overdueReport() {
-        return Overdue.report(
+        return Overdue.report(this,
                 "An async body was cancelled 5 s ago and has not ended. This is its stack. Probably it has swallowed"
                         + " the CancellationException: let that pass, and keep cleanup short.",
                 stack());
@@ -382,10 +385,10 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     @Override
     public final void abandon() {
         if (overdue == null || overdue.dismiss()) {
-            loop().report(Overdue.report(
+            loop().report(Overdue.report(this,
                     "An async body was still alive 5 s after its loop began to close, and is abandoned. This is its"
                             + " stack. Let CancellationException pass, and keep cleanup short.",
-                    stack()));
+                    stack()), context());
         }
         cutShort();
         // What it awaits now is cleanup, which is never cancelled (C4).
@@ -435,7 +438,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
             return; // reported when it was abandoned
         }
         if (lateErrors != null) {
-            lateErrors.accept(failure.error);
+            lateErrors.accept(failure);
         } else {
             super.failedTooLate(failure);
         }

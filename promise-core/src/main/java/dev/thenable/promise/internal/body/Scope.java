@@ -131,17 +131,18 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         if (first) {
             Cancellation.walk(walk -> cancelMembers(walk, "Another part of its scope failed"));
         } else {
-            reportOnce(failure.error);
+            reportOnce(failure);
         }
     }
 
-    private void reportOnce(Throwable error) {
+    private void reportOnce(Failure failure) {
+        Throwable error = failure.error;
         synchronized (lock) {
             if (error instanceof CancellationException || !errorsSeen.add(error)) {
                 return;
             }
         }
-        loop().report(error);
+        loop().report(error, failure.context());
     }
 
     private void leave(Member member) {

@@ -2,6 +2,8 @@ package dev.thenable.promise.internal.body;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
+import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.core.Loop;
@@ -99,6 +101,18 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     @Override
     void freezeCode() {
         present(thread).freeze();
+    }
+
+    @Override
+    @Nullable
+    Context context() {
+        return present(thread).state().context();
+    }
+
+    @Override
+    public @Nullable ThreadState stateOf(Thread other) {
+        BodyThread own = thread;
+        return own != null && own.is(other) ? own.state() : null;
     }
 
     @Override

@@ -10,7 +10,6 @@ import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
-import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
@@ -149,14 +148,14 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     private void runStretch() {
         OnLoop state = (OnLoop) present(ThreadState.current());
         LiveBody outer = state.body;
-        Owner outerOwner = state.owner();
+        Context outerContext = state.context();
         state.body = this;
         Object outcome;
         try {
             outcome = context == null ? advance() : advanceIn(context);
         } finally {
             state.body = outer;
-            state.setOwner(outerOwner);
+            state.setContext(outerContext);
         }
         if (outcome != SUSPENDED) {
             end(outcome);
@@ -183,7 +182,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
             captured.run(() -> inHand = advance());
         } catch (Throwable wrapperFailed) {
             if (inHand == null && position == 0) {
-                return new Failure(wrapperFailed);
+                return Outcomes.ofThrown(wrapperFailed);
             }
             loop().report(wrapperFailed);
             if (inHand == null) {
@@ -206,6 +205,12 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     @Override
     void freezeCode() {
         loop().bodies().countSuspended(-1);
+    }
+
+    @Override
+    @Nullable
+    Context context() {
+        return context;
     }
 
     @Override
@@ -308,7 +313,10 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
         suspended = true;
         loop().bodies().countSuspended(1);
         try {
-            context = Context.captureAgain(context); // W4
+            Context captured = Context.capture(); // W4
+            if (context != captured) {
+                context = captured;
+            }
         } catch (Throwable wrapperFailed) {
             loop().report(wrapperFailed);
         }

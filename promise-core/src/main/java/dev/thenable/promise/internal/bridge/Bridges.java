@@ -3,7 +3,6 @@ package dev.thenable.promise.internal.bridge;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
@@ -21,10 +20,9 @@ public final class Bridges {
     private Bridges() {}
 
     public static <T extends @Nullable Object> Promise<T> from(CompletionStage<? extends T> stage) {
-        Resolver<T> resolver = Promise.<T>resolver();
-        resolver.onCancel(() -> cancel(stage));
-        var unused = stage.handle((value, error) -> resolver.complete(value, error == null ? null : unwrap(error)));
-        return resolver.promise();
+        Import<T> wait = new Import<T>(() -> cancel(stage));
+        var unused = stage.handle((value, error) -> wait.complete(value, error == null ? null : unwrap(error)));
+        return wait.promise();
     }
 
     private static Throwable unwrap(Throwable error) {
@@ -41,11 +39,10 @@ public final class Bridges {
     }
 
     public static <T extends @Nullable Object> Promise<T> from(io.vavr.concurrent.Future<? extends T> future) {
-        Resolver<T> resolver = Promise.<T>resolver();
-        resolver.onCancel(() -> future.cancel(true));
+        Import<T> wait = new Import<T>(() -> future.cancel(true));
         future.onComplete(
-                result -> resolver.complete(result.getOrNull(), result.isFailure() ? result.getCause() : null));
-        return resolver.promise();
+                result -> wait.complete(result.getOrNull(), result.isFailure() ? result.getCause() : null));
+        return wait.promise();
     }
 
     public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(Cell<T> promise) {

@@ -43,7 +43,7 @@ public final class Cancellation {
     /** For a cancellation that is routine, where a stack trace would cost more than all the rest. */
     public static void cancelWithoutTrace(Cell<?> promise, String reason) {
         StackRoom.require();
-        walk(walk -> walk.reject(promise, new Routine(reason), Guard.ALWAYS));
+        walk(walk -> walk.reject(promise, new Routine(reason), Guard.ALWAYS, null));
     }
 
     private static final class Routine extends CancellationException {
@@ -62,7 +62,7 @@ public final class Cancellation {
     public static void cancelForClosedLoop(Cell<?> promise) {
         if (promise.isPending()) {
             walk(walk ->
-                    walk.reject(promise, new LoopClosedException(promise.loop().name()), Guard.ALWAYS));
+                    walk.reject(promise, new LoopClosedException(promise.loop().name()), Guard.ALWAYS, null));
         }
     }
 
@@ -76,7 +76,7 @@ public final class Cancellation {
 
     /** Like {@link #cancel}, as part of this walk. */
     public boolean stop(Cell<?> promise, String reason) {
-        return promise.isPending() && reject(promise, new CancellationException(reason), Guard.ALWAYS);
+        return promise.isPending() && reject(promise, new CancellationException(reason), Guard.ALWAYS, null);
     }
 
     /**
@@ -94,7 +94,7 @@ public final class Cancellation {
         boolean removed = source.removeAnd(reaction, () -> {
             reaction.source = null;
             if (source.stopsWhenUnwanted()) {
-                reject(source, unwanted(), Guard.IF_UNWANTED);
+                reject(source, unwanted(), Guard.IF_UNWANTED, nameOf(reaction));
             }
         });
         // Whether this walk has stopped the source, or somebody else a moment ago.
@@ -127,12 +127,12 @@ public final class Cancellation {
         }
     }
 
-    private boolean reject(Cell<?> promise, CancellationException error, Guard guard) {
+    private boolean reject(Cell<?> promise, CancellationException error, Guard guard, @Nullable String name) {
         Owner stopped = promise.newOwner();
         if (promise.endsLater()) {
             stopped.hold();
         }
-        Delivery delivery = promise.trySettle(new Failure(error, stopped, true), guard);
+        Delivery delivery = promise.trySettle(new Failure(error, stopped, true, Origin.of(null, name)), guard);
         if (delivery == null) {
             return false;
         }
@@ -142,6 +142,14 @@ public final class Cancellation {
             delivery.send();
         });
         return true;
+    }
+
+    /** The walk takes a name upstream, for the report of work that does not stop (C8, D2). */
+    private static @Nullable String nameOf(Reaction withdrawing) {
+        if (withdrawing instanceof Named<?> named) {
+            return named.name();
+        }
+        return withdrawing instanceof Cell<?> promise && promise.peek() instanceof Failure failure ? failure.name() : null;
     }
 
     private UnwantedException unwanted() {

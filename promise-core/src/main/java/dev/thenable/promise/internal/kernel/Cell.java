@@ -110,6 +110,11 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     // Consumers
 
+    /** Null if it has none, or has had several at once. */
+    final @Nullable Reaction loneConsumer() {
+        return state instanceof Reaction only ? only : null;
+    }
+
     /** Has the reaction run once this promise has settled, and never inside this call (T2). */
     public final void attach(Reaction reaction) {
         if (!enlist(reaction)) {
@@ -334,7 +339,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     /** This promise was cancelled first, so it can't carry the failure. */
     public void failedTooLate(Failure failure) {
         if (!(failure.error instanceof CancellationException)) {
-            home().report(failure.error);
+            home().report(failure.error, failure.context());
         }
     }
 

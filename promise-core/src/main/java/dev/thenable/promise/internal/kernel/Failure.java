@@ -1,5 +1,7 @@
 package dev.thenable.promise.internal.kernel;
 
+import dev.thenable.loop.internal.report.Names;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
@@ -24,6 +26,8 @@ public final class Failure implements LaterChecks.Check {
     /** The promise was itself cancelled, and did not just pass a cancellation on. */
     public final boolean isOwnCancellation;
 
+    private final @Nullable Origin origin;
+
     /** Consumers that have the error, or will get it. */
     private volatile int claims;
 
@@ -32,13 +36,50 @@ public final class Failure implements LaterChecks.Check {
     }
 
     public Failure(Throwable error, @Nullable Owner owner, boolean isOwnCancellation) {
+        this(error, owner, isOwnCancellation, null);
+    }
+
+    Failure(Throwable error, @Nullable Owner owner, boolean isOwnCancellation, @Nullable Origin origin) {
+        this.origin = origin;
         this.error = error;
         this.owner = owner;
         this.isOwnCancellation = isOwnCancellation;
     }
 
     public Failure passedOn() {
-        return new Failure(error, owner, false);
+        return new Failure(error, owner, false, origin);
+    }
+
+    /** The same error for another promise, which has stopped other work because of it. */
+    public Failure stopping(Owner stopped) {
+        return new Failure(error, stopped, false, origin);
+    }
+
+    /** For another promise, which is or follows the one with that name. */
+    public Failure named(String name) {
+        return new Failure(error, owner, false, new Origin(context(), name));
+    }
+
+    /** Before it is published: takes this context, unless the code that failed had one. */
+    public Failure orIn(@Nullable Context context) {
+        return context == null || context() != null
+                ? this
+                : new Failure(error, owner, isOwnCancellation, new Origin(context, name()));
+    }
+
+    public @Nullable Context context() {
+        return origin == null ? null : origin.context();
+    }
+
+    @Nullable
+    String name() {
+        return origin == null ? null : origin.name();
+    }
+
+    /** Words to put after a report's subject. */
+    public String inName() {
+        String name = name();
+        return name == null ? "" : " in " + Names.quoted(name);
     }
 
     /** Whether any work that it stopped has ended (C4). */
@@ -73,6 +114,6 @@ public final class Failure implements LaterChecks.Check {
     @Override
     public void run(ErrorReporter errors) {
         addClaims(1); // the error handler has it now, so it is reported once
-        errors.report(PublicErrors.unhandled(error));
+        errors.report(PublicErrors.unhandled(error, inName()), context());
     }
 }

@@ -1,5 +1,6 @@
 package dev.thenable.promise.internal.kernel;
 
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
@@ -41,7 +42,7 @@ public final class Outcomes {
     /** For what user code threw, which may be that the heap is full. */
     public static Failure ofThrown(Throwable error) {
         HeapRoom.makeRoomFor(error);
-        return new Failure(error);
+        return new Failure(error, null, false, Origin.of(Context.ofThrower(error), null));
     }
 
     /** The same outcome, for another promise. */

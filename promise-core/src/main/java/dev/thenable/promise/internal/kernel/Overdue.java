@@ -1,5 +1,6 @@
 package dev.thenable.promise.internal.kernel;
 
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
@@ -13,20 +14,23 @@ public final class Overdue implements LaterChecks.Check {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /** Taken by whoever comes first, so that work which has returned is not kept alive. */
-    private final AtomicReference<@Nullable Supplier<Throwable>> report;
+    private final AtomicReference<@Nullable Report> report;
 
-    private Overdue(Supplier<Throwable> report) {
+    private record Report(Supplier<Throwable> error, @Nullable Context context) {}
+
+    private Overdue(Report report) {
         this.report = new AtomicReference<>(report);
     }
 
-    public static Overdue watch(Loop loop, Supplier<Throwable> report) {
-        Overdue overdue = new Overdue(report);
+    public static Overdue watch(Loop loop, @Nullable Context context, Supplier<Throwable> error) {
+        Overdue overdue = new Overdue(new Report(error, context));
         loop.laterChecks().add(overdue, PATIENCE_NANOS);
         return overdue;
     }
 
-    public static Throwable report(String message, StackTraceElement[] stack) {
-        var report = new IllegalStateException(message);
+    public static Throwable report(Cell<?> work, String message, StackTraceElement[] stack) {
+        String where = work.peek() instanceof Failure cancelled ? cancelled.inName() : "";
+        var report = new IllegalStateException(where.isEmpty() ? message : message + " It was cancelled" + where + ".");
         report.setStackTrace(stack);
         return report;
     }
@@ -43,9 +47,9 @@ public final class Overdue implements LaterChecks.Check {
 
     @Override
     public void run(ErrorReporter errors) {
-        Supplier<Throwable> taken = report.getAndSet(null);
+        Report taken = report.getAndSet(null);
         if (taken != null) {
-            errors.report(taken.get());
+            errors.report(taken.error.get(), taken.context);
         }
     }
 }

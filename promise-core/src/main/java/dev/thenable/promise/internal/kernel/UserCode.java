@@ -5,15 +5,14 @@ import static dev.thenable.loop.internal.support.Arguments.required;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.promise.Callback;
 import dev.thenable.promise.Work;
-import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import io.vavr.CheckedRunnable;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one door through which user code enters the library, to be run later. It refuses null (E6), and binds the code
- * to the caller's context (T5, C4).
+ * Readies user code to be run later: refuses null (E6), and binds it to the caller's context (T5, C4). Where speed
+ * matters, a promise keeps the context in a field instead.
  */
 public final class UserCode {
     private UserCode() {}
@@ -25,22 +24,10 @@ public final class UserCode {
         return context == null ? code : argument -> context.<B, Throwable>call(() -> code.apply(argument));
     }
 
-    public static <A extends @Nullable Object> CheckedConsumer<A> consumer(CheckedConsumer<A> code, String name) {
-        required(code, name);
-        Context context = Context.capture();
-        return context == null ? code : argument -> run(context, () -> code.accept(argument));
-    }
-
-    public static CheckedRunnable runnable(CheckedRunnable code, String name) {
-        required(code, name);
-        Context context = Context.capture();
-        return context == null ? code : () -> run(context, code);
-    }
-
     public static <A extends @Nullable Object> Callback<A> callback(Callback<A> code) {
         required(code, "callback");
         Context context = Context.capture();
-        return context == null ? code : (value, error) -> run(context, () -> code.accept(value, error));
+        return context == null ? code : (value, error) -> runIn(context, () -> code.accept(value, error));
     }
 
     public static <B> Callable<B> callable(Callable<B> code, String name) {
@@ -68,7 +55,11 @@ public final class UserCode {
         };
     }
 
-    private static void run(Context context, CheckedRunnable code) throws Throwable {
-        context.<@Nullable Void, Throwable>call(returningNull(code, "code")::call);
+    public static void runIn(@Nullable Context context, CheckedRunnable code) throws Throwable {
+        if (context == null) {
+            code.run();
+        } else {
+            context.<@Nullable Void, Throwable>call(returningNull(code, "code")::call);
+        }
     }
 }

@@ -15,6 +15,9 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     /** The caller's (P1). Null once finished. */
     private @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
 
+    /** Likewise, for a report (D3). */
+    private @Nullable Context context = Context.capture();
+
     Offloaded() {
         super(Loop.current());
         loop().holds().begin();
@@ -55,15 +58,17 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     }
 
     void finishWork(Object outcome) {
+        Object inContext = outcome instanceof Failure failure ? failure.orIn(context) : outcome;
         classLoader = null;
-        finish(outcome);
+        context = null;
+        finish(inContext);
         loop().holds().end();
     }
 
     final void reportIfOverdue(Owner stopped) {
-        Overdue overdue = Overdue.watch(loop(), () -> {
+        Overdue overdue = Overdue.watch(loop(), context, () -> {
             Thread worker = Workers.anyDoing(this);
-            return Overdue.report(
+            return Overdue.report(this,
                     "Work of blocking or compute was cancelled 5 s ago and has not returned. This is its stack."
                             + " Probably it is in a call that ignores interrupts: give that call a limit of its own,"
                             + " or check Async.isCancelled() between steps.",

@@ -1,5 +1,8 @@
 package dev.thenable.promise.internal.operator;
 
+import dev.thenable.promise.internal.kernel.UserCode;
+import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -22,7 +25,11 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
     private static final VarHandle HOOKS = Fields.handle(MethodHandles.lookup(), Deferred.class, "hooks", Hook.class);
 
     private record Hook(
-            Loop loop, CheckedRunnable action, @Nullable Hook earlier) {}
+            Loop loop, CheckedRunnable action, @Nullable Context context, @Nullable Hook earlier) {
+        void run() throws Throwable {
+            UserCode.runIn(context, action);
+        }
+    }
 
     /** Following moves {@code loop} to where the ticks are seen. */
     private final Loop home;
@@ -32,9 +39,19 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
 
     private volatile boolean following;
 
-    public Deferred(Loop home) {
+    /** That of the code which made it, for a report (D3). Null once settled. A thread that sees an older one does no harm. */
+    private @Nullable Context context;
+
+    Deferred(Loop home, @Nullable Context context) {
         super(home);
         this.home = home;
+        this.context = context;
+    }
+
+    /** Captures nothing, since that would run wrappers under the library's locks (T3). */
+    public static <T extends @Nullable Object> Deferred<T> here() {
+        ThreadState maker = ThreadState.current();
+        return new Deferred<>(Loop.currentIn(maker), maker == null ? null : maker.context());
     }
 
     @Override
@@ -49,7 +66,7 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
 
     public boolean resolve(Object outcome) {
         StackRoom.require();
-        boolean won = settle(outcome, Guard.UNLESS_LOCKED_IN);
+        boolean won = settle(outcome instanceof Failure failure ? failure.orIn(context) : outcome, Guard.UNLESS_LOCKED_IN);
         if (won) {
             forgetHooks();
         }
@@ -77,12 +94,21 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
         return true;
     }
 
+    /** For a maker that holds no lock. */
+    public void captureContext() {
+        context = Context.capture();
+    }
+
     public void onCancel(CheckedRunnable action) {
         Loop hookLoop = Loop.current();
+        Context captured = Context.capture();
+        if (captured != null) {
+            context = captured;
+        }
         Hook earlier;
         do {
             earlier = hooks;
-        } while (!HOOKS.compareAndSet(this, earlier, new Hook(hookLoop, action, earlier)));
+        } while (!HOOKS.compareAndSet(this, earlier, new Hook(hookLoop, action, captured, earlier)));
         if (!isPending()) {
             if (wasCancelled()) {
                 runHooks(Owner.ofStoppedWork());
@@ -115,12 +141,14 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
     }
 
     private void forgetHooks() {
+        context = null;
         if (hooks != null) {
             hooks = null;
         }
     }
 
     private void runHooks(Owner stopped) {
+        context = null;
         ArrayDeque<Hook> inOrder = new ArrayDeque<>(1);
         for (Hook hook = (Hook) HOOKS.getAndSet(this, null); hook != null; hook = hook.earlier) {
             inOrder.push(hook);
@@ -129,7 +157,7 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
             stopped.hold();
             hook.loop.schedule(Job.of(() -> {
                 try {
-                    hook.action.run();
+                    hook.run();
                 } catch (Throwable error) {
                     hook.loop.report(error);
                 }

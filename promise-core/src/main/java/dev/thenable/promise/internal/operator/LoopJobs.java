@@ -41,7 +41,7 @@ public final class LoopJobs {
     /** Is fulfilled in a task of the loop. Throws once closing has cancelled the loop's work, unless this is cleanup. */
     public static Promise<?> nextTurn(EventLoop eventLoop) {
         Loop loop = Loop.behind(eventLoop);
-        Deferred<Boolean> turn = new Deferred<>(loop);
+        Deferred<Boolean> turn = new Deferred<>(loop, null);
         if (!loop.offerNewWork(() -> turn.resolve(true))) {
             throw new LoopClosedException(loop.name());
         }

@@ -93,7 +93,7 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
         Job advance(Loop here) {
             Object started = Outcomes.ofCall(this::startMore);
             if (started instanceof Failure failure) {
-                return settleLast(giveUp(failure.error), here);
+                return settleLast(giveUp(failure), here);
             }
             if (!running.isEmpty() || !isPending()) {
                 return null;
@@ -124,13 +124,13 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
         }
 
         /** The failure carries the owner of the withdrawn work, so that cleanup further on waits for it (C4). */
-        private Failure giveUp(Throwable error) {
+        private Failure giveUp(Failure failure) {
             Owner withdrawn = Owner.ofStoppedWork();
             if (isPending()) {
                 Cancellation.walk(walk -> withdrawFromAll(walk, withdrawn));
             }
             withdrawn.release();
-            return new Failure(error, withdrawn, false);
+            return failure.stopping(withdrawn);
         }
 
         private final class Slot extends Reaction {
@@ -152,7 +152,7 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
                 Cell<?> settled = present(source);
                 Object outcome = settled.outcome();
                 if (outcome instanceof Failure failure) {
-                    return settleLastFrom(settled, giveUp(failure.error), here);
+                    return settleLastFrom(settled, giveUp(failure), here);
                 }
                 running.remove(this);
                 outcomes.set(index, outcome);

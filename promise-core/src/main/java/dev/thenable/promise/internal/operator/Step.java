@@ -3,6 +3,8 @@ package dev.thenable.promise.internal.operator;
 import static dev.thenable.loop.internal.support.Arguments.required;
 import static dev.thenable.loop.internal.support.Fields.present;
 
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.support.StackRoom;
@@ -10,74 +12,74 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
+import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
-import io.vavr.control.Try;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** JavaScript's {@code then} and {@code catch}: the promise of a handler's result (O2). */
+/**
+ * JavaScript's {@code then} and {@code catch}: the promise of a handler's result (O2). It holds the user's own handler
+ * and context, since a lambda around them would double a step's objects.
+ */
 @SuppressWarnings("serial") // Vavr's functions are Serializable, but these never leave the library
 public final class Step<T extends @Nullable Object> extends Follower<T> {
     /** A handler returns this to pass its source's outcome on unchanged. */
     private static final Object PASS = new Object();
 
-    private static final byte ON_VALUE = 1;
-    private static final byte ON_ERROR = 2;
-    private static final byte RETURNS_PROMISE = 4;
+    // When the handler runs.
+    private static final int ON_VALUE = 1;
+    private static final int ON_ERROR = 2;
 
-    private final byte flags;
-    private @Nullable CheckedFunction1<Object, ?> handler;
+    // What it gives. Without one of these it is a function that gives a value.
+    private static final int GIVES_PROMISE = 4;
+    private static final int GIVES_NULL = 8;
+    private static final int PASSES_ON = 16;
 
-    @SuppressWarnings("unchecked") // the facade's signatures match each handler to its source
-    private Step(Loop loop, int flags, CheckedFunction1<?, ?> handler) {
+    // The kinds of step. A byte, where an enum would make it a fifth larger.
+    public static final int MAP = ON_VALUE;
+    public static final int THEN = ON_VALUE | GIVES_PROMISE;
+    public static final int THEN_ACCEPT = ON_VALUE | GIVES_NULL;
+    public static final int TAP = ON_VALUE | PASSES_ON;
+    public static final int CATCH_ERROR = ON_ERROR;
+    public static final int CATCH_THEN = ON_ERROR | GIVES_PROMISE;
+    public static final int CATCH_ACCEPT = ON_ERROR | GIVES_NULL;
+    public static final int TAP_ERROR = ON_ERROR | PASSES_ON;
+
+    private final byte kind;
+
+    // Both are null once it has reacted or withdrawn.
+    private @Nullable Object handler;
+    private @Nullable Context context;
+
+    private Step(Loop loop, int kind, Object handler, @Nullable Context context) {
         super(loop);
-        this.flags = (byte) flags;
-        this.handler = (CheckedFunction1<Object, ?>) handler;
+        this.kind = (byte) kind;
+        this.handler = handler;
+        this.context = context;
     }
 
-    private static <T extends @Nullable Object> Promise<T> after(
-            Cell<?> source, int flags, CheckedFunction1<?, ?> handler) {
-        Step<T> step = new Step<>(Loop.current(), flags, handler);
+    /** The facade's signatures match each handler to its kind and its source. */
+    public static <T extends @Nullable Object> Promise<T> after(Cell<?> source, int kind, Object handler) {
+        ThreadState state = ThreadState.current();
+        Step<T> step = new Step<>(Loop.currentIn(state), kind, handler, Context.captureIn(state));
         source.attach(step);
         return step;
     }
 
-    public static <T extends @Nullable Object> Promise<T> map(Cell<?> source, CheckedFunction1<?, ?> fn) {
-        return after(source, ON_VALUE, fn);
-    }
-
-    public static <T extends @Nullable Object> Promise<T> then(Cell<?> source, CheckedFunction1<?, ?> next) {
-        return after(source, ON_VALUE | RETURNS_PROMISE, next);
-    }
-
-    public static <T extends @Nullable Object> Promise<T> catchError(Cell<?> source, CheckedFunction1<?, ?> fallback) {
-        return after(source, ON_ERROR, fallback);
-    }
-
-    public static <T extends @Nullable Object> Promise<T> catchThen(Cell<?> source, CheckedFunction1<?, ?> fallback) {
-        return after(source, ON_ERROR | RETURNS_PROMISE, fallback);
-    }
-
-    public static <T extends @Nullable Object> Promise<Try<T>> settled(Cell<T> source) {
-        return after(source, ON_VALUE | ON_ERROR, either -> Outcomes.toTry(source.outcome()));
-    }
-
-    /** Drops the value, and on an error runs the action. Either way the result is null. */
-    public static Promise<@Nullable Void> catchAccept(Cell<?> source, CheckedConsumer<? super Throwable> action) {
-        return after(source, ON_VALUE | ON_ERROR, either -> {
-            if (source.outcome() instanceof Failure failure) {
-                action.accept(failure.error);
-            }
-            return null;
-        });
+    public static <T extends @Nullable Object> Promise<T> settled(Cell<?> source) {
+        CheckedFunction1<?, ?> toTry = either -> Outcomes.toTry(source.outcome());
+        Step<T> step = new Step<>(Loop.current(), ON_VALUE | ON_ERROR, toTry, null);
+        source.attach(step);
+        return step;
     }
 
     /** A step with nothing before it, which starts as a task of the loop. */
     public static <T extends @Nullable Object> Promise<T> startOn(Loop loop, Callable<?> start) {
-        Step<T> step = new Step<>(loop, ON_VALUE | RETURNS_PROMISE, nothing -> start.call());
+        CheckedFunction1<?, ?> handler = nothing -> start.call();
+        Step<T> step = new Step<>(loop, THEN, handler, Context.capture());
         StackRoom.require();
         step.source = Cell.fulfilled(null);
         try {
@@ -88,20 +90,6 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
         }
     }
 
-    public static <A> CheckedFunction1<A, @Nullable Object> returningNull(CheckedConsumer<? super A> action) {
-        return argument -> {
-            action.accept(argument);
-            return null;
-        };
-    }
-
-    public static <A> CheckedFunction1<A, Object> passingOn(CheckedConsumer<? super A> action) {
-        return argument -> {
-            action.accept(argument);
-            return PASS;
-        };
-    }
-
     public static <E extends Throwable> CheckedFunction1<Throwable, Object> onlyFor(
             Class<E> type, CheckedFunction1<? super E, ?> fallback) {
         required(type, "type");
@@ -110,32 +98,54 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
 
     @Override
     protected @Nullable Job react(Cell<?> settled, Loop here) {
-        CheckedFunction1<Object, ?> fn = present(handler);
-        handler = null;
+        Object code = present(handler);
+        Context within = context;
+        withdrawn();
         Object outcome = settled.outcome();
         Failure failure = outcome instanceof Failure f ? f : null;
-        if ((flags & (failure == null ? ON_VALUE : ON_ERROR)) == 0 || !isPending()) {
-            return passOn(settled, here);
+        if ((kind & (failure == null ? ON_VALUE : ON_ERROR)) == 0 || !isPending()) {
+            return pass(settled, kind == CATCH_ACCEPT ? Outcomes.NULL : outcome, within, here);
         }
         Object result;
         try {
-            result = fn.apply(failure == null ? Outcomes.value(outcome) : failure.error);
-            if ((flags & RETURNS_PROMISE) != 0 && result != PASS) {
+            result = callIn(within, code, failure == null ? Outcomes.value(outcome) : failure.error);
+            if ((kind & GIVES_PROMISE) != 0 && result != PASS) {
                 result = toFollow(result);
             }
         } catch (Throwable error) {
-            return settleLast(Outcomes.ofThrown(error), here);
+            Failure thrown = Outcomes.ofThrown(error).orIn(within);
+            return settleLast(settled instanceof Named<?> named ? thrown.named(named.name()) : thrown, here);
         }
         if (result == PASS) {
-            return passOn(settled, here);
+            return pass(settled, outcome, within, here);
         }
-        return (flags & RETURNS_PROMISE) != 0
+        return (kind & GIVES_PROMISE) != 0
                 ? followLast((Cell<?>) present(result), here)
                 : settleLast(Outcomes.ofValue(result), here);
+    }
+
+    private @Nullable Job pass(Cell<?> settled, Object outcome, @Nullable Context within, Loop here) {
+        return settleLastFrom(settled, outcome instanceof Failure f ? f.passedOn().orIn(within) : outcome, here);
+    }
+
+    private @Nullable Object callIn(@Nullable Context within, Object code, @Nullable Object argument) throws Throwable {
+        return within == null
+                ? call(code, argument)
+                : within.<@Nullable Object, Throwable>call(() -> call(code, argument));
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // the argument is null only if the source's type allows it
+    private @Nullable Object call(Object code, @Nullable Object argument) throws Throwable {
+        if ((kind & (GIVES_NULL | PASSES_ON)) == 0) {
+            return ((CheckedFunction1<Object, ?>) code).apply(argument);
+        }
+        ((CheckedConsumer<Object>) code).accept(argument);
+        return (kind & PASSES_ON) != 0 ? PASS : null;
     }
 
     @Override
     protected void withdrawn() {
         handler = null;
+        context = null;
     }
 }

@@ -1,5 +1,8 @@
 package dev.thenable.promise.internal.operator;
 
+import dev.thenable.loop.internal.report.Names;
+import dev.thenable.promise.internal.kernel.Named;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -71,6 +74,7 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
 
     private final class Deadline extends Timer {
         private final long limitNanos;
+        private final @Nullable Context context = Context.capture();
 
         Deadline(long limitNanos) {
             super(loop().timers(), 0);
@@ -81,10 +85,11 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
         @Override
         protected void fire() {
             timer = null;
+            String name = Named.nearest(Timeout.this);
             if (Cancellation.withdrawNow(Timeout.this, null)) {
-                var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos));
+                var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos) + (name == null ? "" : " for " + Names.quoted(name)));
                 // So that cleanup which waits for nothing has run before this promise's handlers do.
-                loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error))));
+                loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error).orIn(context))));
             }
         }
 

@@ -82,7 +82,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         /** A cancelled {@code using} has ended only when it has released, or has got nothing to release (C4). */
         void keepFromEnding() {
             cancelledOwner().hold();
-            overdue = Overdue.watch(loop(), this::overdueReport);
+            overdue = Overdue.watch(loop(), releaseContext, this::overdueReport);
             loop().cleanups().addAcquiring(this);
         }
 
@@ -92,7 +92,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
                 return;
             }
             if (overdue.dismiss() && report) {
-                loop().report(overdueReport());
+                loop().report(overdueReport(), releaseContext);
             }
             overdue = null;
             loop().cleanups().removeAcquiring(this);
@@ -100,7 +100,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         }
 
         private Throwable overdueReport() {
-            return Overdue.report(
+            return Overdue.report(Using.this,
                     "A using was cancelled 5 s ago, and its acquisition has not finished, so cleanup further out is"
                             + " still waiting. Give the acquisition a limit of its own. Its release is "
                             + release.getClass().getName() + ".",

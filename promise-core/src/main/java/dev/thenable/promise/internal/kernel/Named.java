@@ -1,0 +1,90 @@
+package dev.thenable.promise.internal.kernel;
+
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.report.OutsideWaits;
+import dev.thenable.promise.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Follows its source, shows in its loop's dump meanwhile, and marks the failures that pass it (D2). */
+public final class Named<T extends @Nullable Object> extends Follower<T> implements OutsideWaits.Named {
+    /** Many timeouts may share one large graph. */
+    private static final int MAX_SEARCHED = 1000;
+
+    /** Until this is set, no timeout searches. */
+    private static volatile boolean any;
+
+    private final String name;
+    private final long sinceNanos;
+
+    private Named(Loop loop, String name) {
+        super(loop);
+        this.name = name;
+        this.sinceNanos = loop.nanoTime();
+    }
+
+    /** Off any loop it joins its source's, which is where a dump would be taken. */
+    public static <T extends @Nullable Object> Promise<T> of(Cell<T> source, String name) {
+        if (!any) {
+            any = true;
+        }
+        Loop loop = Loop.here() == null && source.loop != null ? source.home() : Loop.current();
+        Named<T> named = new Named<>(loop, name);
+        if (source.isPending()) {
+            loop.outsideWaits().add(named);
+        }
+        named.followAtOnce(source);
+        return named;
+    }
+
+    /** The nearest name among what a pending promise waits on, or else among what waits on it alone. */
+    public static @Nullable String nearest(Cell<?> promise) {
+        if (!any) {
+            return null;
+        }
+        List<Cell<?>> upstream = new ArrayList<>(List.of(promise));
+        for (int i = 0; i < upstream.size() && i < MAX_SEARCHED; i++) {
+            Cell<?> each = upstream.get(i);
+            if (each instanceof Named<?> named && named.isPending()) {
+                return named.name;
+            }
+            if (each.isPending()) {
+                each.forEachSource(upstream::add);
+            }
+        }
+        Cell<?> downstream = promise;
+        for (int i = 0; downstream != null && i < MAX_SEARCHED; i++) {
+            if (downstream instanceof Named<?> named) {
+                return named.name;
+            }
+            downstream = downstream.loneConsumer() instanceof Cell<?> next ? next : null;
+        }
+        return null;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public long sinceNanos() {
+        return sinceNanos;
+    }
+
+    @Override
+    protected @Nullable Job passOn(Cell<?> settled, Loop here) {
+        loop().outsideWaits().remove(this);
+        Object outcome = settled.outcome();
+        return settleLastFrom(settled, outcome instanceof Failure failure ? failure.named(name) : outcome, here);
+    }
+
+    @Override
+    protected void stop(Cancellation walk, Owner stopped) {
+        loop().outsideWaits().remove(this);
+        super.stop(walk, stopped);
+    }
+}
