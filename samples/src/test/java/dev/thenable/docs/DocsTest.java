@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -32,28 +31,6 @@ class DocsTest {
             Pattern.compile("(?:<!-- from: (?<from>\\S+) -->\\s*```\\w+|```java)\\R(?<code>.*?)```", Pattern.DOTALL);
     private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
     private static final String PROGRAM = """
-            package dev.thenable.docs;
-            import static dev.thenable.promise.Async.*;
-            import static java.time.Duration.*;
-            import dev.thenable.compute.*;
-            import dev.thenable.fs.*;
-            import dev.thenable.io.*;
-            import dev.thenable.loop.*;
-            import dev.thenable.net.*;
-            import dev.thenable.parallel.*;
-            import dev.thenable.process.*;
-            import dev.thenable.promise.*;
-            import dev.thenable.stream.*;
-            import io.vavr.control.*;
-            import java.io.*;
-            import java.net.*;
-            import java.nio.*;
-            import java.nio.channels.*;
-            import java.nio.charset.*;
-            import java.nio.file.*;
-            import java.util.*;
-            import java.util.concurrent.*;
-            import java.util.stream.*;
             public class %s extends Example { @Override public void main() throws Throwable {
             %s
             }}
@@ -124,25 +101,11 @@ class DocsTest {
     }
 
     private void compile(List<Block> blocks) throws IOException {
-        List<String> arguments = new ArrayList<>(List.of(
-                "-proc:none",
-                "-encoding",
-                "UTF-8",
-                "--release",
-                "17",
-                "-d",
-                dir.toString(),
-                "-cp",
-                System.getProperty("java.class.path")));
+        var compiler = new ExampleCompiler(dir);
         for (Block block : blocks) {
-            Path source = dir.resolve(block.className + ".java");
-            arguments.add(Files.writeString(source, PROGRAM.formatted(block.className, block.code))
-                    .toString());
+            compiler.add(block.className, PROGRAM.formatted(block.className, block.code));
         }
-        var messages = new ByteArrayOutputStream();
-        int status =
-                ToolProvider.getSystemJavaCompiler().run(null, messages, messages, arguments.toArray(String[]::new));
-        assertThat(status).as(messages.toString(UTF_8)).isZero();
+        assertThat(compiler.errors()).isEmpty();
     }
 
     private String run(Block block) throws Exception {
