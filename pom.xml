@@ -12,6 +12,7 @@
   <modules>
     <module>event-loop</module>
     <module>promise-core</module>
+    <module>test-kit</module>
     <module>fs-adapters</module>
     <module>await-compiler</module>
     <module>samples</module>
@@ -49,6 +50,12 @@
         <groupId>dev.thenable</groupId>
         <artifactId>fs-adapters</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.thenable</groupId>
+        <artifactId>test-kit</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.thenable</groupId>
+      <artifactId>test-kit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
       <artifactId>event-loop</artifactId>
       <type>test-jar</type>
     </dependency>

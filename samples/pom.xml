@@ -17,6 +17,10 @@
       <groupId>dev.thenable</groupId>
       <artifactId>fs-adapters</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>test-kit</artifactId>
+    </dependency>
     <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
     <dependency>
       <groupId>dev.thenable</groupId>

@@ -17,7 +17,7 @@ class RulesTest {
     void everyNumberedRuleHasATestNamedForIt() throws IOException {
         List<String> rules = matches("(?m)^\\| ([A-Z]\\d+) \\|", Library.PROJECT.resolve("docs/rules.md"));
         List<String> cited = new ArrayList<>();
-        for (String module : List.of("event-loop", "promise-core", "fs-adapters", "await-compiler")) {
+        for (String module : List.of("event-loop", "promise-core", "test-kit", "fs-adapters", "await-compiler")) {
             try (Stream<Path> files = Files.walk(Library.PROJECT.resolve(module).resolve("src/test/java"))) {
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
                     matches("void ((?:[a-z]\\d+_)+)", file)
