@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -140,7 +140,7 @@ class AtomicWriteTest {
     void cycleOfLinksRejects() throws IOException {
         Path link = Files.createSymbolicLink(dir.resolve("link"), Path.of("link"));
 
-        assertThatRejection(AsyncFiles.writeAtomically(link, "new")).hasMessageContainingAll(link.toString(), "cycle");
+        assertThat(assertRejects(Throwable.class, AsyncFiles.writeAtomically(link, "new"))).hasMessageContainingAll(link.toString(), "cycle");
     }
 
     @Test
@@ -149,8 +149,7 @@ class AtomicWriteTest {
         try (var server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             server.bind(UnixDomainSocketAddress.of(socket));
             for (Path path : List.of(Files.createDirectory(dir.resolve("empty")), socket)) {
-                assertThatRejection(AsyncFiles.writeAtomically(path, "new"))
-                        .isInstanceOf(FileSystemException.class)
+                assertThat(assertRejects(FileSystemException.class, AsyncFiles.writeAtomically(path, "new")))
                         .hasMessageContainingAll(path.toString(), "not a regular file");
             }
         }
@@ -160,15 +159,13 @@ class AtomicWriteTest {
     void missingDirectoryRejectsWithTheCallersPath() {
         Path orphan = dir.resolve("missing/file");
 
-        assertThatRejection(AsyncFiles.writeAtomically(orphan, "new"))
-                .isInstanceOf(NoSuchFileException.class)
+        assertThat(assertRejects(NoSuchFileException.class, AsyncFiles.writeAtomically(orphan, "new")))
                 .hasMessageContainingAll(orphan.toString(), "createDirectories");
     }
 
     @Test
     void textThatCannotBeEncodedLeavesTheOldContent() throws IOException {
-        assertThatRejection(AsyncFiles.writeAtomically(file, "€", ISO_8859_1))
-                .isInstanceOf(CharacterCodingException.class)
+        assertThat(assertRejects(CharacterCodingException.class, AsyncFiles.writeAtomically(file, "€", ISO_8859_1)))
                 .hasMessageContainingAll(file.toString(), "ISO-8859-1");
         assertThat(file).hasContent("old");
         assertNoOtherFile();
@@ -180,8 +177,7 @@ class AtomicWriteTest {
                 Configuration.unix().toBuilder().setMaxSize(100_000).build())) {
             file = Files.writeString(small.getPath("/work/file"), "old");
 
-            assertThatRejection(AsyncFiles.writeAtomically(file, new byte[200_000]))
-                    .isInstanceOf(FileSystemException.class)
+            assertThat(assertRejects(FileSystemException.class, AsyncFiles.writeAtomically(file, new byte[200_000])))
                     .hasMessageContainingAll("/work/file", "out of disk space");
             assertThat(file).hasContent("old");
             assertNoOtherFile();

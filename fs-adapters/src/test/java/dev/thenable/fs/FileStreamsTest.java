@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
 import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
@@ -74,13 +74,11 @@ class FileStreamsTest {
     void missingFileAndDirectoryAsFileAreNamed() {
         Path missing = dir.resolve("missing");
         for (var stream : List.of(AsyncFiles.lines(missing), AsyncFiles.chunks(missing), AsyncFiles.walk(missing, 0))) {
-            assertThatRejection(stream.toList())
-                    .isInstanceOf(NoSuchFileException.class)
+            assertThat(assertRejects(NoSuchFileException.class, stream.toList()))
                     .hasMessage(missing.toString());
         }
         for (var stream : List.of(AsyncFiles.lines(dir), AsyncFiles.chunks(dir))) {
-            assertThatRejection(stream.toList())
-                    .isInstanceOf(FileSystemException.class)
+            assertThat(assertRejects(FileSystemException.class, stream.toList()))
                     .hasMessageContaining(dir.toString());
         }
     }
@@ -117,9 +115,9 @@ class FileStreamsTest {
         assertThat(OpenFiles.under(dir)).as("after take").isZero();
 
         var failure = new IOException("the consumer's");
-        assertThatRejection(streams.get().forEach(item -> {
+        assertThat(assertRejects(Throwable.class, streams.get().forEach(item -> {
                     throw failure;
-                }))
+                })))
                 .isSameAs(failure);
         assertThat(OpenFiles.under(dir)).as("after a failure").isZero();
 

@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -74,8 +74,7 @@ class LinesTest {
         Path file = Files.write(dir.resolve("latin1"), ("good\n".repeat(5_000) + "café\nlost\n").getBytes(ISO_8859_1));
         List<String> seen = new ArrayList<>();
 
-        assertThatRejection(AsyncFiles.lines(file).forEach(seen::add))
-                .isInstanceOf(MalformedInputException.class)
+        assertThat(assertRejects(MalformedInputException.class, AsyncFiles.lines(file).forEach(seen::add)))
                 .hasMessageStartingWith(file + ": not valid UTF-8 at byte offset 25003.");
         assertThat(seen).hasSize(5_000).containsOnly("good");
     }
@@ -84,7 +83,7 @@ class LinesTest {
     void characterCutShortByTheEndOfTheFileIsBadBytes() throws IOException {
         Path file = Files.write(dir.resolve("cut"), new byte[] {'a', (byte) 0xC3});
 
-        assertThatRejection(AsyncFiles.lines(file).toList()).isInstanceOf(MalformedInputException.class);
+        assertRejects(MalformedInputException.class, AsyncFiles.lines(file).toList());
     }
 
     @Test
@@ -97,8 +96,7 @@ class LinesTest {
         }
         List<Integer> lengths = new ArrayList<>();
 
-        assertThatRejection(AsyncFiles.lines(file).map(String::length).forEach(lengths::add))
-                .isInstanceOf(FileSystemException.class)
+        assertThat(assertRejects(FileSystemException.class, AsyncFiles.lines(file).map(String::length).forEach(lengths::add)))
                 .hasMessageContainingAll(file.toString(), "64 MiB", "chunks");
         assertThat(lengths).containsExactly(64 << 20);
     }
@@ -108,7 +106,7 @@ class LinesTest {
     void endlessFileIsRefusedAsLinesAndReadAsChunks() {
         Path endless = Path.of("/dev/zero");
 
-        assertThatRejection(AsyncFiles.lines(endless).toList()).hasMessageContainingAll("/dev/zero", "chunks");
+        assertThat(assertRejects(Throwable.class, AsyncFiles.lines(endless).toList())).hasMessageContainingAll("/dev/zero", "chunks");
         assertThat(AsyncFiles.chunks(endless).take(3).toList().join()).hasSize(3);
     }
 

@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -117,7 +117,7 @@ class OpenFileTest {
 
         assertThat(write.state()).isEqualTo(Promise.State.FULFILLED);
         assertThat(path).hasSize(16 << 20);
-        assertThatRejection(late).isInstanceOf(ClosedChannelException.class).hasMessageContaining(path.toString());
+        assertThat(assertRejects(ClosedChannelException.class, late)).hasMessageContaining(path.toString());
     }
 
     @Test
@@ -178,11 +178,10 @@ class OpenFileTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void fullDiskRejectsWithThePath() {
-        assertThatRejection(Promise.using(
+        assertThat(assertRejects(FileSystemException.class, Promise.using(
                         AsyncFiles.open(Path.of("/dev/full"), WRITE),
                         full -> full.write(ByteBuffer.allocate(1), 0),
-                        AsyncFile::close))
-                .isInstanceOf(FileSystemException.class)
+                        AsyncFile::close)))
                 .hasMessageContaining("/dev/full");
     }
 
@@ -190,22 +189,19 @@ class OpenFileTest {
     void directoryRejectsWithItsName() {
         Path dir = path.getParent();
 
-        assertThatRejection(Promise.using(
-                        AsyncFiles.open(dir), opened -> opened.read(ByteBuffer.allocate(1), 0), AsyncFile::close))
-                .isInstanceOf(FileSystemException.class)
+        assertThat(assertRejects(FileSystemException.class, Promise.using(
+                        AsyncFiles.open(dir), opened -> opened.read(ByteBuffer.allocate(1), 0), AsyncFile::close)))
                 .hasMessageContaining(dir.toString());
     }
 
     @Test
     void wrongModeNamesTheFileAndTheOption() {
-        assertThatRejection(Promise.using(AsyncFiles.open(path), opened -> opened.truncate(0), AsyncFile::close))
-                .isInstanceOf(NonWritableChannelException.class)
+        assertThat(assertRejects(NonWritableChannelException.class, Promise.using(AsyncFiles.open(path), opened -> opened.truncate(0), AsyncFile::close)))
                 .hasMessageContainingAll(path.toString(), "WRITE");
-        assertThatRejection(Promise.using(
+        assertThat(assertRejects(NonReadableChannelException.class, Promise.using(
                         AsyncFiles.open(path, WRITE),
                         opened -> opened.read(ByteBuffer.allocate(1), 0),
-                        AsyncFile::close))
-                .isInstanceOf(NonReadableChannelException.class)
+                        AsyncFile::close)))
                 .hasMessageContainingAll(path.toString(), "READ");
     }
 

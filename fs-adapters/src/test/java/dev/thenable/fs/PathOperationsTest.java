@@ -1,7 +1,7 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
@@ -90,8 +90,8 @@ class PathOperationsTest {
         Path source = Files.writeString(dir.resolve("source"), "new");
         Path target = Files.writeString(dir.resolve("target"), "old");
 
-        assertThatRejection(AsyncFiles.copy(source, target)).isInstanceOf(FileAlreadyExistsException.class);
-        assertThatRejection(AsyncFiles.move(source, target)).isInstanceOf(FileAlreadyExistsException.class);
+        assertRejects(FileAlreadyExistsException.class, AsyncFiles.copy(source, target));
+        assertRejects(FileAlreadyExistsException.class, AsyncFiles.move(source, target));
         assertThat(AsyncFiles.copy(source, target, REPLACE_EXISTING).join()).hasContent("new");
         AsyncFiles.move(source, target, REPLACE_EXISTING).join();
         assertThat(source).doesNotExist();
@@ -102,8 +102,7 @@ class PathOperationsTest {
         Path source = Files.write(dir.resolve("source"), new byte[200_000]);
         try (FileSystem small = Jimfs.newFileSystem(
                 Configuration.unix().toBuilder().setMaxSize(100_000).build())) {
-            assertThatRejection(AsyncFiles.copy(source, small.getPath("/target")))
-                    .isInstanceOf(FileSystemException.class)
+            assertThat(assertRejects(FileSystemException.class, AsyncFiles.copy(source, small.getPath("/target"))))
                     .hasMessageContainingAll(source.toString(), "/target", "out of disk space");
         }
     }
@@ -121,8 +120,7 @@ class PathOperationsTest {
                 () -> AsyncFiles.open(missing));
 
         assertThat(calls)
-                .allSatisfy(call -> assertThatRejection(call.get())
-                        .isInstanceOf(NoSuchFileException.class)
+                .allSatisfy(call -> assertThat(assertRejects(NoSuchFileException.class, call.get()))
                         .hasMessageContaining(missing.toString()));
     }
 
@@ -130,14 +128,11 @@ class PathOperationsTest {
     void wrongKindOfFileRejectsWithItsName() throws IOException {
         Path file = Files.createFile(dir.resolve("file"));
 
-        assertThatRejection(AsyncFiles.list(file))
-                .isInstanceOf(NotDirectoryException.class)
+        assertThat(assertRejects(NotDirectoryException.class, AsyncFiles.list(file)))
                 .hasMessageContaining(file.toString());
-        assertThatRejection(AsyncFiles.createDirectories(file))
-                .isInstanceOf(FileAlreadyExistsException.class)
+        assertThat(assertRejects(FileAlreadyExistsException.class, AsyncFiles.createDirectories(file)))
                 .hasMessageContaining(file.toString());
-        assertThatRejection(AsyncFiles.delete(dir))
-                .isInstanceOf(DirectoryNotEmptyException.class)
+        assertThat(assertRejects(DirectoryNotEmptyException.class, AsyncFiles.delete(dir)))
                 .hasMessageContaining(dir.toString());
     }
 
@@ -196,7 +191,7 @@ class PathOperationsTest {
         void followingACycleRejects() throws IOException {
             Files.createSymbolicLink(tree.resolve("self"), tree);
 
-            assertThatRejection(AsyncFiles.deleteTree(tree, FOLLOW_LINKS)).isInstanceOf(FileSystemLoopException.class);
+            assertRejects(FileSystemLoopException.class, AsyncFiles.deleteTree(tree, FOLLOW_LINKS));
         }
 
         @Test

@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
@@ -75,8 +75,7 @@ class ReadTest {
     void malformedBytesNameTheFileTheCharsetAndThePlace(String text) throws IOException {
         Path file = fileOf(text.getBytes(ISO_8859_1));
 
-        assertThatRejection(AsyncFiles.readString(file))
-                .isInstanceOf(MalformedInputException.class)
+        assertThat(assertRejects(MalformedInputException.class, AsyncFiles.readString(file)))
                 .hasMessageContaining(file + ": not valid UTF-8 at byte offset 3.");
         assertThat(AsyncFiles.readString(file, ISO_8859_1).join()).isEqualTo(text);
     }
@@ -85,8 +84,7 @@ class ReadTest {
     void unmappableBytesNameTheFileAndTheCharset() throws IOException {
         Path file = fileOf(new byte[] {'a', (byte) 0x81});
 
-        assertThatRejection(AsyncFiles.readString(file, Charset.forName("windows-1252")))
-                .isInstanceOf(UnmappableCharacterException.class)
+        assertThat(assertRejects(UnmappableCharacterException.class, AsyncFiles.readString(file, Charset.forName("windows-1252"))))
                 .hasMessageContainingAll(file.toString(), "windows-1252");
     }
 
@@ -94,15 +92,13 @@ class ReadTest {
     void missingFileRejectsWithItsName() {
         Path missing = dir.resolve("missing");
 
-        assertThatRejection(AsyncFiles.readString(missing))
-                .isInstanceOf(NoSuchFileException.class)
+        assertThat(assertRejects(NoSuchFileException.class, AsyncFiles.readString(missing)))
                 .hasMessage(missing.toString());
     }
 
     @Test
     void directoryRejectsWithItsName() {
-        assertThatRejection(AsyncFiles.readAllBytes(dir))
-                .isInstanceOf(FileSystemException.class)
+        assertThat(assertRejects(FileSystemException.class, AsyncFiles.readAllBytes(dir)))
                 .hasMessageContaining(dir.toString());
     }
 
@@ -113,10 +109,9 @@ class ReadTest {
             sparse.setLength((1L << 30) + 1);
         }
 
-        assertThatRejection(AsyncFiles.readAllBytes(huge))
-                .isInstanceOf(FileSystemException.class)
+        assertThat(assertRejects(FileSystemException.class, AsyncFiles.readAllBytes(huge)))
                 .hasMessageContainingAll(huge.toString(), "1024 MiB", "chunks", "lines");
-        assertThatRejection(AsyncFiles.readString(huge)).hasMessageContaining("1024 MiB");
+        assertThat(assertRejects(Throwable.class, AsyncFiles.readString(huge))).hasMessageContaining("1024 MiB");
     }
 
     @Test

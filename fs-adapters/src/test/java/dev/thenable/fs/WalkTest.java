@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -58,8 +58,7 @@ class WalkTest {
         Path cycle = Files.createSymbolicLink(dir.resolve("cycle"), dir);
         List<Path> seen = new ArrayList<>();
 
-        assertThatRejection(AsyncFiles.walk(dir, FOLLOW_LINKS).forEach(seen::add))
-                .isInstanceOf(FileSystemLoopException.class)
+        assertThat(assertRejects(FileSystemLoopException.class, AsyncFiles.walk(dir, FOLLOW_LINKS).forEach(seen::add)))
                 .hasMessage(cycle.toString());
         assertThat(seen).containsExactly(dir);
     }
@@ -70,8 +69,7 @@ class WalkTest {
         Files.setPosixFilePermissions(locked, Set.of());
         assumeFalse(Files.isReadable(locked), "root reads everything");
 
-        assertThatRejection(AsyncFiles.walk(dir).toList())
-                .isInstanceOf(AccessDeniedException.class)
+        assertThat(assertRejects(AccessDeniedException.class, AsyncFiles.walk(dir).toList()))
                 .hasMessage(locked.toString());
         assertThat(AsyncFiles.walk(dir, 1).toList().join()).containsExactly(dir, locked);
     }

@@ -1,7 +1,7 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
@@ -88,7 +88,7 @@ class WatchTest {
             await(AsyncFiles.writeString(dir.resolve("unwatched"), "text"));
             assertThat(OpenFiles.watchServices()).isGreaterThanOrEqualTo(watches);
 
-            assertThatRejection(Promise.allSettled(waiting).timeout(ofHours(1))).isInstanceOf(TimeoutException.class);
+            assertRejects(TimeoutException.class, Promise.allSettled(waiting).timeout(ofHours(1)));
         }));
 
         Awaitility.await().until(() -> OpenFiles.watchServices() <= before);
@@ -99,8 +99,8 @@ class WatchTest {
         long before = OpenFiles.watchServices();
         Path file = Files.createFile(dir.resolve("file"));
 
-        assertThatRejection(AsyncFiles.watch(file).toList()).isInstanceOf(NotDirectoryException.class);
-        assertThatRejection(AsyncFiles.watch(dir.resolve("missing")).toList()).isInstanceOf(NoSuchFileException.class);
+        assertRejects(NotDirectoryException.class, AsyncFiles.watch(file).toList());
+        assertRejects(NoSuchFileException.class, AsyncFiles.watch(dir.resolve("missing")).toList());
         Awaitility.await().until(() -> OpenFiles.watchServices() <= before);
     }
 }

@@ -1,7 +1,7 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
@@ -216,7 +216,7 @@ class WatchTreeTest {
         await(Async.async(test.loop(), () -> {
             var changes = AsyncFiles.watchTree(root);
             await(changes.next());
-            assertThatRejection(changes.toList().timeout(ofHours(1))).isInstanceOf(TimeoutException.class);
+            assertRejects(TimeoutException.class, changes.toList().timeout(ofHours(1)));
         }));
 
         awaitNoService();
@@ -258,9 +258,8 @@ class WatchTreeTest {
 
     @Test
     void e6_badRootsAndKindsAreRefused() throws IOException {
-        assertThatRejection(AsyncFiles.watchTree(create("file")).toList()).isInstanceOf(NotDirectoryException.class);
-        assertThatRejection(AsyncFiles.watchTree(root.resolve("missing")).toList())
-                .isInstanceOf(NoSuchFileException.class);
+        assertRejects(NotDirectoryException.class, AsyncFiles.watchTree(create("file")).toList());
+        assertRejects(NoSuchFileException.class, AsyncFiles.watchTree(root.resolve("missing")).toList());
         assertThatNullPointerException().isThrownBy(() -> AsyncFiles.watchTree(null));
         assertThatIllegalArgumentException().isThrownBy(() -> AsyncFiles.watchTree(root, OVERFLOW));
     }

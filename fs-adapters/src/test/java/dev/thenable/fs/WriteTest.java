@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.fs.Rejections.assertThatRejection;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.file.StandardOpenOption.APPEND;
@@ -70,8 +70,7 @@ class WriteTest {
                 .then(path -> AsyncFiles.write(path, List.of("c"), APPEND))
                 .join();
 
-        assertThatRejection(AsyncFiles.writeString(file, "d", CREATE_NEW))
-                .isInstanceOf(FileAlreadyExistsException.class)
+        assertThat(assertRejects(FileAlreadyExistsException.class, AsyncFiles.writeString(file, "d", CREATE_NEW)))
                 .hasMessage(file.toString());
         assertThat(Files.readString(file)).isEqualTo("abc" + System.lineSeparator());
     }
@@ -97,8 +96,7 @@ class WriteTest {
     void textThatCannotBeEncodedLeavesTheFileAsItWas(String charset, String text) throws IOException {
         Files.writeString(file, "precious");
 
-        assertThatRejection(AsyncFiles.write(file, List.of("fine", text), Charset.forName(charset)))
-                .isInstanceOf(CharacterCodingException.class)
+        assertThat(assertRejects(CharacterCodingException.class, AsyncFiles.write(file, List.of("fine", text), Charset.forName(charset))))
                 .hasMessageContainingAll(file.toString(), charset);
         assertThat(file).hasContent("precious");
     }
@@ -107,16 +105,14 @@ class WriteTest {
     void missingDirectoryRejectsWithThePath() {
         Path nested = file.resolve("nested");
 
-        assertThatRejection(AsyncFiles.writeString(nested, "x"))
-                .isInstanceOf(NoSuchFileException.class)
+        assertThat(assertRejects(NoSuchFileException.class, AsyncFiles.writeString(nested, "x")))
                 .hasMessage(nested.toString());
     }
 
     @Test
     @EnabledOnOs(OS.LINUX)
     void fullDiskRejectsWithThePath() {
-        assertThatRejection(AsyncFiles.writeString(Path.of("/dev/full"), "x"))
-                .isInstanceOf(FileSystemException.class)
+        assertThat(assertRejects(FileSystemException.class, AsyncFiles.writeString(Path.of("/dev/full"), "x")))
                 .hasMessageStartingWith("/dev/full: ")
                 .hasCauseInstanceOf(IOException.class);
     }

@@ -1,8 +1,8 @@
 package dev.thenable.io;
 
-import static dev.thenable.io.Inputs.assertThatRejection;
 import static dev.thenable.io.Inputs.readerOf;
 import static dev.thenable.promise.Async.async;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -134,8 +134,7 @@ class FramingTest {
         AsyncReader reader = readerOf("éé\r\néée\n".getBytes(UTF_8), piece);
 
         assertThat(reader.readLine(UTF_8, 4).join()).containsExactly("éé");
-        assertThatRejection(reader.readLine(UTF_8, 4))
-                .isInstanceOf(IOException.class)
+        assertThat(assertRejects(IOException.class, reader.readLine(UTF_8, 4)))
                 .hasMessageContaining("4 bytes");
         assertThat(reader.readLine(UTF_8, Integer.MAX_VALUE).join()).containsExactly("éée");
     }
@@ -145,8 +144,8 @@ class FramingTest {
         Supplier<AsyncReader> endless =
                 () -> AsyncReader.of(AsyncStream.from(Collections.nCopies(Integer.MAX_VALUE, new byte[1 << 20])));
 
-        assertThatRejection(endless.get().readLine()).hasMessageContaining((64 << 20) + " bytes");
-        assertThatRejection(endless.get().lines().toList()).hasMessageContaining((64 << 20) + " bytes");
+        assertThat(assertRejects(Throwable.class, endless.get().readLine())).hasMessageContaining((64 << 20) + " bytes");
+        assertThat(assertRejects(Throwable.class, endless.get().lines().toList())).hasMessageContaining((64 << 20) + " bytes");
     }
 
     @Test
@@ -182,8 +181,7 @@ class FramingTest {
         AsyncReader reader = readerOf("ok\ncafé\n".getBytes(ISO_8859_1), 3);
         reader.readLine().join();
 
-        assertThatRejection(reader.readLine())
-                .isInstanceOf(MalformedInputException.class)
+        assertThat(assertRejects(MalformedInputException.class, reader.readLine()))
                 .hasMessageContaining("not valid UTF-8 at byte offset 6");
         assertThat(reader.readLine(ISO_8859_1, 10).join()).containsExactly("café");
     }
@@ -193,7 +191,7 @@ class FramingTest {
         byte[] bytes = "ok\ncafé\n".getBytes(ISO_8859_1);
         List<String> seen = new ArrayList<>();
 
-        assertThatRejection(readerOf(bytes, 100).lines().forEach(seen::add)).hasMessageContaining("byte offset 6");
+        assertThat(assertRejects(Throwable.class, readerOf(bytes, 100).lines().forEach(seen::add))).hasMessageContaining("byte offset 6");
         assertThat(seen).containsExactly("ok");
         assertThat(readerOf(bytes, 100)
                         .lines(UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE))
@@ -206,8 +204,7 @@ class FramingTest {
     void aShortInputFailsReadExactlyAndStaysUnread() {
         AsyncReader reader = readerOf("abc");
 
-        assertThatRejection(reader.readExactly(4))
-                .isInstanceOf(EOFException.class)
+        assertThat(assertRejects(EOFException.class, reader.readExactly(4)))
                 .hasMessageContaining("3 of the 4");
         assertThat(reader.readExactly(3).join()).isEqualTo("abc".getBytes(UTF_8));
         assertThat(reader.readExactly(0).join()).isEmpty();

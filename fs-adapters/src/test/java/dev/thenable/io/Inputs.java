@@ -1,15 +1,11 @@
 package dev.thenable.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.thenable.promise.Promise;
 import dev.thenable.stream.AsyncStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.assertj.core.api.AbstractThrowableAssert;
 
 final class Inputs {
     private Inputs() {}
@@ -24,10 +20,5 @@ final class Inputs {
             pieces.add(Arrays.copyOfRange(bytes, at, at + Math.min(piece, bytes.length - at)));
         }
         return AsyncReader.of(AsyncStream.from(pieces));
-    }
-
-    static AbstractThrowableAssert<?, ? extends Throwable> assertThatRejection(Promise<?> promise) {
-        assertThat(catchThrowable(promise::join)).isNotNull();
-        return assertThat(promise.exceptionNow());
     }
 }

@@ -1,9 +1,9 @@
 package dev.thenable.io;
 
-import static dev.thenable.io.Inputs.assertThatRejection;
 import static dev.thenable.io.Inputs.readerOf;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -90,8 +90,7 @@ class ReaderLifeTest {
         AsyncReader reader = AsyncReader.of(stuck);
         EventLoop loop = newLoop(hosted);
 
-        assertThatRejection(async(loop, () -> await(reader.readLine().timeout(ofMillis(5)))))
-                .isInstanceOf(TimeoutException.class);
+        assertRejects(TimeoutException.class, async(loop, () -> await(reader.readLine().timeout(ofMillis(5)))));
         assertThat(loop.closeGracefully(ofSeconds(20))).isTrue();
 
         stuck.text.complete("late\n");
@@ -109,7 +108,7 @@ class ReaderLifeTest {
         loop.close();
         stuck.text.complete("kept\n");
 
-        assertThatRejection(read).isInstanceOf(CancellationException.class);
+        assertRejects(CancellationException.class, read);
         assertThat(reader.readLine().join()).containsExactly("kept");
     }
 
@@ -122,8 +121,8 @@ class ReaderLifeTest {
         reader.close();
         reader.close();
 
-        assertThatRejection(read).isInstanceOf(AsynchronousCloseException.class);
-        assertThatRejection(reader.readLine()).isInstanceOf(ClosedChannelException.class);
+        assertRejects(AsynchronousCloseException.class, read);
+        assertRejects(ClosedChannelException.class, reader.readLine());
         stuck.text.complete("x");
         Awaitility.await().until(() -> stuck.closes.get() == 1);
     }
@@ -165,7 +164,7 @@ class ReaderLifeTest {
         try (AsyncReader reader = AsyncReader.of(queue.stream())) {
             Promise<?> first = reader.readLine();
 
-            assertThatRejection(reader.readExactly(1)).hasMessageContaining("already pending");
+            assertThat(assertRejects(Throwable.class, reader.readExactly(1))).hasMessageContaining("already pending");
             assertThatIllegalStateException().isThrownBy(reader::lines);
 
             first.cancel();
@@ -180,7 +179,7 @@ class ReaderLifeTest {
         AsyncReader reader = readerOf("a\n");
         AsyncStream<byte[]> chunks = reader.chunks();
 
-        assertThatRejection(reader.readLine()).hasMessageContaining("taken this reader over");
+        assertThat(assertRejects(Throwable.class, reader.readLine())).hasMessageContaining("taken this reader over");
         assertThatIllegalStateException().isThrownBy(reader::lines);
         assertThat(chunks.toList().join()).containsExactly("a\n".getBytes(UTF_8));
     }
@@ -197,9 +196,9 @@ class ReaderLifeTest {
                 }));
 
         assertThat(reader.readLine().join()).containsExactly("a");
-        assertThatRejection(reader.readLine()).isSameAs(broken);
+        assertThat(assertRejects(Throwable.class, reader.readLine())).isSameAs(broken);
         assertThat(reader.readExactly(1).join()).containsExactly('b');
-        assertThatRejection(reader.readExactly(1)).isSameAs(broken);
+        assertThat(assertRejects(Throwable.class, reader.readExactly(1))).isSameAs(broken);
     }
 
     @Test

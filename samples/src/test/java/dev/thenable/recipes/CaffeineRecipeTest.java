@@ -1,28 +1,28 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
-import dev.thenable.testing.LoopExtension;
+import dev.thenable.test.TestLoop;
+import dev.thenable.test.ThenableExtension;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(ThenableExtension.class)
 class CaffeineRecipeTest {
-    @RegisterExtension
-    final LoopExtension test = LoopExtension.realTime();
+    private TestLoop time;
 
     private final List<CompletableFuture<String>> loads = new CopyOnWriteArrayList<>();
 
@@ -35,8 +35,13 @@ class CaffeineRecipeTest {
         return Promise.from(names.get(id)).shield();
     }
 
+    @BeforeEach
+    void takeLoop(TestLoop time) {
+        this.time = time;
+    }
+
     private EventLoop loop() {
-        return test.loop();
+        return time.loop();
     }
 
     private Promise<String> loadName(int id) {
@@ -45,16 +50,16 @@ class CaffeineRecipeTest {
         return Promise.from(load).map(name -> name + id);
     }
 
-    private void timeOut(Callable<Promise<String>> caller) throws Exception {
-        Promise<String> hasty = test.call(() -> caller.call().timeout(ofMillis(1)));
-        assertThatThrownBy(() -> await(hasty)).isInstanceOf(TimeoutException.class);
-        test.run(() -> {});
+    private void timeOut(Promise<String> caller) {
+        Promise<String> hasty = caller.timeout(ofMillis(1));
+        time.advance(ofMillis(1));
+        assertRejects(TimeoutException.class, hasty);
     }
 
     @Test
-    void c2_oneCallersTimeoutLeavesTheLoadToTheOthers() throws Exception {
-        Promise<String> patient = test.call(() -> name(7));
-        timeOut(() -> name(7));
+    void c2_oneCallersTimeoutLeavesTheLoadToTheOthers() {
+        Promise<String> patient = name(7);
+        timeOut(name(7));
         loads.get(0).complete("user");
         assertThat(patient.join()).isEqualTo("user7");
         assertThat(name(7).join()).isEqualTo("user7");
@@ -62,27 +67,27 @@ class CaffeineRecipeTest {
     }
 
     @Test
-    void c3_withoutTheShieldItFailsThemAll() throws Exception {
-        Promise<String> patient = test.call(() -> name(7));
-        timeOut(() -> Promise.from(names.get(7)));
-        assertThatThrownBy(patient::join).isInstanceOf(CancellationException.class);
+    void c3_withoutTheShieldItFailsThemAll() {
+        Promise<String> patient = name(7);
+        timeOut(Promise.from(names.get(7)));
+        assertRejects(CancellationException.class, patient);
     }
 
     @Test
-    void aLoadThatEveryCallerLeftStillFillsTheCache() throws Exception {
-        timeOut(() -> name(7));
+    void aLoadThatEveryCallerLeftStillFillsTheCache() {
+        timeOut(name(7));
         loads.get(0).complete("user");
         assertThat(name(7).join()).isEqualTo("user7");
         assertThat(loads).hasSize(1);
     }
 
     @Test
-    void e1_aFailedLoadRejectsAndIsNotKept() throws Exception {
+    void e1_aFailedLoadRejectsAndIsNotKept() {
         var error = new TimeoutException("backend");
-        Promise<String> first = test.call(() -> name(7));
-        test.run(() -> {});
+        Promise<String> first = name(7);
+        time.runUntilIdle();
         loads.get(0).completeExceptionally(error);
-        assertThatThrownBy(() -> await(first)).isSameAs(error);
+        assertThat(assertRejects(TimeoutException.class, first)).isSameAs(error);
         Awaitility.await().until(() -> names.getIfPresent(7) == null);
     }
 }

@@ -1,26 +1,23 @@
 package dev.thenable.recipes;
 
 import static com.google.common.util.concurrent.MoreExecutors.directExecutor;
-import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.FutureCallback;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ListenableFuture;
 import com.google.common.util.concurrent.SettableFuture;
 import dev.thenable.promise.Promise;
-import dev.thenable.testing.LoopExtension;
+import dev.thenable.test.TestLoop;
+import dev.thenable.test.ThenableExtension;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(ThenableExtension.class)
 class GuavaRecipeTest {
-    @RegisterExtension
-    final LoopExtension test = LoopExtension.realTime();
-
     static <T> Promise<T> fromGuava(ListenableFuture<T> future) {
         return Promise.create(resolver -> {
             resolver.onCancel(() -> future.cancel(true));
@@ -53,46 +50,46 @@ class GuavaRecipeTest {
     }
 
     @Test
-    void aValueCrossesBothWays() throws Exception {
+    void aValueCrossesBothWays(TestLoop time) throws Exception {
         SettableFuture<String> source = SettableFuture.create();
-        ListenableFuture<Integer> length =
-                test.call(() -> toGuava(fromGuava(source).map(String::length)));
+        ListenableFuture<Integer> length = toGuava(fromGuava(source).map(String::length));
         source.set("four");
-        assertThat(length.get()).isEqualTo(4);
+        time.runUntilIdle();
+        assertThat(Futures.getDone(length)).isEqualTo(4);
     }
 
     @Test
     void e1_anErrorCrossesBothWaysAsItIs() {
         var error = new IOException("reset");
-        assertThatThrownBy(() -> await(fromGuava(toGuava(Promise.reject(error)))))
-                .isSameAs(error);
+        assertThat(assertRejects(IOException.class, fromGuava(toGuava(Promise.reject(error))))).isSameAs(error);
     }
 
     @Test
-    void c3_cancellationCrossesBothWays() throws Exception {
+    void c3_cancellationCrossesBothWays(TestLoop time) {
         SettableFuture<String> source = SettableFuture.create();
-        test.call(() -> toGuava(fromGuava(source))).cancel(false);
-        Awaitility.await().until(source::isCancelled);
+        toGuava(fromGuava(source)).cancel(false);
+        time.runUntilIdle();
+        assertThat(source.isCancelled()).isTrue();
     }
 
     @Test
-    void c1_aCancelledPromiseGivesACancelledFuture() throws Exception {
+    void c1_aCancelledPromiseGivesACancelledFuture(TestLoop time) {
         Promise<String> promise = Promise.<String>resolver().promise();
-        ListenableFuture<String> future = test.call(() -> toGuava(promise));
-        test.run(promise::cancel);
+        ListenableFuture<String> future = toGuava(promise);
+        promise.cancel();
+        time.runUntilIdle();
         assertThat(future.isCancelled()).isTrue();
     }
 
     @Test
-    void c2_cancellingOneFutureLeavesASharedPromiseToTheOther() throws Exception {
+    void c2_cancellingOneFutureLeavesASharedPromiseToTheOther(TestLoop time) throws Exception {
         SettableFuture<String> source = SettableFuture.create();
-        ListenableFuture<String> patient = test.call(() -> {
-            Promise<String> shared = fromGuava(source);
-            ListenableFuture<String> kept = toGuava(shared);
-            toGuava(shared).cancel(true);
-            return kept;
-        });
+        Promise<String> shared = fromGuava(source);
+        ListenableFuture<String> patient = toGuava(shared);
+        toGuava(shared).cancel(true);
+        time.runUntilIdle();
         source.set("value");
-        assertThat(patient.get()).isEqualTo("value");
+        time.runUntilIdle();
+        assertThat(Futures.getDone(patient)).isEqualTo("value");
     }
 }

@@ -1,12 +1,12 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.testing.LoopExtension;
+import dev.thenable.test.TestLoop;
+import dev.thenable.test.ThenableExtension;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -16,12 +16,10 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(ThenableExtension.class)
 class HttpClientRecipeTest {
-    @RegisterExtension
-    final LoopExtension test = LoopExtension.realTime();
-
     @AutoClose
     final Backend backend = new Backend();
 
@@ -36,9 +34,8 @@ class HttpClientRecipeTest {
     }
 
     @Test
-    void t2_theBodyArrivesOnTheLoop() throws Exception {
-        Promise<String> page = test.call(() ->
-                get(client, backend.uri()).map(body -> body + " " + test.loop().inLoop()));
+    void t2_theBodyArrivesOnTheLoop(TestLoop time) throws Exception {
+        Promise<String> page = get(client, backend.uri()).map(body -> body + " " + time.loop().inLoop());
         backend.awaitRequest();
         backend.reply("hello");
         assertThat(page.join()).isEqualTo("hello true");
@@ -46,18 +43,18 @@ class HttpClientRecipeTest {
 
     @Test
     void e1_aBadReplyRejectsWithTheClientsOwnError() throws Exception {
-        Promise<String> page =
-                test.call(() -> get(client, backend.uri()).catchError(IOException.class, error -> "failed"));
+        Promise<String> page = get(client, backend.uri());
         backend.awaitRequest();
         backend.send("not HTTP\r\n\r\n");
-        assertThat(page.join()).isEqualTo("failed");
+        assertRejects(IOException.class, page);
     }
 
     @Test
-    void c3_aTimeoutClosesTheConnection() throws Exception {
-        Promise<String> page = test.call(() -> get(client, backend.uri()));
+    void c3_aTimeoutClosesTheConnection(TestLoop time) throws Exception {
+        Promise<String> page = get(client, backend.uri()).timeout(ofMillis(1));
         backend.awaitRequest();
-        assertThatThrownBy(() -> await(page.timeout(ofMillis(1)))).isInstanceOf(TimeoutException.class);
+        time.advance(ofMillis(1));
+        assertRejects(TimeoutException.class, page);
         backend.assertClientHangsUp();
     }
 }

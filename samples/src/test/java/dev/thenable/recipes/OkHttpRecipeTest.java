@@ -1,12 +1,12 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.testing.LoopExtension;
+import dev.thenable.test.TestLoop;
+import dev.thenable.test.ThenableExtension;
 import io.vavr.CheckedFunction1;
 import java.io.IOException;
 import java.net.Proxy;
@@ -24,14 +24,12 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(ThenableExtension.class)
 class OkHttpRecipeTest {
-    @RegisterExtension
-    final LoopExtension test = LoopExtension.realTime();
-
     @AutoClose
     final Backend backend = new Backend();
 
@@ -94,7 +92,7 @@ class OkHttpRecipeTest {
 
     @Test
     void theBodyArrives() throws Exception {
-        Promise<String> page = test.call(() -> text(call));
+        Promise<String> page = text(call);
         backend.awaitRequest();
         backend.reply("hello");
         assertThat(page.join()).isEqualTo("hello");
@@ -102,37 +100,35 @@ class OkHttpRecipeTest {
 
     @Test
     void e1_aBadReplyRejects() throws Exception {
-        Promise<String> page = test.call(() -> text(call).catchError(IOException.class, error -> "failed"));
+        Promise<String> page = text(call);
         backend.awaitRequest();
         backend.send("not HTTP\r\n\r\n");
-        assertThat(page.join()).isEqualTo("failed");
+        assertRejects(IOException.class, page);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n"})
-    void c3_aTimeoutClosesTheConnection(String sentSoFar) throws Exception {
-        Promise<String> page = test.call(() -> text(call));
+    void c3_aTimeoutClosesTheConnection(String sentSoFar, TestLoop time) throws Exception {
+        Promise<String> page = text(call).timeout(ofMillis(1));
         backend.awaitRequest();
         if (!sentSoFar.isEmpty()) {
             backend.send(sentSoFar);
             assertThat(headersRead.await(15, TimeUnit.SECONDS)).isTrue();
         }
-        assertThatThrownBy(() -> await(page.timeout(ofMillis(1)))).isInstanceOf(TimeoutException.class);
+        time.advance(ofMillis(1));
+        assertRejects(TimeoutException.class, page);
         backend.assertClientHangsUp();
         Awaitility.await().until(() -> client.dispatcher().runningCallsCount() == 0);
     }
 
     @Test
     void c5_aLateResponseIsClosed() throws Exception {
-        // All in one task, so that the response overtakes the hook, which waits for the loop.
-        test.call(() -> {
+        // It never awaits, so the response overtakes the hook, which waits for the loop.
             Promise<Integer> status = send(call, Response::code);
             backend.awaitRequest();
             status.cancel();
             backend.reply("late");
             assertThat(ended.await(15, TimeUnit.SECONDS)).isTrue();
             assertThat(call.isCanceled()).isFalse();
-            return null;
-        });
     }
 }

@@ -1,16 +1,15 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.promise.Async.await;
+import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
-import dev.thenable.testing.LoopExtension;
+import dev.thenable.test.TestLoop;
+import dev.thenable.test.ThenableExtension;
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
@@ -22,12 +21,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(ThenableExtension.class)
 class Resilience4jRecipeTest {
-    @RegisterExtension
-    final LoopExtension test = LoopExtension.virtualTime();
-
     private final CircuitBreaker breaker = CircuitBreaker.of(
             "backend",
             CircuitBreakerConfig.custom()
@@ -74,48 +71,46 @@ class Resilience4jRecipeTest {
         return Promise.sleep(ofHours(1));
     }
 
-    private void assertRejects(Class<? extends Throwable> type, Callable<Promise<?>> start) {
-        assertThatThrownBy(() -> await(test.call(start))).isInstanceOf(type);
-    }
-
     @Test
-    void aThrowAndAnInnerTimeoutOpenTheBreaker() {
-        assertRejects(
-                IOException.class,
-                () -> guarded(breaker, () -> {
-                    throw new IOException("refused");
-                }));
-        assertRejects(TimeoutException.class, () -> guarded(breaker, () -> slow().timeout(ofSeconds(1))));
-        assertRejects(CallNotPermittedException.class, () -> guarded(breaker, this::count));
+    void aThrowAndAnInnerTimeoutOpenTheBreaker(TestLoop time) {
+        assertRejects(IOException.class, guarded(breaker, () -> {
+            throw new IOException("refused");
+        }));
+        Promise<?> late = guarded(breaker, () -> slow().timeout(ofSeconds(1)));
+        time.advance(ofSeconds(1));
+        assertRejects(TimeoutException.class, late);
+        assertRejects(CallNotPermittedException.class, guarded(breaker, this::count));
         assertThat(calls).hasValue(0);
     }
 
     @Test
-    void c4_aCancelledTrialCountsForNothingAndGivesItsPermitBack() throws Exception {
+    void c4_aCancelledTrialCountsForNothingAndGivesItsPermitBack(TestLoop time) {
         breaker.transitionToOpenState();
         breaker.transitionToHalfOpenState();
-        assertRejects(
-                TimeoutException.class, () -> guarded(breaker, () -> slow()).timeout(ofSeconds(1)));
+        Promise<?> trial = guarded(breaker, () -> slow()).timeout(ofSeconds(1));
+        time.advance(ofSeconds(1));
+        assertRejects(TimeoutException.class, trial);
         assertThat(breaker.getState()).isEqualTo(CircuitBreaker.State.HALF_OPEN);
-        assertThat(test.call(() -> guarded(breaker, this::count)).join()).isOne();
+        assertThat(guarded(breaker, this::count).join()).isOne();
         assertThat(breaker.getState()).isEqualTo(CircuitBreaker.State.CLOSED);
     }
 
     @Test
-    void aCallOverTheRateWaitsOnATimer() throws Exception {
-        Callable<Promise<Long>> now = () -> Promise.resolve(EventLoop.current().nanoTime());
-        long first = test.call(() -> limited(limiter, now)).join();
-        long second = test.call(() -> limited(limiter, now)).join();
-        assertThat(ofNanos(second - first)).isBetween(ofHours(9), ofHours(10));
+    void aCallOverTheRateWaitsOnATimer(TestLoop time) {
+        assertThat(limited(limiter, this::count).join()).isOne();
+        Promise<Long> second = limited(limiter, () -> Promise.resolve(time.loop().nanoTime()));
+        time.advance(ofHours(10));
+        assertThat(ofNanos(second.join())).isBetween(ofHours(9), ofHours(10));
     }
 
     @Test
-    void c3_aCancelledWaitMakesNoCallButHasSpentItsPermit() throws Exception {
-        assertThat(test.call(() -> limited(limiter, this::count)).join()).isOne();
-        assertRejects(
-                TimeoutException.class, () -> limited(limiter, this::count).timeout(ofSeconds(1)));
-        assertRejects(RequestNotPermitted.class, () -> limited(limiter, this::count));
-        test.call(() -> Promise.sleep(ofHours(20))).join();
+    void c3_aCancelledWaitMakesNoCallButHasSpentItsPermit(TestLoop time) {
+        assertThat(limited(limiter, this::count).join()).isOne();
+        Promise<?> waiting = limited(limiter, this::count).timeout(ofSeconds(1));
+        time.advance(ofSeconds(1));
+        assertRejects(TimeoutException.class, waiting);
+        assertRejects(RequestNotPermitted.class, limited(limiter, this::count));
+        time.advance(ofHours(20));
         assertThat(calls).hasValue(1);
     }
 }

@@ -50,7 +50,7 @@ public final class TestLoop {
      * give the code a promise that nobody settles.
      *
      * <pre>{@code
-     * Promise<String> reply = Promise.retry(Retry.attempts(60).backoff(minute, minute), attempt -> fetch());
+     * Promise<String> reply = Promise.retry(Retry.attempts(60).backoff(minute, minute), () -> fetch());
      * time.advance(Duration.ofHours(1));
      * assertRejects(IOException.class, reply);
      * }</pre>
