@@ -140,7 +140,8 @@ class AtomicWriteTest {
     void cycleOfLinksRejects() throws IOException {
         Path link = Files.createSymbolicLink(dir.resolve("link"), Path.of("link"));
 
-        assertThat(assertRejects(Throwable.class, AsyncFiles.writeAtomically(link, "new"))).hasMessageContainingAll(link.toString(), "cycle");
+        assertThat(assertRejects(Throwable.class, AsyncFiles.writeAtomically(link, "new")))
+                .hasMessageContainingAll(link.toString(), "cycle");
     }
 
     @Test

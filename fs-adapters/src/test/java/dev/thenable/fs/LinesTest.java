@@ -74,7 +74,8 @@ class LinesTest {
         Path file = Files.write(dir.resolve("latin1"), ("good\n".repeat(5_000) + "café\nlost\n").getBytes(ISO_8859_1));
         List<String> seen = new ArrayList<>();
 
-        assertThat(assertRejects(MalformedInputException.class, AsyncFiles.lines(file).forEach(seen::add)))
+        assertThat(assertRejects(
+                        MalformedInputException.class, AsyncFiles.lines(file).forEach(seen::add)))
                 .hasMessageStartingWith(file + ": not valid UTF-8 at byte offset 25003.");
         assertThat(seen).hasSize(5_000).containsOnly("good");
     }
@@ -96,7 +97,9 @@ class LinesTest {
         }
         List<Integer> lengths = new ArrayList<>();
 
-        assertThat(assertRejects(FileSystemException.class, AsyncFiles.lines(file).map(String::length).forEach(lengths::add)))
+        assertThat(assertRejects(
+                        FileSystemException.class,
+                        AsyncFiles.lines(file).map(String::length).forEach(lengths::add)))
                 .hasMessageContainingAll(file.toString(), "64 MiB", "chunks");
         assertThat(lengths).containsExactly(64 << 20);
     }
@@ -106,7 +109,8 @@ class LinesTest {
     void endlessFileIsRefusedAsLinesAndReadAsChunks() {
         Path endless = Path.of("/dev/zero");
 
-        assertThat(assertRejects(Throwable.class, AsyncFiles.lines(endless).toList())).hasMessageContainingAll("/dev/zero", "chunks");
+        assertThat(assertRejects(Throwable.class, AsyncFiles.lines(endless).toList()))
+                .hasMessageContainingAll("/dev/zero", "chunks");
         assertThat(AsyncFiles.chunks(endless).take(3).toList().join()).hasSize(3);
     }
 

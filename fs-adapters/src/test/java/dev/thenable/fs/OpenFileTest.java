@@ -178,10 +178,12 @@ class OpenFileTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void fullDiskRejectsWithThePath() {
-        assertThat(assertRejects(FileSystemException.class, Promise.using(
-                        AsyncFiles.open(Path.of("/dev/full"), WRITE),
-                        full -> full.write(ByteBuffer.allocate(1), 0),
-                        AsyncFile::close)))
+        assertThat(assertRejects(
+                        FileSystemException.class,
+                        Promise.using(
+                                AsyncFiles.open(Path.of("/dev/full"), WRITE),
+                                full -> full.write(ByteBuffer.allocate(1), 0),
+                                AsyncFile::close)))
                 .hasMessageContaining("/dev/full");
     }
 
@@ -189,19 +191,27 @@ class OpenFileTest {
     void directoryRejectsWithItsName() {
         Path dir = path.getParent();
 
-        assertThat(assertRejects(FileSystemException.class, Promise.using(
-                        AsyncFiles.open(dir), opened -> opened.read(ByteBuffer.allocate(1), 0), AsyncFile::close)))
+        assertThat(assertRejects(
+                        FileSystemException.class,
+                        Promise.using(
+                                AsyncFiles.open(dir),
+                                opened -> opened.read(ByteBuffer.allocate(1), 0),
+                                AsyncFile::close)))
                 .hasMessageContaining(dir.toString());
     }
 
     @Test
     void wrongModeNamesTheFileAndTheOption() {
-        assertThat(assertRejects(NonWritableChannelException.class, Promise.using(AsyncFiles.open(path), opened -> opened.truncate(0), AsyncFile::close)))
+        assertThat(assertRejects(
+                        NonWritableChannelException.class,
+                        Promise.using(AsyncFiles.open(path), opened -> opened.truncate(0), AsyncFile::close)))
                 .hasMessageContainingAll(path.toString(), "WRITE");
-        assertThat(assertRejects(NonReadableChannelException.class, Promise.using(
-                        AsyncFiles.open(path, WRITE),
-                        opened -> opened.read(ByteBuffer.allocate(1), 0),
-                        AsyncFile::close)))
+        assertThat(assertRejects(
+                        NonReadableChannelException.class,
+                        Promise.using(
+                                AsyncFiles.open(path, WRITE),
+                                opened -> opened.read(ByteBuffer.allocate(1), 0),
+                                AsyncFile::close)))
                 .hasMessageContainingAll(path.toString(), "READ");
     }
 

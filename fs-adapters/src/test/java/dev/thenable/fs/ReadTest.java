@@ -84,7 +84,9 @@ class ReadTest {
     void unmappableBytesNameTheFileAndTheCharset() throws IOException {
         Path file = fileOf(new byte[] {'a', (byte) 0x81});
 
-        assertThat(assertRejects(UnmappableCharacterException.class, AsyncFiles.readString(file, Charset.forName("windows-1252"))))
+        assertThat(assertRejects(
+                        UnmappableCharacterException.class,
+                        AsyncFiles.readString(file, Charset.forName("windows-1252"))))
                 .hasMessageContainingAll(file.toString(), "windows-1252");
     }
 

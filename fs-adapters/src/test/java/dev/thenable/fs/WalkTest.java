@@ -58,7 +58,9 @@ class WalkTest {
         Path cycle = Files.createSymbolicLink(dir.resolve("cycle"), dir);
         List<Path> seen = new ArrayList<>();
 
-        assertThat(assertRejects(FileSystemLoopException.class, AsyncFiles.walk(dir, FOLLOW_LINKS).forEach(seen::add)))
+        assertThat(assertRejects(
+                        FileSystemLoopException.class,
+                        AsyncFiles.walk(dir, FOLLOW_LINKS).forEach(seen::add)))
                 .hasMessage(cycle.toString());
         assertThat(seen).containsExactly(dir);
     }
@@ -69,7 +71,8 @@ class WalkTest {
         Files.setPosixFilePermissions(locked, Set.of());
         assumeFalse(Files.isReadable(locked), "root reads everything");
 
-        assertThat(assertRejects(AccessDeniedException.class, AsyncFiles.walk(dir).toList()))
+        assertThat(assertRejects(
+                        AccessDeniedException.class, AsyncFiles.walk(dir).toList()))
                 .hasMessage(locked.toString());
         assertThat(AsyncFiles.walk(dir, 1).toList().join()).containsExactly(dir, locked);
     }

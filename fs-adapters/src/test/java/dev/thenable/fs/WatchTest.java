@@ -100,7 +100,9 @@ class WatchTest {
         Path file = Files.createFile(dir.resolve("file"));
 
         assertRejects(NotDirectoryException.class, AsyncFiles.watch(file).toList());
-        assertRejects(NoSuchFileException.class, AsyncFiles.watch(dir.resolve("missing")).toList());
+        assertRejects(
+                NoSuchFileException.class,
+                AsyncFiles.watch(dir.resolve("missing")).toList());
         Awaitility.await().until(() -> OpenFiles.watchServices() <= before);
     }
 }

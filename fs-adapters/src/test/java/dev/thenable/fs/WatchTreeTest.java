@@ -258,8 +258,12 @@ class WatchTreeTest {
 
     @Test
     void e6_badRootsAndKindsAreRefused() throws IOException {
-        assertRejects(NotDirectoryException.class, AsyncFiles.watchTree(create("file")).toList());
-        assertRejects(NoSuchFileException.class, AsyncFiles.watchTree(root.resolve("missing")).toList());
+        assertRejects(
+                NotDirectoryException.class,
+                AsyncFiles.watchTree(create("file")).toList());
+        assertRejects(
+                NoSuchFileException.class,
+                AsyncFiles.watchTree(root.resolve("missing")).toList());
         assertThatNullPointerException().isThrownBy(() -> AsyncFiles.watchTree(null));
         assertThatIllegalArgumentException().isThrownBy(() -> AsyncFiles.watchTree(root, OVERFLOW));
     }

@@ -96,7 +96,9 @@ class WriteTest {
     void textThatCannotBeEncodedLeavesTheFileAsItWas(String charset, String text) throws IOException {
         Files.writeString(file, "precious");
 
-        assertThat(assertRejects(CharacterCodingException.class, AsyncFiles.write(file, List.of("fine", text), Charset.forName(charset))))
+        assertThat(assertRejects(
+                        CharacterCodingException.class,
+                        AsyncFiles.write(file, List.of("fine", text), Charset.forName(charset))))
                 .hasMessageContainingAll(file.toString(), charset);
         assertThat(file).hasContent("precious");
     }

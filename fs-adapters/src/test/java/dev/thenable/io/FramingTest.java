@@ -134,8 +134,7 @@ class FramingTest {
         AsyncReader reader = readerOf("éé\r\néée\n".getBytes(UTF_8), piece);
 
         assertThat(reader.readLine(UTF_8, 4).join()).containsExactly("éé");
-        assertThat(assertRejects(IOException.class, reader.readLine(UTF_8, 4)))
-                .hasMessageContaining("4 bytes");
+        assertThat(assertRejects(IOException.class, reader.readLine(UTF_8, 4))).hasMessageContaining("4 bytes");
         assertThat(reader.readLine(UTF_8, Integer.MAX_VALUE).join()).containsExactly("éée");
     }
 
@@ -144,8 +143,10 @@ class FramingTest {
         Supplier<AsyncReader> endless =
                 () -> AsyncReader.of(AsyncStream.from(Collections.nCopies(Integer.MAX_VALUE, new byte[1 << 20])));
 
-        assertThat(assertRejects(Throwable.class, endless.get().readLine())).hasMessageContaining((64 << 20) + " bytes");
-        assertThat(assertRejects(Throwable.class, endless.get().lines().toList())).hasMessageContaining((64 << 20) + " bytes");
+        assertThat(assertRejects(Throwable.class, endless.get().readLine()))
+                .hasMessageContaining((64 << 20) + " bytes");
+        assertThat(assertRejects(Throwable.class, endless.get().lines().toList()))
+                .hasMessageContaining((64 << 20) + " bytes");
     }
 
     @Test
@@ -191,7 +192,8 @@ class FramingTest {
         byte[] bytes = "ok\ncafé\n".getBytes(ISO_8859_1);
         List<String> seen = new ArrayList<>();
 
-        assertThat(assertRejects(Throwable.class, readerOf(bytes, 100).lines().forEach(seen::add))).hasMessageContaining("byte offset 6");
+        assertThat(assertRejects(Throwable.class, readerOf(bytes, 100).lines().forEach(seen::add)))
+                .hasMessageContaining("byte offset 6");
         assertThat(seen).containsExactly("ok");
         assertThat(readerOf(bytes, 100)
                         .lines(UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE))
@@ -204,8 +206,7 @@ class FramingTest {
     void aShortInputFailsReadExactlyAndStaysUnread() {
         AsyncReader reader = readerOf("abc");
 
-        assertThat(assertRejects(EOFException.class, reader.readExactly(4)))
-                .hasMessageContaining("3 of the 4");
+        assertThat(assertRejects(EOFException.class, reader.readExactly(4))).hasMessageContaining("3 of the 4");
         assertThat(reader.readExactly(3).join()).isEqualTo("abc".getBytes(UTF_8));
         assertThat(reader.readExactly(0).join()).isEmpty();
         assertThat(reader.readLine().join()).isEqualTo(Option.none());

@@ -90,7 +90,9 @@ class ReaderLifeTest {
         AsyncReader reader = AsyncReader.of(stuck);
         EventLoop loop = newLoop(hosted);
 
-        assertRejects(TimeoutException.class, async(loop, () -> await(reader.readLine().timeout(ofMillis(5)))));
+        assertRejects(
+                TimeoutException.class,
+                async(loop, () -> await(reader.readLine().timeout(ofMillis(5)))));
         assertThat(loop.closeGracefully(ofSeconds(20))).isTrue();
 
         stuck.text.complete("late\n");

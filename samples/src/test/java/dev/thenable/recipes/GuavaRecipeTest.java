@@ -61,7 +61,8 @@ class GuavaRecipeTest {
     @Test
     void e1_anErrorCrossesBothWaysAsItIs() {
         var error = new IOException("reset");
-        assertThat(assertRejects(IOException.class, fromGuava(toGuava(Promise.reject(error))))).isSameAs(error);
+        assertThat(assertRejects(IOException.class, fromGuava(toGuava(Promise.reject(error)))))
+                .isSameAs(error);
     }
 
     @Test

@@ -35,7 +35,8 @@ class HttpClientRecipeTest {
 
     @Test
     void t2_theBodyArrivesOnTheLoop(TestLoop time) throws Exception {
-        Promise<String> page = get(client, backend.uri()).map(body -> body + " " + time.loop().inLoop());
+        Promise<String> page =
+                get(client, backend.uri()).map(body -> body + " " + time.loop().inLoop());
         backend.awaitRequest();
         backend.reply("hello");
         assertThat(page.join()).isEqualTo("hello true");

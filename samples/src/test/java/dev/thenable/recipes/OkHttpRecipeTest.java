@@ -124,11 +124,11 @@ class OkHttpRecipeTest {
     @Test
     void c5_aLateResponseIsClosed() throws Exception {
         // It never awaits, so the response overtakes the hook, which waits for the loop.
-            Promise<Integer> status = send(call, Response::code);
-            backend.awaitRequest();
-            status.cancel();
-            backend.reply("late");
-            assertThat(ended.await(15, TimeUnit.SECONDS)).isTrue();
-            assertThat(call.isCanceled()).isFalse();
+        Promise<Integer> status = send(call, Response::code);
+        backend.awaitRequest();
+        status.cancel();
+        backend.reply("late");
+        assertThat(ended.await(15, TimeUnit.SECONDS)).isTrue();
+        assertThat(call.isCanceled()).isFalse();
     }
 }

@@ -98,7 +98,8 @@ class Resilience4jRecipeTest {
     @Test
     void aCallOverTheRateWaitsOnATimer(TestLoop time) {
         assertThat(limited(limiter, this::count).join()).isOne();
-        Promise<Long> second = limited(limiter, () -> Promise.resolve(time.loop().nanoTime()));
+        Promise<Long> second =
+                limited(limiter, () -> Promise.resolve(time.loop().nanoTime()));
         time.advance(ofHours(10));
         assertThat(ofNanos(second.join())).isBetween(ofHours(9), ofHours(10));
     }

@@ -28,7 +28,8 @@ class TestKitRecipeTest {
 
     @Test
     void givesUpAfterAnHour(TestLoop time) {
-        Retry everyMinute = Retry.attempts(61).backoff(ofMinutes(1), ofMinutes(1)).jitter(0);
+        Retry everyMinute =
+                Retry.attempts(61).backoff(ofMinutes(1), ofMinutes(1)).jitter(0);
         Promise<String> reply = Promise.retry(everyMinute, () -> {
             calls++;
             return Promise.reject(new IOException("down"));
@@ -52,7 +53,10 @@ class TestKitRecipeTest {
     @Test
     void reportsWhatNobodyHandles(TestLoop time) {
         var unused = Promise.reject(new IOException("lost"));
-        assertThat(time.takeReports()).singleElement().extracting(Throwable::getCause).isInstanceOf(IOException.class);
+        assertThat(time.takeReports())
+                .singleElement()
+                .extracting(Throwable::getCause)
+                .isInstanceOf(IOException.class);
     }
 
     @Test

@@ -56,9 +56,11 @@ final class Leftovers {
             text.append("\nHandle each error, or take those that are expected with TestLoop.takeReports().");
         }
         if (!work.isEmpty()) {
-            text.append("\nAwait or cancel the work, or advance the clock to its end.\n").append(dump);
+            text.append("\nAwait or cancel the work, or advance the clock to its end.\n")
+                    .append(dump);
         }
-        var failure = new AssertionError(text.toString(), shown.isEmpty() ? null : shown.get(0).error());
+        var failure = new AssertionError(
+                text.toString(), shown.isEmpty() ? null : shown.get(0).error());
         shown.stream().skip(1).forEach(report -> failure.addSuppressed(report.error()));
         return failure;
     }

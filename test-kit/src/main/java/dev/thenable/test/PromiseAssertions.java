@@ -48,7 +48,8 @@ public final class PromiseAssertions {
      * @throws IllegalStateException in a plain handler, a task or a threadless body
      */
     public static <E extends Throwable> E assertRejects(Class<E> type, Promise<?> promise) {
-        String expected = "Expected the promise to reject with " + required(type, "type").getName();
+        String expected =
+                "Expected the promise to reject with " + required(type, "type").getName();
         Throwable error = errorOf(promise);
         if (error == null) {
             throw new AssertionError(expected + ", but it fulfilled with " + promise.resultNow());

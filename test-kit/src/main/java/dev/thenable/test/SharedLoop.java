@@ -29,7 +29,8 @@ final class SharedLoop {
                 .map(value -> Boolean.parseBoolean(value.trim()))
                 .orElse(false);
         return !parallel
-                || Stream.iterate(test, Objects::nonNull, each -> each.getParent().orElse(null))
+                || Stream.iterate(
+                                test, Objects::nonNull, each -> each.getParent().orElse(null))
                         .anyMatch(each -> AnnotationSupport.isAnnotated(each.getElement(), Isolated.class));
     }
 

@@ -89,8 +89,8 @@ final class TestBody<T> {
             looksAtOneWait = wait == lastWait && (now == null || isWaiting(now)) ? looksAtOneWait + 1 : 0;
             lastWait = wait;
             if (looksAtOneWait == LOOKS) {
-                throw whereItWaits("The test has waited here for " + patience.toMillis() + " ms of real time. "
-                        + likelyCause());
+                throw whereItWaits(
+                        "The test has waited here for " + patience.toMillis() + " ms of real time. " + likelyCause());
             }
         }
     }

@@ -72,7 +72,8 @@ class FailuresTest {
     }
 
     private static void assertShowsLineOf(String method, Throwable failure) {
-        assertThat(failure.getStackTrace()).anyMatch(frame -> frame.getMethodName().contains(method));
+        assertThat(failure.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().contains(method));
     }
 
     private static void rejectOnSharedLoop() throws InterruptedException {
@@ -155,7 +156,9 @@ class FailuresTest {
                 .hasMessageContaining("an unhandled rejection on its loop: java.io.IOException: lost");
         assertThat(failures.get("rejectionOnSharedLoop"))
                 .hasMessageContaining("an unhandled rejection on the shared loop: java.io.IOException: elsewhere");
-        assertThat(failures.get("throwingTask")).hasMessageContaining("a report on its loop").hasRootCauseMessage("broken task");
+        assertThat(failures.get("throwingTask"))
+                .hasMessageContaining("a report on its loop")
+                .hasRootCauseMessage("broken task");
         assertThat(failures.get("timer")).hasMessageContainingAll("- 1 timer", "interval for");
         assertThat(EVENTS).containsExactly("cleaned up");
         assertThat(SHARED_REPORTS).as("what the program's own handler got").hasSize(2);

@@ -56,8 +56,8 @@ class PromiseAssertionsTest {
     @Test
     @ExtendWith(ThenableExtension.class)
     void aRefusedOrCancelledWaitIsNoRejection(TestLoop time) {
-        Promise<?> inHandler = Promise.resolve(1)
-                .map(one -> assertRejects(IllegalStateException.class, Promise.resolve(one)));
+        Promise<?> inHandler =
+                Promise.resolve(1).map(one -> assertRejects(IllegalStateException.class, Promise.resolve(one)));
         assertRejects(IllegalStateException.class, inHandler);
 
         var passed = new AtomicBoolean();

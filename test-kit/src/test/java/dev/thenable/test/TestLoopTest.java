@@ -176,7 +176,8 @@ class TestLoopTest {
 
     @TestFactory
     Stream<DynamicTest> dynamicTestsRunOnTheLoop() {
-        return Stream.of(dynamicTest("one", () -> assertThat(time.loop().inLoop()).isTrue()));
+        return Stream.of(
+                dynamicTest("one", () -> assertThat(time.loop().inLoop()).isTrue()));
     }
 
     @Nested
