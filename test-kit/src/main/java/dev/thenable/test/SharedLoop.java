@@ -2,13 +2,11 @@ package dev.thenable.test;
 
 import dev.thenable.loop.internal.core.Loop;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.platform.commons.support.AnnotationSupport;
@@ -28,10 +26,12 @@ final class SharedLoop {
         boolean parallel = test.getConfigurationParameter("junit.jupiter.execution.parallel.enabled")
                 .map(value -> Boolean.parseBoolean(value.trim()))
                 .orElse(false);
-        return !parallel
-                || Stream.iterate(
-                                test, Objects::nonNull, each -> each.getParent().orElse(null))
-                        .anyMatch(each -> AnnotationSupport.isAnnotated(each.getElement(), Isolated.class));
+        return !parallel || isIsolated(test);
+    }
+
+    private static boolean isIsolated(ExtensionContext context) {
+        return AnnotationSupport.isAnnotated(context.getElement(), Isolated.class)
+                || context.getParent().filter(SharedLoop::isIsolated).isPresent();
     }
 
     static void addListener(Consumer<Throwable> listener) {

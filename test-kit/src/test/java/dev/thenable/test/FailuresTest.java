@@ -3,7 +3,7 @@ package dev.thenable.test;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -168,7 +168,7 @@ class FailuresTest {
         static final Semaphore UNBLOCK = new Semaphore(0);
 
         @RegisterExtension
-        static final ThenableExtension IMPATIENT = new ThenableExtension(ofMillis(1000));
+        static final ThenableExtension IMPATIENT = new ThenableExtension(ofSeconds(1));
 
         @AfterEach
         void tearDown() {
