@@ -25,6 +25,7 @@ class JavadocTest {
     private static final Pattern MEMBERS = Pattern.compile("\\s*(@|(public|protected|private|static) )");
     private static final Pattern RULE_CODE = Pattern.compile("\\b[TOECAWHBSNDKLP][1-9]\\d?\\b");
     private static final String IMPORTS = """
+            import static dev.thenable.test.PromiseAssertions.*;
             import static java.nio.charset.StandardCharsets.*;
             import static java.nio.file.StandardOpenOption.*;
             import static java.nio.file.StandardWatchEventKinds.*;

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Assertions on how a promise settles.
  *
  * <pre>{@code
- * assertEquals("hello", assertFulfils(AsyncFiles.readString(file)));
- * NoSuchFileException error = assertRejects(NoSuchFileException.class, AsyncFiles.readString(missing));
+ * assertEquals(12, assertFulfils(Promise.blocking(() -> Integer.parseInt("12"))));
+ * var error = assertRejects(NumberFormatException.class, Promise.blocking(() -> Integer.parseInt("twelve")));
  * }</pre>
  *
  * <p>They wait as {@code await} does: they suspend a test of {@link ThenableExtension} or another body with a thread,

@@ -50,9 +50,13 @@ public final class TestLoop {
      * give the code a promise that nobody settles.
      *
      * <pre>{@code
-     * Promise<String> reply = Promise.retry(Retry.attempts(60).backoff(minute, minute), () -> fetch());
-     * time.advance(Duration.ofHours(1));
-     * assertRejects(IOException.class, reply);
+     * @Test
+     * void givesUp(TestLoop time) {
+     *     Retry patiently = Retry.attempts(10).backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
+     *     Promise<String> reply = Promise.retry(patiently, () -> Promise.reject(new IOException("down")));
+     *     time.advance(Duration.ofHours(1));
+     *     assertRejects(IOException.class, reply);
+     * }
      * }</pre>
      *
      * @throws IllegalArgumentException if the time is negative
