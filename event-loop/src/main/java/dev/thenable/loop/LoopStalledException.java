@@ -1,6 +1,20 @@
 package dev.thenable.loop;
 
-/** Reported when one piece of code holds a loop for too long (E5). The stack trace is that code's. Never thrown. */
+/**
+ * Says that one piece of code has held a loop for longer than its {@linkplain EventLoop.Builder#stallThreshold stall
+ * threshold}, so that nothing else could run there. The stack trace is that code's. Move what it shows to
+ * {@code Promise.blocking} or {@code Promise.compute}.
+ *
+ * <p>It is never thrown, and the code runs on. A watchdog thread passes it to the loop's
+ * {@linkplain EventLoop#setErrorHandler error handler}, once for each stall.
+ *
+ * <pre>{@code
+ * loop.setErrorHandler(error -> {
+ *     Level level = error instanceof LoopStalledException ? Level.WARNING : Level.ERROR;
+ *     System.getLogger("app").log(level, "On the event loop", error);
+ * });
+ * }</pre>
+ */
 public final class LoopStalledException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

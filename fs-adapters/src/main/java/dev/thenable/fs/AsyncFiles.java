@@ -290,8 +290,13 @@ public final class AsyncFiles {
     }
 
     /**
-     * Reads a file's attributes of one type, such as {@code PosixFileAttributes}.
+     * Reads a file's attributes of one type.
      *
+     * @param path the file to examine
+     * @param type which attributes, such as {@code PosixFileAttributes.class}
+     * @param options with {@code NOFOLLOW_LINKS}, those of a link itself and not of its target
+     * @return the attributes. Rejects with {@link java.nio.file.NoSuchFileException} if the file is missing, and with
+     *     {@link UnsupportedOperationException} if its file system has none of this type.
      * @see Files#readAttributes(Path, Class, LinkOption...)
      */
     public static <A extends BasicFileAttributes> Promise<A> readAttributes(
@@ -302,8 +307,11 @@ public final class AsyncFiles {
     }
 
     /**
-     * Fulfils with whether a file exists: false also if that can't be found out.
+     * Finds out whether a file exists.
      *
+     * @param path the file to look for
+     * @param options with {@code NOFOLLOW_LINKS}, a link counts even if its target is missing
+     * @return true if it exists; false if it does not, or if that can't be found out
      * @see Files#exists
      */
     public static Promise<Boolean> exists(Path path, LinkOption... options) {
@@ -407,6 +415,10 @@ public final class AsyncFiles {
      * <p>Bytes that are not valid in {@code charset} fail the stream with a {@link CharacterCodingException}, and a line
      * longer than 64 MiB with a {@link FileSystemException}. The lines before the fault are delivered first.
      *
+     * @param path the file to read
+     * @param charset the charset that it was saved in
+     * @return the lines, without their endings. The stream fails with {@link java.nio.file.NoSuchFileException} if
+     *     there is no such file.
      * @see Files#lines(Path, Charset)
      */
     public static AsyncStream<String> lines(Path path, Charset charset) {

@@ -1,7 +1,7 @@
 /**
  * Files for code that must not block.
  *
- * <p>{@link dev.thenable.fs.AsyncFiles} reads, writes, copies and deletes whole files as promises, and gives lines,
+ * <p>Start at {@link dev.thenable.fs.AsyncFiles}. It reads, writes, copies and deletes whole files, and gives lines,
  * chunks, directory trees and their changes as streams. {@link dev.thenable.fs.AsyncFile} is an open file, read and
  * written by position.
  *

@@ -35,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * meanwhile. A failure of the source comes after the bytes that it gave before.
  *
  * <p>The reader owns its source. It reads ahead, so nothing else may read that.
+ *
+ * <p>A null argument throws {@link NullPointerException}.
  */
 public final class AsyncReader implements AutoCloseable {
     static {

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  *     await(server.serve(socket -> socket.write(UTF_8.encode("Hello, " + socket.remoteAddress() + "\n"))));
  * }
  * }</pre>
+ *
+ * <p>Each call waits on the event loop that is current there, and closing that loop cancels it. A null argument throws
+ * {@link NullPointerException}.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncServerSocket implements AutoCloseable {
@@ -61,6 +64,9 @@ public final class AsyncServerSocket implements AutoCloseable {
     /**
      * Starts to listen.
      *
+     * <p>A name that can't be found rejects with {@link java.net.UnknownHostException}. If the promise is cancelled
+     * before it gives the server, that is closed.
+     *
      * @param address an {@link InetSocketAddress}, where port 0 takes any free port, or a {@link
      *     UnixDomainSocketAddress}. An unresolved name is looked up off the loop, and its first address is used.
      * @return the server, which the caller must close. It rejects with a {@link java.net.BindException} that names the
@@ -89,8 +95,12 @@ public final class AsyncServerSocket implements AutoCloseable {
     }
 
     /**
-     * {@return the next connection, which the caller must close} Several calls are served in order. Once the server is
-     * closed it rejects with a {@link ClosedChannelException}. Most servers want {@link #serve} instead.
+     * Accepts one connection. Several calls are served in order, and cancelling one leaves the server open. Most
+     * servers want {@link #serve serve} instead.
+     *
+     * @return a promise of the connection, which the caller must close. It rejects with a
+     *     {@link ClosedChannelException} once the server is closed, and with another {@link IOException} if the system
+     *     refuses, as when the process is out of descriptors.
      */
     public Promise<AsyncSocket> accept() {
         loops.add(EventLoop.current());
@@ -131,6 +141,8 @@ public final class AsyncServerSocket implements AutoCloseable {
     /**
      * Stops listening, and removes a Unix socket's file. The port is free when this returns. Pending accepts reject with
      * {@link AsynchronousCloseException}. Connections from {@link #accept} stay open, and {@link #serve} ends its own.
+     *
+     * @throws UncheckedIOException if the system fails to close the socket, or to remove its file
      */
     @Override
     public void close() {

@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  *     Option<String> reply = await(socket.reader().readLine().timeout(ofSeconds(5)));
  * }
  * }</pre>
+ *
+ * <p>A failure of the connection rejects a call with an {@link IOException}, and after {@link #close} that is a
+ * {@link ClosedChannelException}. Closing a loop cancels the calls that wait on it. Cancelling a read or a write never
+ * closes the socket. A null argument throws {@link NullPointerException}.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncSocket implements AutoCloseable {
@@ -63,7 +67,13 @@ public final class AsyncSocket implements AutoCloseable {
         }
     }
 
-    /** Connects by TCP, as {@link #connect(SocketAddress)} does with an unresolved address. */
+    /**
+     * Connects by TCP, as {@link #connect(SocketAddress)} does with an unresolved address.
+     *
+     * @param host a name or an IP address
+     * @return a promise of the socket, which the caller must close
+     * @throws IllegalArgumentException if {@code port} is not from 0 to 65535
+     */
     public static Promise<AsyncSocket> connect(String host, int port) {
         requireNonNull(host, "host is null; pass a name or an IP address");
         return connect(InetSocketAddress.createUnresolved(host, port));
@@ -76,6 +86,9 @@ public final class AsyncSocket implements AutoCloseable {
      * failed, or beside it after 250 ms. The first to answer wins. A Unix server whose backlog is full is tried again for
      * two minutes.
      *
+     * <p>A name that can't be found rejects with {@link java.net.UnknownHostException}. To limit the wait, put a
+     * {@code timeout} on the promise.
+     *
      * @return the socket, which the caller must close. If no address answers it rejects with the first error, such as a
      *     {@link java.net.ConnectException} that names the address, and the others are suppressed in that.
      */
@@ -84,9 +97,18 @@ public final class AsyncSocket implements AutoCloseable {
     }
 
     /**
-     * Reads at least one byte into the buffer, and fulfils with the count, or with -1 once the peer has stopped sending.
-     * After a cancel, the buffer's position shows whether bytes had arrived.
+     * Reads the bytes that have arrived, as soon as there is one. To read by line or by count, use {@link #reader}.
      *
+     * <pre>{@code
+     * ByteBuffer buffer = ByteBuffer.allocate(8192);
+     * while (await(socket.read(buffer.clear())) != -1) {
+     *     await(socket.write(buffer.flip()));
+     * }
+     * }</pre>
+     *
+     * @param into where to put the bytes; its position advances past them. After a cancel, that shows whether any had
+     *     arrived.
+     * @return a promise of the number of bytes read, which is at least 1, or of -1 once the peer has stopped sending
      * @throws ReadPendingException if another read is pending
      * @throws IllegalArgumentException if the buffer is full or read-only
      */
@@ -135,6 +157,10 @@ public final class AsyncSocket implements AutoCloseable {
      * output, since the peer could not tell where the next message starts: the peer reads the end of the stream, and later
      * writes reject with an {@link IOException} that says why. Reading goes on. To stop waiting and still send it all, use
      * {@code write(from).shield().timeout(limit)}.
+     *
+     * @param from the bytes, which are not copied; its position advances past them
+     * @return a promise that fulfils once the system has every byte, which does not mean that the peer has. It rejects
+     *     with an {@link IOException} if the connection has failed or its output has ended.
      */
     public Promise<@Nullable Void> write(ByteBuffer from) {
         requireNonNull(from, "from is null; pass a buffer");
@@ -157,7 +183,12 @@ public final class AsyncSocket implements AutoCloseable {
         return output.queuedBytes();
     }
 
-    /** Tells the peer, after any earlier writes, that no more will come. Reading goes on. */
+    /**
+     * Tells the peer, after any earlier writes, that no more will come. Reading goes on, and later writes reject.
+     * Cancelling it while it waits for those writes leaves the output open.
+     *
+     * @return a promise that fulfils once the output has ended
+     */
     public Promise<@Nullable Void> shutdownOutput() {
         return output.shutdown();
     }
@@ -197,6 +228,10 @@ public final class AsyncSocket implements AutoCloseable {
     /**
      * Closes the socket now. Pending calls reject with {@link AsynchronousCloseException}, and later ones with
      * {@link ClosedChannelException}.
+     *
+     * <p>Await the last write first, or its bytes may not be sent. Closing again does no harm.
+     *
+     * @throws UncheckedIOException if the system fails to close the socket
      */
     @Override
     public void close() {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Arguments go to the program as they are, never through a shell. Any thread may call any method, and none is
  * blocked: the waiting is done by daemon threads of the library, which file work and {@code Promise.blocking} do not
- * share.
+ * share. A null argument throws {@link NullPointerException}.
  *
  * <h2 id="stopping">Stopping</h2>
  *
@@ -197,6 +197,8 @@ public final class AsyncProcess implements AutoCloseable {
     /**
      * How a command ended, and what it wrote. The text is read as UTF-8, with U+FFFD in place of bytes that are not, and
      * keeps its line endings. An output that was redirected is empty.
+     *
+     * <p>It comes from {@link AsyncProcess#run}, and is immutable.
      */
     public static final class Result {
         private final int exitCode;

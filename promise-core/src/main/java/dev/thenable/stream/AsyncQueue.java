@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * await(worker);
  * }</pre>
  *
+ * <p>No method blocks, and any thread may call any of them. A call that has to wait does so on the event loop that is
+ * current there.
+ *
  * @param <T> an item
  */
 @SuppressWarnings("exports") // users need not read JSpecify
@@ -46,6 +49,9 @@ public final class AsyncQueue<T extends @Nullable Object> {
 
     /**
      * Adds an item as soon as there is room.
+     *
+     * <p>Await the promise to slow the producer down: puts that wait are not limited in number. Cancelling it while it
+     * waits, as a timeout does, leaves the item out.
      *
      * @return a promise that is fulfilled once the item is in the queue. It rejects with {@link IllegalStateException}
      *     if the queue closes first.
@@ -89,9 +95,14 @@ public final class AsyncQueue<T extends @Nullable Object> {
     /**
      * Like {@link #take}, and gives up after a time. No item is lost when it does.
      *
+     * <pre>{@code
+     * Option<Job> next = await(jobs.poll(ofSeconds(1)));
+     * }</pre>
+     *
      * @param limit by the current loop's clock. With zero it still takes an item that is there.
      * @return a promise of the item, or of {@code Option.none()} if there was none in time. It rejects with {@link
      *     NoSuchElementException} once the queue is closed and empty.
+     * @throws NullPointerException if {@code limit} is null
      */
     public Promise<Option<T>> poll(Duration limit) {
         return this.<Option<T>>take(item -> Option.some(Stage.<T>item(item)), Checks.required(limit, "limit"));
@@ -114,7 +125,11 @@ public final class AsyncQueue<T extends @Nullable Object> {
         return new AsyncStream<T>(new QueueSource(queue));
     }
 
-    /** Refuses pending and later puts. The items already in the queue can still be taken. */
+    /**
+     * Closes the queue to producers. Pending and later puts reject with {@link IllegalStateException}, and
+     * {@link #offer offer} returns false. The items in the queue can still be taken. After the last, its streams end,
+     * and takes and polls reject with {@link NoSuchElementException}. Closing again does nothing.
+     */
     public void close() {
         queue.close();
     }

@@ -7,7 +7,18 @@ import dev.thenable.promise.Resolver;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** Limits how much work is in flight at once. First come, first served. Any thread or loop may use it. */
+/**
+ * Limits how much work is in flight at once, without blocking a thread. Any thread or loop may use it, and waiters are
+ * served in the order they came.
+ *
+ * <pre>{@code
+ * AsyncSemaphore connections = AsyncSemaphore.create(10);
+ * Promise<String> page = connections.withPermit(() -> download("https://example.com"));
+ * }</pre>
+ *
+ * <p>With one permit it is a lock that lasts across awaits. It is not reentrant: work that asks for a second permit
+ * waits like any other.
+ */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncSemaphore {
     private final Object lock = new Object();
@@ -20,15 +31,27 @@ public final class AsyncSemaphore {
         this.free = permits;
     }
 
-    /** {@return a semaphore with this many permits} */
+    /**
+     * {@return a new semaphore, with all its permits free}
+     *
+     * @param permits how many pieces of work may be in flight at once
+     * @throws IllegalArgumentException if {@code permits} is less than 1
+     */
     public static AsyncSemaphore create(int permits) {
         Checks.atLeast(1, permits, "permits");
         return new AsyncSemaphore(permits);
     }
 
     /**
-     * Waits for a permit, calls {@code work} on the current loop, and gives the permit back when that work has ended,
-     * which for cancelled work may be after this promise has settled (C4). A cancelled waiter gives up its place.
+     * Waits for a permit, starts the work, and gives the permit back when that work has ended, however it ends.
+     *
+     * <p>Cancelling the promise while it waits gives up its place, and the work never starts. Cancelling it later
+     * withdraws from the work. If that stops a body or a thread, the permit is kept until it has returned, which may be
+     * after the promise has settled.
+     *
+     * @param work starts the work. It is called on the loop that is current at this call, so it must not block.
+     * @return a promise of the work's value. It rejects with what {@code work} throws, or its promise rejects with.
+     * @throws NullPointerException if {@code work} is null
      */
     public <T extends @Nullable Object> Promise<T> withPermit(Callable<? extends Promise<? extends T>> work) {
         requireNonNull(work, "work is null. Pass a function that starts the work.");

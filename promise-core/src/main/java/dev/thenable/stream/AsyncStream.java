@@ -20,18 +20,40 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Items that arrive over time, for one consumer. The consumer pulls, so the source runs only as far as it was asked.
+ * Make a stream with {@link #from(Iterable) from} or {@link #generate generate}, add operators, and read it with
+ * {@link #forEach forEach}, {@link #toList toList} or {@link #awaitEach awaitEach}.
  *
- * <ul>
- *   <li>Nothing runs before the first read. The source, the operators and the action run on the loop that is current
- *       at the reading call. Any thread may call any method.
- *   <li>An operator takes its stream over: read the one that it returns. Closing either closes both.
- *   <li>The source is released once: at the end, on a failure, when a read is cancelled, by {@link #take} or by
- *       {@link #close}. The end or the failure is delivered after that release has finished.
- *   <li>A source's failure arrives after every item that it gave before, through every operator.
- *   <li>Items may be null, except through {@link Flow}.
- * </ul>
+ * <pre>{@code
+ * await(AsyncStream.from(urls)
+ *         .filter(url -> url.startsWith("https:"))
+ *         .mapConcurrent(8, url -> download(url))
+ *         .forEach(System.out::println));
+ * }</pre>
  *
- * @param <T> the item
+ * <p><b>Threads.</b> Any thread may call any method. Nothing runs before the first read. The source, the operators'
+ * functions and the action run on the event loop that is current at the reading call, which on a thread outside any
+ * loop is the shared one. So they must not block, and only the body of a generator may await.
+ *
+ * <p><b>One consumer.</b> An operator <em>takes its stream over</em>: read the one that it returns. Closing either
+ * closes both. On a stream that is being read or has been taken over, an operator throws {@link IllegalStateException},
+ * and a read is rejected with it and changes nothing.
+ *
+ * <p><b>Failure.</b> A source's failure arrives after every item that it gave before, through every operator. A throw
+ * from an operator's function or from the action fails the stream at once. The pending read and all later ones reject
+ * with that very error.
+ *
+ * <p><b>Release.</b> The source is <em>released</em>, which closes its file or cancels its generator, exactly once: at
+ * the end, on a failure, when a read is cancelled, by {@link #take take} or by {@link #close close}. The end or the
+ * failure is delivered after that release has finished. An error of the release rejects the read, or is added to an
+ * earlier error as suppressed.
+ *
+ * <p><b>Cancelling</b> the promise of a read, as a timeout on it does, closes the stream and drops what it had read
+ * ahead. Later reads reject with {@code IllegalStateException}.
+ *
+ * <p>Items may be null, except through {@link Flow}. A null argument throws {@link NullPointerException}, unless it is
+ * the first value of {@link #fold fold}. A negative duration counts as zero.
+ *
+ * @param <T> the type of the items
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncStream<T extends @Nullable Object> implements AutoCloseable {
@@ -53,14 +75,21 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
 
     // Sources
 
-    /** The items of an iterable. Its iterator runs on the loop, so it must not block. */
+    /**
+     * {@return a stream of the items of an iterable} Its iterator is made at the first read and runs on the loop, so it
+     * must not block. A throw from it fails the stream.
+     *
+     * @param items the source, which is not copied
+     */
     public static <T extends @Nullable Object> AsyncStream<T> from(Iterable<? extends T> items) {
         return new AsyncStream<T>(new IterableSource(Checks.required(items, "items"), null));
     }
 
     /**
-     * {@return the items of a Java stream} Releasing the result closes it. It runs on the loop, so it must not block:
-     * for a file's lines use {@code AsyncFiles.lines}.
+     * {@return a stream of the items of a Java stream} That runs on the loop, so it must not block: for a file's lines
+     * use {@code AsyncFiles.lines}.
+     *
+     * @param items the source, which is closed at the release
      */
     public static <T extends @Nullable Object> AsyncStream<T> from(Stream<? extends T> items) {
         Checks.required(items, "items");
@@ -68,20 +97,23 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
         return new AsyncStream<T>(new IterableSource(once, items));
     }
 
-    /**
-     * The items of a publisher, requested one at a time. It is subscribed to at the first read. Releasing the stream
-     * cancels the subscription, after making one if there was no read, so that the publisher frees what it holds.
-     */
+    /** {@return a stream of a publisher's items, requested one at a time} See {@link #from(Flow.Publisher, int)}. */
     public static <T> AsyncStream<T> from(Flow.Publisher<? extends T> publisher) {
         return from(publisher, 1);
     }
 
     /**
-     * Like {@link #from(Flow.Publisher)}, and requests ahead, which is far faster for a publisher on another thread. An
-     * error of the publisher arrives after the items that it sent before.
+     * {@return a stream of a publisher's items} It subscribes at the first read. An error of the publisher fails the
+     * stream, after the items that it sent before. Releasing the stream cancels the subscription, after making one if
+     * there was no read, so that the publisher frees what it holds.
      *
-     * @param prefetch the most items that are requested and not yet read. Closing the stream drops them.
-     * @return the publisher's items
+     * <pre>{@code
+     * await(AsyncStream.from(publisher, 256).forEach(System.out::println));
+     * }</pre>
+     *
+     * @param publisher the source, which may signal on any thread
+     * @param prefetch the most items that are requested and not yet read. More than 1 is far faster for a publisher on
+     *     another thread. Closing the stream drops them.
      * @throws IllegalArgumentException if {@code prefetch} is less than 1
      */
     public static <T> AsyncStream<T> from(Flow.Publisher<? extends T> publisher, int prefetch) {
@@ -117,7 +149,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
         return merged;
     }
 
-    /** Like {@link #merge(Iterable)}. */
+    /** {@return a stream of the items of all these streams, as they come} See {@link #merge(Iterable)}. */
     @SafeVarargs
     @SuppressWarnings("varargs") // the array is only read
     public static <T extends @Nullable Object> AsyncStream<T> merge(AsyncStream<? extends T>... streams) {
@@ -128,6 +160,13 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * {@return the values of the promises, in the order in which they settle} A rejection fails the stream in its place
      * in that order. The stream is a consumer of them all from this call on. Releasing it withdraws from those that
      * are pending, and drops the outcomes that were not read.
+     *
+     * <pre>{@code
+     * await(AsyncStream.asCompleted(List.of(download("a"), download("b"))).forEach(System.out::println));
+     * }</pre>
+     *
+     * @param promises work that has started already. With none, the stream is empty.
+     * @throws NullPointerException if one of them is null
      */
     public static <T extends @Nullable Object> AsyncStream<T> asCompleted(
             Iterable<? extends Promise<? extends T>> promises) {
@@ -135,20 +174,45 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     }
 
     /**
-     * The items that an async body emits. The body starts at the first read and may await. Releasing the stream cancels
-     * it, so its {@code finally} blocks run (A3).
+     * {@return a stream of the items that an async body emits} It is JavaScript's async generator.
+     *
+     * <pre>{@code
+     * AsyncStream<Integer> ticks = AsyncStream.generate(out -> {
+     *     for (int n = 1; n <= 10; n++) {
+     *         await(Promise.sleep(ofSeconds(1)));
+     *         out.emit(n);
+     *     }
+     * });
+     * }</pre>
+     *
+     * <p>The stream ends when the body returns, and fails with what it throws. Releasing the stream cancels the body:
+     * its current {@code emit} or {@code await} throws {@link java.util.concurrent.CancellationException}, so its
+     * {@code finally} blocks run, and they may await. Unless it is threadless, a body that has started holds a thread
+     * until then, so close a stream that you don't read to its end.
+     *
+     * @param body starts at the first read, on that read's loop, and may await
      */
     public static <T extends @Nullable Object> AsyncStream<T> generate(CheckedConsumer<Emitter<T>> body) {
         return new AsyncStream<T>(new Generator<T>(Checks.required(body, "body")));
     }
 
     /**
-     * How an adapter makes its own stream. Both functions are called on a loop.
+     * {@return a stream of anything that can be asked for one item at a time} It needs no thread. Both functions are
+     * called on a loop, so they must not block. If either throws, or its promise rejects, the stream fails with that
+     * error; if either returns null, with {@link IllegalStateException}.
+     *
+     * <pre>{@code
+     * BufferedReader text = new BufferedReader(new StringReader("a\nb"));
+     * AsyncStream<String> rows = AsyncStream.pull(
+     *         () -> Promise.blocking(() -> Option.of(text.readLine())),
+     *         () -> Promise.blocking(text::close));
+     * }</pre>
      *
      * @param next gives the next item, or {@code Option.none()} at the end. It is never called while an earlier call is
-     *     pending, nor after the end. Promises that are already fulfilled are consumed in a plain loop.
-     * @param close called exactly once, even if nothing was read. A pending {@code next} is withdrawn from first, and
-     *     the work that this stops has returned (C4). Its promise is never cancelled.
+     *     pending, nor after the end. For speed, fetch many items at a time, and give them as promises that are already
+     *     fulfilled.
+     * @param close releases the source, and is called exactly once, even if nothing was read. A pending {@code next} is
+     *     withdrawn from first, and the work that this stops has returned. Its promise is never cancelled.
      */
     public static <T extends @Nullable Object> AsyncStream<T> pull(
             Callable<? extends Promise<Option<T>>> next, Callable<? extends Promise<?>> close) {
@@ -157,13 +221,26 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
 
     // Operators
 
-    /** Turns each item into another. */
+    /**
+     * {@return a stream of what a function makes of each item} For a function that returns a promise, use
+     * {@link #mapConcurrent mapConcurrent}.
+     *
+     * <pre>{@code
+     * AsyncStream<Integer> lengths = lines.map(String::length);
+     * }</pre>
+     *
+     * @param fn called once for each item, in order, as it is read
+     */
     public <U extends @Nullable Object> AsyncStream<U> map(CheckedFunction1<? super T, ? extends U> fn) {
         Checks.required(fn, "fn");
         return this.<U>append(upstream -> new ItemOperators.Mapping<T>(upstream, fn));
     }
 
-    /** Keeps the items that pass the test. */
+    /**
+     * {@return a stream of the items that pass a test}
+     *
+     * @param test returns true to keep the item
+     */
     public AsyncStream<T> filter(CheckedPredicate<? super T> test) {
         Checks.required(test, "test");
         return this.<T>append(upstream -> new ItemOperators.Filtering<T>(upstream, test));
@@ -186,7 +263,12 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
         return this.<U>append(upstream -> new FlatMapping<T>(upstream, fn));
     }
 
-    /** The first {@code count} items. The source is released as soon as it has given the last of them. */
+    /**
+     * {@return a stream of the first {@code count} items, or of all if there are fewer} The source is released as soon
+     * as it has given the last of them.
+     *
+     * @throws IllegalArgumentException if {@code count} is negative
+     */
     public AsyncStream<T> take(long count) {
         Checks.atLeast(0, count, "count");
         return this.<T>append(upstream -> new ItemOperators.Taking(upstream, count));
@@ -212,8 +294,10 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     }
 
     /**
-     * Unmodifiable lists of {@code size} items. The last may be shorter, and comes before the end or the source's
-     * failure. Closing the stream drops it.
+     * {@return a stream of the items in unmodifiable lists of {@code size}} The last may be shorter, and comes before
+     * the end or the source's failure. No list is empty. Closing the stream drops the list that is being filled.
+     *
+     * @throws IllegalArgumentException if {@code size} is less than 1
      */
     public AsyncStream<List<T>> batch(int size) {
         Checks.atLeast(1, size, "size");
@@ -242,6 +326,10 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * Gives an item once no other has followed it for a time, and drops those that were followed sooner. The last item
      * is given at once when the source ends or fails.
      *
+     * <pre>{@code
+     * await(keystrokes.debounce(ofMillis(300)).forEachThen(query -> search(query)));
+     * }</pre>
+     *
      * @param quiet by the loop's clock. The source is read only while the result is, so it counts from when an item is
      *     read.
      * @return the last item of each burst
@@ -252,9 +340,22 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     }
 
     /**
-     * Starts work for each item, and gives the values in input order. At most {@code limit} items are started and not
-     * yet read. The first failure of the work fails the stream at once, and withdraws from the rest. A failure of the
-     * source comes after the values of the work that was started.
+     * Starts work for several items at a time, and gives the values in the order of the items. So slow work holds back
+     * the values behind it, which {@link #mapUnordered mapUnordered} avoids.
+     *
+     * <pre>{@code
+     * AsyncStream<String> pages = AsyncStream.from(urls).mapConcurrent(8, url -> download(url));
+     * }</pre>
+     *
+     * <p>The first failure of the work fails the stream at once. That, or closing the stream, withdraws from the rest
+     * of the work, which cancels what has no other consumer. A failure of the source comes after the values of the work
+     * that was started.
+     *
+     * @param limit the most items that are started and not yet read
+     * @param start starts the work for one item. If it returns null, the stream fails with
+     *     {@link IllegalStateException}.
+     * @return a stream of the promises' values
+     * @throws IllegalArgumentException if {@code limit} is less than 1
      */
     public <U extends @Nullable Object> AsyncStream<U> mapConcurrent(
             int limit, CheckedFunction1<? super T, ? extends Promise<? extends U>> start) {
@@ -295,19 +396,40 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     // Reading
 
     /**
-     * The next item, or {@code Option.none()} at the end and ever after. A failed stream keeps giving its error. While
-     * one read is pending, another is rejected with {@link IllegalStateException} and changes nothing.
+     * Reads one item. Close the stream if you stop before its end.
      *
-     * <p>Cancelling the promise, as a timeout on it does, closes the stream, and later reads reject. To wait for a
-     * limited time and read on, keep {@code next().shield()} and put the timeout on that.
+     * <p>Cancelling the promise, as a timeout on it does, closes the stream. To wait for a limited time and read on,
+     * shield the read and keep it:
+     *
+     * <pre>{@code
+     * Promise<Option<String>> next = lines.next().shield();
+     * try {
+     *     await(next.timeout(ofSeconds(1)));
+     * } catch (TimeoutException quiet) {
+     *     System.out.println("Still waiting");
+     * }
+     * Option<String> line = await(next);
+     * }</pre>
+     *
+     * @return a promise of the item, or of {@code Option.none()} at the end and ever after. It rejects with the
+     *     stream's error, and with {@link IllegalStateException} while another read is pending.
      */
     public Promise<Option<T>> next() {
         return Read.<T>one(pipeline, stage);
     }
 
     /**
-     * Runs the action for each item. A throw from it fails the stream. It waits for nothing that the action starts;
-     * {@link #forEachThen} does.
+     * Reads the stream to its end, and runs an action for each item. It waits for nothing that the action starts;
+     * {@link #forEachThen forEachThen} does.
+     *
+     * <pre>{@code
+     * await(lines.forEach(System.out::println));
+     * }</pre>
+     *
+     * @param action runs on the current loop, never inside this call
+     * @return a promise that is fulfilled once the stream has ended and its source is released. It rejects with the
+     *     first error of the stream or of the action. Cancelling it closes the stream, and cleanup that is chained on
+     *     it waits for the release.
      */
     public Promise<@Nullable Void> forEach(CheckedConsumer<? super T> action) {
         return Read.<T>all(pipeline, stage, Checks.required(action, "action"));
@@ -316,6 +438,12 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     /**
      * Starts work for each item, and waits for it before it reads the next.
      *
+     * <pre>{@code
+     * await(AsyncStream.from(urls).forEachThen(url -> download(url)));
+     * }</pre>
+     *
+     * @param action starts the work for one item, on the current loop. If it returns null, the stream fails with
+     *     {@link IllegalStateException}.
      * @return a promise of the end. The first error, of the stream or of the work, rejects it as it is. Cancelling it
      *     withdraws from the work under way and closes the stream.
      */
@@ -350,23 +478,51 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
         return forEach(item -> sum.value = next.apply(sum.value, item)).map(ended -> sum.value);
     }
 
-    /** All the items, as an unmodifiable list. */
+    /**
+     * Reads the stream to its end, and keeps every item in memory.
+     *
+     * @return a promise of the items in order, as an unmodifiable list. It rejects, and is cancelled, as that of
+     *     {@link #forEach forEach} is.
+     */
     public Promise<List<T>> toList() {
         List<T> items = new ArrayList<>();
         return forEach(items::add).map(ended -> Collections.unmodifiableList(items));
     }
 
     /**
-     * JavaScript's {@code for await}, for a body or a thread outside any loop. Errors are thrown as by
-     * {@link Promise#join}. Java tells nobody of a {@code break}, so put the stream in try-with-resources.
+     * {@return the items, for a for-each loop that awaits each} It is JavaScript's {@code for await}. Java tells nobody
+     * of a {@code break}, so put the stream in try-with-resources:
+     *
+     * <pre>{@code
+     * try (AsyncStream<String> log = AsyncFiles.lines(path)) {
+     *     for (String line : log.awaitEach()) {
+     *         if (line.startsWith("FATAL")) {
+     *             break;
+     *         }
+     *     }
+     * }
+     * }</pre>
+     *
+     * <p>The iterator waits as {@link Promise#join} does: it suspends a body, blocks a thread outside any loop, and
+     * throws {@link IllegalStateException} in a plain handler or task. It throws the stream's error, a checked one
+     * inside a {@link java.util.concurrent.CompletionException}. Cancelling the body while it waits closes the stream.
+     * A second for-each goes on where the first one stopped.
      */
     public Iterable<T> awaitEach() {
         return new AwaitingIterator<T>(this).asIterable();
     }
 
     /**
-     * Hands this stream to one subscriber, who is signalled on the current loop; a second gets an error. It reads only
-     * what was requested, so the end too is found only on demand. A null item fails it.
+     * {@return a publisher that takes this stream over, for one subscriber} That is signalled on the loop that is
+     * current at this call. The stream is read only as far as was requested, so its end too is found only on demand.
+     * Cancelling the subscription closes the stream.
+     *
+     * <p>{@code onError} gets the stream's error, and a null item is one. A second subscriber gets an
+     * {@link IllegalStateException} there, and one that comes after the loop has closed a
+     * {@link java.util.concurrent.RejectedExecutionException}. A subscriber that throws has cancelled, and its error
+     * goes to the loop's error handler.
+     *
+     * @throws IllegalStateException if this stream is being read or has been taken over
      */
     public Flow.Publisher<T> toPublisher() {
         AsyncStream<T> onDemand = this.<T>append(Demand::new);
