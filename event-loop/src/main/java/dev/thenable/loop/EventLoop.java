@@ -24,8 +24,29 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks, microtasks, timers and promise handlers one at a time, in JavaScript's order. State used from one loop
- * needs no lock (T1). Every method may be called from any thread (T3).
+ * Runs tasks, microtasks, timers, promise handlers and async bodies one at a time, in JavaScript's order.
+ *
+ * <pre>{@code
+ * EventLoop loop = EventLoop.create();
+ * loop.execute(() -> {
+ *     loop.execute(() -> System.out.println("third"));
+ *     loop.queueMicrotask(() -> System.out.println("second"));
+ *     System.out.println("first");
+ * });
+ * loop.closeGracefully(ofSeconds(1));
+ * }</pre>
+ *
+ * <p><b>Threads.</b> Each piece of code runs until it returns or awaits, and sees every write of the pieces before it.
+ * So state that only one loop uses needs no lock, and code on a loop must not block. Any thread may call any method. A
+ * task runs on this loop, with the {@link AsyncLocal} values of the call that handed it over. It may not await: only an
+ * async body may.
+ *
+ * <p><b>Order.</b> Tasks run in the order queued. After each, the microtasks, which include promise handlers, run until
+ * none is left. A timer runs after the tasks that were queued before it fell due. Unlike in JavaScript, timers,
+ * channels and tasks get a turn after 100,000 microtasks in a row, so a runaway chain cannot starve them.
+ *
+ * <p><b>Errors.</b> What a task throws goes to the {@linkplain #setErrorHandler error handler}, and the loop goes on. A
+ * null argument to a method of this class or its builder throws {@link NullPointerException}.
  */
 public final class EventLoop implements Executor, AutoCloseable {
     private static final AtomicInteger unnamedLoops = new AtomicInteger();
@@ -54,7 +75,10 @@ public final class EventLoop implements Executor, AutoCloseable {
         return (EventLoop) loop.facade(EventLoop::new);
     }
 
-    /** {@return a new, running loop, which keeps the JVM alive until it is closed} */
+    /**
+     * {@return a new, running loop with the default settings} It has a thread of its own, which keeps the JVM alive
+     * until the loop is {@linkplain #close() closed}.
+     */
     public static EventLoop create() {
         return builder().build();
     }
@@ -64,12 +88,19 @@ public final class EventLoop implements Executor, AutoCloseable {
         return new Builder();
     }
 
-    /** {@return the process-wide loop: started on first use, a daemon, and left running by {@link #close()}} */
+    /**
+     * {@return the process-wide loop, which runs the handlers that are registered outside any loop} It starts on first
+     * use, does not keep the JVM alive, and is left running by {@link #close()}.
+     */
     public static EventLoop shared() {
         return of(Loop.shared());
     }
 
-    /** {@return the loop whose code is running on this thread, else {@link #shared()}} */
+    /**
+     * {@return the loop whose code is running on this thread, or else the {@linkplain #shared() shared} one} A handler
+     * that is registered here will run on it. The threads of {@code Promise.blocking} and {@code Promise.compute} are
+     * outside any loop.
+     */
     public static EventLoop current() {
         return of(Loop.current());
     }
@@ -80,9 +111,16 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * Queues a task, like JavaScript's {@code setImmediate}. Tasks run first in, first out (O1).
+     * Queues a task, like JavaScript's {@code setImmediate}. Tasks run first in, first out. A queued task can't be
+     * cancelled, and runs even if the loop is closed next. For its result or its error, use {@code Promise.startOn}
+     * instead.
      *
-     * @throws RejectedExecutionException if the loop is closed (L2) or its queue is full (L3)
+     * <pre>{@code
+     * loop.execute(() -> System.out.println(loop.inLoop())); // true
+     * }</pre>
+     *
+     * @throws RejectedExecutionException if the loop is closed, if it is closing and the caller is not cleanup, or if
+     *     its {@linkplain Builder#maxQueuedTasks queue is full}
      */
     @Override
     public void execute(Runnable task) {
@@ -90,7 +128,12 @@ public final class EventLoop implements Executor, AutoCloseable {
         loop.execute(Context.bind(required(task, "task")));
     }
 
-    /** Queues a job to run before the next task. From another thread it is queued as a task, by {@link #execute}. */
+    /**
+     * Queues a job to run before the next task, after the microtasks and promise handlers that are queued already.
+     * Called from outside this loop, it queues a task instead, as {@link #execute execute} does.
+     *
+     * @throws RejectedExecutionException if it is called from outside this loop, and {@code execute} would throw it
+     */
     public void queueMicrotask(Runnable job) {
         Runnable bound = Context.bind(required(job, "job"));
         if (!inLoop()) {
@@ -112,8 +155,17 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * Runs a task once, no sooner than the delay (O4). A negative delay counts as zero.
+     * Runs a task once, after a delay. No timer fires early, and timers with the same deadline fire in the order set.
+     * Closing the loop drops the timer. For a promise, use {@code Promise.sleep}.
      *
+     * <pre>{@code
+     * Handle warning = loop.setTimeout(ofSeconds(5), () -> System.out.println("This is taking long"));
+     * download("https://example.com").andFinally(warning::cancel);
+     * }</pre>
+     *
+     * @param delay by the {@linkplain #nanoTime() loop's clock}. A negative one counts as zero, and a huge one does not
+     *     overflow.
+     * @return what cancels the timer
      * @throws RejectedExecutionException if the loop is closed
      */
     public Handle setTimeout(Duration delay, Runnable task) {
@@ -132,9 +184,13 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * Runs a task every period, until cancelled. Beats that the loop was too busy for are skipped (O4).
+     * Runs a task every period, until the handle is cancelled or the loop closes. Beats that the loop was too busy for
+     * are skipped. It does not wait for work that the task starts: for runs that never overlap, use
+     * {@code Promise.repeat}.
      *
-     * @throws IllegalArgumentException if the period is not above zero
+     * @param period the time between beats, and before the first, by the {@linkplain #nanoTime() loop's clock}
+     * @return what cancels the timer
+     * @throws IllegalArgumentException if {@code period} is not above zero
      * @throws RejectedExecutionException if the loop is closed
      */
     public Handle setInterval(Duration period, Runnable task) {
@@ -175,8 +231,10 @@ public final class EventLoop implements Executor, AutoCloseable {
      * a closed channel makes this loop let go of it before the call returns, from any thread, which frees its port.
      *
      * @param selectionOp one or more of the {@code OP_} constants of {@link SelectionKey}
+     * @return what cancels the wait, and leaves the channel open
      * @throws IllegalArgumentException if the channel is blocking, or does not support the operation
      * @throws RejectedExecutionException if the loop is closed, or the caller is a task that runs because it closes
+     * @throws java.io.UncheckedIOException if it is called on the loop, and no selector can be opened
      */
     public Handle whenReady(SelectableChannel channel, int selectionOp, Runnable task) {
         StackRoom.require();
@@ -185,8 +243,20 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * Says that work for this loop is in flight elsewhere, until the handle is cancelled. Virtual time stands still
-     * meanwhile (O5), and {@link #closeGracefully} waits. Send the work's outcome first, and then cancel.
+     * Says that work for this loop is in flight elsewhere, until the handle is cancelled.
+     * {@linkplain Builder#virtualTime() Virtual time} stands still meanwhile, and {@link #closeGracefully
+     * closeGracefully} waits. {@code Promise.blocking}, {@code Promise.compute} and file work do this themselves.
+     *
+     * <pre>{@code
+     * Resolver<String> reply = Promise.resolver();
+     * Handle held = loop.hold();
+     * CompletableFuture.supplyAsync(() -> "pong").whenComplete((value, error) -> {
+     *     reply.complete(value, error);
+     *     held.cancel();
+     * });
+     * }</pre>
+     *
+     * @return what ends the hold. Send the work's outcome first, and then cancel it.
      */
     public Handle hold() {
         var held = new AtomicBoolean(true);
@@ -200,14 +270,32 @@ public final class EventLoop implements Executor, AutoCloseable {
         };
     }
 
-    /** {@return the loop's clock: {@link System#nanoTime()}, or the virtual time, which starts at zero} */
+    /**
+     * {@return the loop's clock, in nanoseconds} It is {@link System#nanoTime()}, or the
+     * {@linkplain Builder#virtualTime() virtual time}, which starts at zero.
+     */
     public long nanoTime() {
         return loop.nanoTime();
     }
 
     /**
-     * Sets who gets the errors that nothing else can carry (E3, E4). By default they go to the {@link System.Logger}
-     * named {@code dev.thenable}. The handler may be called from any thread.
+     * Sets who gets the errors that nothing else can carry, in place of the handler before. By default they go to the
+     * {@link System.Logger} named {@code dev.thenable}. They include:
+     *
+     * <ul>
+     *   <li>what a task, a timer, a cancel hook or an {@code onSettled} callback throws, as it is;
+     *   <li>an {@code UnhandledRejectionException}, for a rejection that has no consumer after one real second, or when
+     *       the loop closes or the JVM exits;
+     *   <li>a {@link LoopStalledException}, for code that holds the loop too long;
+     *   <li>an {@link IllegalStateException}, for cancelled work that has not ended after 5 real seconds.
+     * </ul>
+     *
+     * <pre>{@code
+     * loop.setErrorHandler(error -> System.getLogger("app").log(System.Logger.Level.ERROR, "Unhandled", error));
+     * }</pre>
+     *
+     * @param handler may be called from any thread, with the {@link AsyncLocal} values of the code that failed. The
+     *     loop goes on even if it throws.
      */
     public void setErrorHandler(Consumer<Throwable> handler) {
         loop.setErrorHandler(required(handler, "handler"));
@@ -234,6 +322,14 @@ public final class EventLoop implements Executor, AutoCloseable {
      *
      * <p>On the {@linkplain #shared() shared} loop it waits in the same way, and then leaves the loop and its work running.
      *
+     * <pre>{@code
+     * if (!loop.closeGracefully(ofSeconds(30))) {
+     *     System.err.println("Some work was cut short");
+     * }
+     * }</pre>
+     *
+     * @param grace how long to wait before closing; a negative one counts as zero. Cleanup may take its 5 seconds on
+     *     top.
      * @return true if no work was left. Called on the loop or on its host's thread, it can't wait to find out, and
      *     returns false.
      */
@@ -242,9 +338,16 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * Runs the queued tasks, drops the timers, cancels the loop's sleeps, channel waits and bodies, and gives their cleanup 5 seconds
-     * (L1). Waits for all that, unless called on the loop, on its host's thread, or on a loop that this one is waiting
-     * to close. A host is never shut down, and one that begins no turn for a second is not waited for.
+     * Closes the loop. It runs the tasks that are queued, drops the timers, and cancels the loop's sleeps, channel
+     * waits and async bodies. To let those finish, use {@link #closeGracefully closeGracefully}.
+     *
+     * <p>Their cleanup, such as {@code finally} blocks, may await for 5 seconds. After that every {@code await} throws,
+     * and bodies that are still alive go to the error handler and are abandoned. If a promise settles after its
+     * handler's loop has closed, the handler's own promise is cancelled, and cleanup runs on the shared loop.
+     *
+     * <p>This call waits for the loop to end, unless it is made on the loop, on its host's thread, or on a loop that
+     * this one is waiting to close. A host is never shut down, and one that begins no turn for a second is not waited
+     * for. Closing again does no harm, and closing the {@linkplain #shared() shared} loop does nothing.
      */
     @Override
     public void close() {
@@ -255,12 +358,19 @@ public final class EventLoop implements Executor, AutoCloseable {
         loop.beginClosing();
     }
 
+    /** {@return the loop's name, as in {@code EventLoop[orders]}} */
     @Override
     public String toString() {
         return "EventLoop[" + loop.name() + "]";
     }
 
-    /** The settings of a new loop. */
+    /**
+     * The settings of a new loop. A builder is for one thread, and may build any number of loops.
+     *
+     * <pre>{@code
+     * EventLoop orders = EventLoop.builder().name("orders").stallThreshold(ofMillis(200)).build();
+     * }</pre>
+     */
     public static final class Builder {
         private @Nullable String name;
         private @Nullable Executor host;
@@ -270,7 +380,12 @@ public final class EventLoop implements Executor, AutoCloseable {
 
         private Builder() {}
 
-        /** Names the loop and its threads. */
+        /**
+         * Names the loop and its threads, for dumps and error messages. The default is {@code thenable-loop-} and a
+         * number.
+         *
+         * @return this builder
+         */
         public Builder name(String name) {
             this.name = required(name, "name");
             return this;
@@ -305,19 +420,47 @@ public final class EventLoop implements Executor, AutoCloseable {
             return this;
         }
 
-        /** For tests: the clock jumps to the next timer when nothing is ready and nothing holds the loop (O5). */
+        /**
+         * Gives the loop a clock for tests, which starts at zero and jumps to the next timer whenever nothing is ready
+         * to run. So an hour's sleep takes no real time.
+         *
+         * <pre>{@code
+         * try (EventLoop test = EventLoop.builder().virtualTime().build()) {
+         *     await(Promise.startOn(test, () -> Promise.sleep(Duration.ofHours(1))));
+         * }
+         * }</pre>
+         *
+         * <p>The clock stands still during {@code Promise.blocking}, {@code Promise.compute}, file work and a
+         * {@linkplain EventLoop#hold() hold}. No other thread is waited for, so drive a test from one async body.
+         *
+         * @return this builder
+         */
         public Builder virtualTime() {
             this.virtualTime = true;
             return this;
         }
 
-        /** Sets how long code may hold the loop, in real time, before it is reported (E5). The default is 1 second. */
+        /**
+         * Sets how long one piece of code may hold the loop before the error handler gets a
+         * {@link LoopStalledException}.
+         *
+         * @param threshold in real time, even under virtual time. The default is 1 second.
+         * @return this builder
+         * @throws IllegalArgumentException if {@code threshold} is not above zero
+         */
         public Builder stallThreshold(Duration threshold) {
             this.stallNanos = positiveNanos(threshold, "stallThreshold");
             return this;
         }
 
-        /** Sets how many tasks may wait before {@link #execute} refuses more (L3). The default is 4 million. */
+        /**
+         * Sets how many tasks may wait before {@link EventLoop#execute execute} refuses more. The outcome of a promise
+         * is never refused.
+         *
+         * @param max the default is 4 million
+         * @return this builder
+         * @throws IllegalArgumentException if {@code max} is less than 1
+         */
         public Builder maxQueuedTasks(int max) {
             this.maxQueuedTasks = positive(max, "maxQueuedTasks");
             return this;

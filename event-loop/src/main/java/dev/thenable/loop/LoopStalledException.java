@@ -10,8 +10,10 @@ package dev.thenable.loop;
  *
  * <pre>{@code
  * loop.setErrorHandler(error -> {
- *     Level level = error instanceof LoopStalledException ? Level.WARNING : Level.ERROR;
- *     System.getLogger("app").log(level, "On the event loop", error);
+ *     if (error instanceof LoopStalledException) {
+ *         System.err.println("Something blocks the loop:");
+ *     }
+ *     error.printStackTrace();
  * });
  * }</pre>
  */
