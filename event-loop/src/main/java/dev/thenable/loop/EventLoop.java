@@ -307,8 +307,11 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     /**
-     * {@return for people to read: each body with its stack, each timer and each channel wait} It works on a loop that
-     * is stuck. On a busy one it is not an exact snapshot.
+     * {@return what the loop is waiting for, as text for people to read} It lists each async body and each piece of
+     * {@code blocking} or {@code compute} work with its stack, each timer, each channel wait, and each pending
+     * {@code named} promise with its age. It counts the chains that wait on foreign futures.
+     *
+     * <p>It works on a loop that is stuck. On a busy one it is not an exact snapshot.
      */
     public String dump() {
         return this + " " + stats() + "\n" + Dump.of(loop);
