@@ -21,7 +21,7 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Runs {@code echo} 500 times, four at once, and reads each output and exit code. An operation is all 500. */
+/** Runs {@code echo} 500 times, four at once, and reads each exit code and merged output. An operation is all 500. */
 @State(Scope.Thread)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 public class ShortCommands extends Row {
@@ -58,7 +58,7 @@ public class ShortCommands extends Row {
     @Benchmark
     public void pool(Threads side) throws Exception {
         List<Callable<Integer>> commands = numbers.stream()
-                .<Callable<Integer>>map(number -> () -> runToEnd(echo(number).redirectErrorStream(true)))
+                .<Callable<Integer>>map(number -> () -> runToEnd(echo(number)))
                 .toList();
         List<Integer> all = new ArrayList<>();
         for (Future<Integer> command : side.executor.invokeAll(commands)) {
@@ -74,7 +74,7 @@ public class ShortCommands extends Row {
     }
 
     private static ProcessBuilder echo(int number) {
-        return new ProcessBuilder("echo", Integer.toString(number));
+        return new ProcessBuilder("echo", Integer.toString(number)).redirectErrorStream(true);
     }
 
     private static int echoed(String output, int exitCode) {
