@@ -1,5 +1,8 @@
 package dev.thenable.test;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.Pacer;
 import dev.thenable.loop.internal.support.Clock;
@@ -12,56 +15,84 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Moves a loop's virtual clock only as far as somebody has asked, from one timer to the next (K2). Any thread. */
 final class ManualClock implements Pacer {
-    private record Request(long time, boolean waitsForOffloadedWork, Resolver<Boolean> reached) {}
-
     private final Loop loop;
+    private final long patienceNanos;
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
 
-    ManualClock(Loop loop) {
+    /** @param patience how long offloaded work may keep a step of the clock waiting, in real time */
+    ManualClock(Loop loop, Duration patience) {
         this.loop = loop;
+        this.patienceNanos = patience.toNanos();
     }
 
-    /** Fulfils when the loop is idle at that much later a time, with no work on other threads. */
+    /** Fulfils when the loop is idle at that much later a time, with no work on other threads but what is stuck. */
     Promise<?> advance(long nanos) {
-        return request(Math.min(Clock.saturatedSum(loop.nanoTime(), nanos), Clock.NEVER - 1), true);
+        return request(Math.min(Clock.saturatedSum(loop.nanoTime(), nanos), Clock.NEVER - 1), patienceNanos);
     }
 
     /** Fulfils when the loop is idle, whatever other threads are doing for it. */
     Promise<?> runReadyWork() {
-        return request(loop.nanoTime(), false);
+        return request(loop.nanoTime(), 0);
     }
 
     /** Lets time jump by itself, so that cleanup which sleeps does not hold up the close. */
     void release() {
         loop.setPacer(null);
-        requests.forEach(request -> request.reached().promise().cancel());
+        requests.forEach(request -> request.reached.promise().cancel());
     }
 
-    private Promise<?> request(long time, boolean waitsForOffloadedWork) {
-        Request request = new Request(time, waitsForOffloadedWork, Promise.resolver());
-        request.reached().onCancel(() -> requests.remove(request));
+    private Promise<?> request(long time, long patienceNanos) {
+        Request request = new Request(time, patienceNanos);
+        request.reached.onCancel(() -> requests.remove(request));
         requests.add(request);
         if (!loop.offer(() -> {})) { // the task wakes it
-            request.reached().promise().cancel();
+            request.reached.promise().cancel();
         }
-        return request.reached().promise();
+        return request.reached.promise();
     }
 
     @Override
     public boolean onIdle(Clock clock, boolean held) {
         Optional<Request> soonest = requests.stream()
-                .filter(request -> !(held && request.waitsForOffloadedWork()))
-                .min(Comparator.comparingLong(Request::time));
+                .filter(request -> request.mayGoOn(held))
+                .min(Comparator.comparingLong(request -> request.time));
         soonest.ifPresent(request -> stepTowards(request, clock));
         return soonest.isPresent();
     }
 
     private void stepTowards(Request request, Clock clock) {
         long nextTimer = loop.timers().nextDeadline();
-        clock.jumpTo(Math.min(nextTimer, request.time()));
-        if (nextTimer > request.time()) {
+        clock.jumpTo(Math.min(nextTimer, request.time));
+        if (nextTimer > request.time) {
             requests.remove(request);
-            request.reached().resolve(true);
+            request.reached.resolve(true);
+        }
+    }
+
+    private final class Request {
+        final long time;
+        final Resolver<Boolean> reached = Promise.resolver();
+        private final long patienceNanos;
+
+        /** When the offloaded work that it is waiting for counts as stuck. On the loop only. */
+        private long stuckAt = Clock.NEVER;
+
+        Request(long time, long patienceNanos) {
+            this.time = time;
+            this.patienceNanos = patienceNanos;
+        }
+
+        boolean mayGoOn(boolean held) {
+            if (!held || patienceNanos == 0) {
+                stuckAt = Clock.NEVER;
+                return true;
+            }
+            if (stuckAt == Clock.NEVER) {
+                stuckAt = Clock.REAL.after(patienceNanos);
+                CompletableFuture.delayedExecutor(patienceNanos, TimeUnit.NANOSECONDS, Runnable::run)
+                        .execute(() -> loop.offer(() -> {}));
+            }
+            return Clock.REAL.until(stuckAt) <= 0;
         }
     }
 }

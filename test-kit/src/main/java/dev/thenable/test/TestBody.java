@@ -106,8 +106,7 @@ final class TestBody<T> {
         if (now != null && now.body().isRunning()) {
             return "It blocks its loop, which runs nothing meanwhile: await a promise, or use Promise.blocking(...).";
         }
-        return "If it waits for a timer, call TestLoop.advance(...) first. That in turn waits for blocking, compute"
-                + " and file work to end.";
+        return "If it waits for a timer, call TestLoop.advance(...) first.";
     }
 
     private AssertionError whereItWaits(String message) {

@@ -46,8 +46,8 @@ public final class TestLoop {
     /**
      * Moves the clock on, and fires the timers that fall due on the way or at the end, each at its own time. Before
      * each step of the clock, and before this returns, the loop {@linkplain #runUntilIdle runs until it is idle}. So a
-     * timer that is set on the way fires too, and no timeout overtakes {@code blocking} work. To see a timeout fire,
-     * give the code a promise that nobody settles.
+     * timer that is set on the way fires too, and no timeout overtakes {@code blocking} work unless that is stuck. The
+     * quick way to see a timeout fire is a promise that nobody settles.
      *
      * <pre>{@code
      * @Test
@@ -73,8 +73,8 @@ public final class TestLoop {
 
     /**
      * Lets the loop run until it has nothing to do, without moving the clock. That includes waiting for its
-     * {@code blocking}, {@code compute} and file work, and for each {@link EventLoop#hold}. Sockets and other threads
-     * are not waited for: await their promises.
+     * {@code blocking}, {@code compute} and file work, and for each {@link EventLoop#hold}. After two real seconds
+     * such work counts as stuck, and is passed over. Sockets and other threads are not waited for: await their promises.
      *
      * @throws IllegalStateException in a plain handler, a task or a threadless body, or if the loop is closed
      */

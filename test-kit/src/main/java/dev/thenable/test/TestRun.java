@@ -30,7 +30,7 @@ final class TestRun {
                 .stallThreshold(Duration.ofDays(1))
                 .build();
         this.core = Loop.behind(loop);
-        this.clock = new ManualClock(core);
+        this.clock = new ManualClock(core, patience.dividedBy(5));
         this.reports = new Reports(core, patience, ownsSharedLoop);
         this.testLoop = new TestLoop(loop, clock, reports);
         core.setPacer(clock);
@@ -84,7 +84,7 @@ final class TestRun {
             return;
         }
         // Work that has just been cancelled needs a moment to return.
-        boolean offloaded = core.holds().any() && !settlesWithin(patience.dividedBy(5), clock.advance(0));
+        boolean offloaded = core.holds().any() && (!settlesWithin(patience, clock.advance(0)) || core.holds().any());
         // Work that ended since the loop was idle may have sent an outcome.
         settlesWithin(patience, clock.runReadyWork());
         if (offloaded) {

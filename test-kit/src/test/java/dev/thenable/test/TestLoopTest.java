@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import java.util.concurrent.TimeoutException;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
 import dev.thenable.promise.Promise;
@@ -86,6 +87,15 @@ class TestLoopTest {
 
         assertThat(seconds).containsExactly(60L, 120L, 180L);
         assertFulfils(job);
+    }
+
+    @Test
+    void k2_advancePassesOverOffloadedWorkThatIsStuck() {
+        Promise<?> call = Promise.blocking(() -> new CountDownLatch(1).await()).timeout(ofMinutes(1));
+
+        time.advance(ofMinutes(1));
+
+        assertRejects(TimeoutException.class, call);
     }
 
     @Test

@@ -86,7 +86,7 @@ public final class Loop implements Mailbox {
         this.channels = new ChannelWaits(this, host == null ? null : HostServices::channels);
         this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
         this.errors = new ErrorReporter(settings.name());
-        this.reportTap = new ReportTap(settings.name(), errors);
+        this.reportTap = new ReportTap(errors);
         this.laterChecks = new LaterChecks(errors, this::nudge, () -> shared().laterChecks);
         Turns turns = new Turns(this, inbox, microtasks, clock, host == null ? Integer.MAX_VALUE : STEPS_PER_HOST_TASK);
         this.life = new Lifecycle(this, inbox, microtasks, turns);

@@ -87,7 +87,7 @@ public final class ErrorReporter {
     }
 
     /** While the JVM exits, logging libraries close their outputs in hooks of their own, and drop what comes later. */
-    private void log(Throwable error) {
+    void log(Throwable error) {
         try {
             if (!ExitHook.isJvmExiting() && (loggingIsSetUp || canOpenFiles())) {
                 System.getLogger("dev.thenable").log(Level.ERROR, heading(), error);

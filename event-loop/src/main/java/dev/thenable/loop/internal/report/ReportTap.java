@@ -7,15 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets a test see a loop's reports, whichever error handler the program sets before or meanwhile (K1). Any thread. */
 public final class ReportTap {
-    private final String loopName;
     private final ErrorReporter errors;
 
     // Guarded by this. The handler is null until one is set or needed.
     private @Nullable Consumer<Throwable> handler;
     private @Nullable Consumer<Throwable> listener;
 
-    public ReportTap(String loopName, ErrorReporter errors) {
-        this.loopName = loopName;
+    public ReportTap(ErrorReporter errors) {
         this.errors = errors;
     }
 
@@ -28,7 +26,7 @@ public final class ReportTap {
     public synchronized void setListener(Consumer<Throwable> listener) {
         this.listener = listener;
         if (handler == null) {
-            handler = new ErrorReporter(loopName)::report;
+            handler = errors::log;
         }
         connect();
     }
