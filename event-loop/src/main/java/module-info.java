@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // the modules that it exports to are built after it
 module dev.thenable.loop {
+    requires static jdk.jfr;
     requires static org.jspecify;
 
     exports dev.thenable.loop;
@@ -18,6 +19,8 @@ module dev.thenable.loop {
     exports dev.thenable.loop.internal.core to
             dev.thenable.promise,
             dev.thenable.test;
+    exports dev.thenable.loop.internal.jfr to
+            dev.thenable.promise;
     exports dev.thenable.loop.internal.owner to
             dev.thenable.promise,
             dev.thenable.test;

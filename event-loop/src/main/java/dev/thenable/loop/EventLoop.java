@@ -301,7 +301,7 @@ public final class EventLoop implements Executor, AutoCloseable {
         loop.setErrorHandler(required(handler, "handler"));
     }
 
-    /** {@return counts of what the loop has pending} */
+    /** {@return what the loop has pending, how busy it has been, and how far it is behind} */
     public LoopStats stats() {
         return new LoopStats(loop);
     }

@@ -2,13 +2,17 @@ package dev.thenable.loop.internal.channel;
 
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.Tally;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A task that waits, once, for a channel to be ready. Any thread may cancel it. */
 public final class ChannelWait implements Runnable {
+    private static final int NAMED_CHANNELS = 10;
+
     final SelectableChannel channel;
     final int ops;
     final Owner owner = Context.owner();
@@ -56,7 +60,19 @@ public final class ChannelWait implements Runnable {
         return won;
     }
 
-    String describe() {
+    /** Names the first few channels of each kind of wait, and counts the rest. */
+    static List<String> describe(List<ChannelWait> waits) {
+        Tally<String> kinds = new Tally<>();
+        Tally<String> lines = new Tally<>();
+        for (ChannelWait wait : waits) {
+            String kind = wait.kind();
+            lines.add(kind + " on " + (kinds.add(kind, 1) <= NAMED_CHANNELS ? wait.channel : "other channels"), 1);
+        }
+        return lines.lines("other channel waits");
+    }
+
+    /** What it waits for, but not on which channel. */
+    private String kind() {
         String wanted = switch (ops) {
             case SelectionKey.OP_READ -> "read";
             case SelectionKey.OP_WRITE -> "write";
@@ -64,7 +80,7 @@ public final class ChannelWait implements Runnable {
             case SelectionKey.OP_ACCEPT -> "accept";
             default -> "operations " + ops;
         };
-        return "channel wait to " + wanted + " on " + channel;
+        return "channel wait to " + wanted;
     }
 
     boolean isLive() {

@@ -257,7 +257,7 @@ public final class ChannelWaits {
 
     /** Any thread. */
     public List<String> describe() {
-        return registered.snapshot().stream().map(ChannelWait::describe).toList();
+        return ChannelWait.describe(registered.snapshot());
     }
 
     public boolean hasReady() {

@@ -2,18 +2,21 @@ package dev.thenable.loop.internal.core;
 
 import dev.thenable.loop.internal.support.HeapRoom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /** Looks at a hosted loop while it is not idle, for a stall (E5) or a turn that its host has dropped (H5). */
 final class HostWatch {
     /** However long a stall may be, a dropped turn is found this soon. */
     private static final long MAX_NANOS_BETWEEN_LOOKS = TimeUnit.MILLISECONDS.toNanos(250);
 
+    private static final AtomicIntegerFieldUpdater<HostWatch> SCHEDULED =
+            AtomicIntegerFieldUpdater.newUpdater(HostWatch.class, "scheduled");
+
     private final HostedRunner runner;
     private final StallCheck stalls;
 
     /** The watch clears this and then looks for a turn; the runner asks for a turn and then looks at this. */
-    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private volatile int scheduled;
 
     /** On the watchdog's thread only. */
     private long looks;
@@ -26,7 +29,7 @@ final class HostWatch {
     /** Any thread, once the loop has stopped being idle. */
     @SuppressWarnings("FutureReturnValueIgnored") // it ends by itself
     void begin() {
-        if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+        if (scheduled == 0 && SCHEDULED.compareAndSet(this, 0, 1)) {
             HostServices.WATCHDOG.schedule(this::look, nanosBetweenLooks(), TimeUnit.NANOSECONDS);
         }
     }
@@ -47,7 +50,7 @@ final class HostWatch {
                 stalls.sample(!runner.isRunning());
             }
         } finally {
-            scheduled.set(false);
+            scheduled = 0;
             if (!runner.isIdle() && !runner.hasEnded()) {
                 begin();
             }

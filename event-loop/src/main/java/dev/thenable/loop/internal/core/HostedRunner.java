@@ -33,6 +33,7 @@ final class HostedRunner implements Runner {
     private final Turns turns;
     private final HostWatch watch;
     private final Alarm alarm = new Alarm(this::nudge);
+    private final BusyTime busy = new BusyTime();
     private final CountDownLatch ended = new CountDownLatch(1);
 
     /** The stand-ins, once the host has refused. */
@@ -119,6 +120,7 @@ final class HostedRunner implements Runner {
             below.guest = loop;
         }
         loop.baton.attach(Thread.currentThread());
+        busy.begin();
         try {
             turns.runTurn();
             nudged = false;
@@ -129,6 +131,7 @@ final class HostedRunner implements Runner {
             return 0;
         } finally {
             loop.state = null;
+            busy.end();
             loop.baton.detach();
             if (below != null) {
                 below.guest = null;
@@ -183,6 +186,11 @@ final class HostedRunner implements Runner {
         if (queued != null && Threads.hasTerminated(host)) {
             closeWithoutHost(queued);
         }
+    }
+
+    @Override
+    public long busyNanos() {
+        return busy.nanos();
     }
 
     @Override

@@ -335,6 +335,18 @@ public final class Loop implements Mailbox {
         return (int) Math.min(Integer.MAX_VALUE, inbox.size());
     }
 
+    public long tasksRun() {
+        return inbox.taken();
+    }
+
+    public long busyNanos() {
+        return runner.busyNanos();
+    }
+
+    public long lagNanos() {
+        return Math.max(inbox.lagNanos(), timers.lagNanos());
+    }
+
     // Closing
 
     /** Makes the loop look again at everything that decides whether, and how long, it rests. */

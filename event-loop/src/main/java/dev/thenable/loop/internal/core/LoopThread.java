@@ -11,6 +11,7 @@ final class LoopThread implements Runner {
     private final Loop loop;
     private final Turns turns;
     private final Watchdog watchdog;
+    private final BusyTime busy = new BusyTime();
 
     LoopThread(Loop loop, Inbox inbox, Turns turns, StallCheck stalls, boolean isService) {
         this.loop = loop;
@@ -47,6 +48,7 @@ final class LoopThread implements Runner {
         loop.state = new OnLoop(loop, null);
         ThreadState.setCurrent(loop.state);
         watchdog.start();
+        busy.begin();
         while (!loop.life.isClosed()) {
             try {
                 sleepUntilWork();
@@ -56,15 +58,26 @@ final class LoopThread implements Runner {
                 loop.report(error); // such as running out of memory between two pieces of user code
             }
         }
+        busy.end();
         watchdog.stop();
     }
 
     private void sleepUntilWork() {
         long nanos = turns.nanosUntilWork();
         if (nanos > 0) {
-            sleeper.sleep(nanos);
+            busy.end();
+            try {
+                sleeper.sleep(nanos);
+            } finally {
+                busy.begin();
+            }
             watchdog.rouse();
         }
+    }
+
+    @Override
+    public long busyNanos() {
+        return busy.nanos();
     }
 
     @Override

@@ -20,6 +20,9 @@ interface Runner {
     /** After changing anything else that decides whether, or how long, the loop rests. */
     void nudge();
 
+    /** The real time spent in turns so far, the one under way included. */
+    long busyNanos();
+
     /** Waits until the loop has closed. False if the caller is something that this may be waiting for. */
     boolean awaitEnd();
 }

@@ -4,6 +4,7 @@ import java.util.Objects;
 import dev.thenable.loop.internal.context.ThreadState;
 import org.jspecify.annotations.Nullable;
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.jfr.Events;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -66,6 +67,7 @@ final class StallCheck {
                     .stalled("Event loop " + loop.name() + " has been held for over "
                             + Duration.ofNanos(thresholdNanos).toMillis() + " ms by the code below. " + advice);
             stall.setStackTrace(stack);
+            Events.stall(loop.name(), holder, thresholdNanos, stack);
             loop.report(stall, context);
         }
     }

@@ -3,6 +3,7 @@ package dev.thenable.loop.internal.core;
 import static dev.thenable.loop.internal.support.Fields.present;
 
 import dev.thenable.loop.internal.channel.ChannelWaits;
+import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.queue.Inbox;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.Threads;
@@ -37,10 +38,22 @@ final class Turns {
         this.microtasks = microtasks;
         this.clock = clock;
         this.stepsPerCall = stepsPerCall;
+        Events.prepare();
     }
 
     /** Runs a turn, or goes on with one, for up to the number of steps that it was given. */
     void runTurn() {
+        Object event = Events.beginTurn();
+        if (event == null) {
+            runSteps();
+        } else {
+            long before = inbox.taken();
+            runSteps();
+            Events.endTurn(event, loop.name(), inbox.taken() - before);
+        }
+    }
+
+    private void runSteps() {
         int start = microtasks.progress();
         if (!midTurn) {
             beginTurn();
@@ -69,12 +82,14 @@ final class Turns {
     private void beginTasks() {
         microtasksWait = turnOwed || !microtasks.drain(loop);
         turnOwed = false;
-        tasksLeft = inbox.size();
+        tasksLeft = inbox.beginBatch();
     }
 
     private @Nullable Runnable nextOfTurn() {
         if (tasksLeft > 0) {
-            tasksLeft--;
+            if (--tasksLeft == 0) {
+                inbox.endBatch();
+            }
             return inbox.take();
         }
         Timers timers = loop.timers();
@@ -126,6 +141,7 @@ final class Turns {
             inbox.letASenderGetAhead(queued);
             return 0;
         }
+        inbox.noteEmpty();
         long untilTimer = clock.until(timers.nextDeadline());
         Pacer pacer = loop.pacer;
         if (pacer != null) {

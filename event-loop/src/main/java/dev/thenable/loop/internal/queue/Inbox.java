@@ -1,5 +1,6 @@
 package dev.thenable.loop.internal.queue;
 
+import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -13,6 +14,7 @@ public final class Inbox {
     private static final int SMALL_BATCH = 256;
     private static final int HEAD_START_SPINS = 128;
     private static final VarHandle COUNT = Fields.handle(MethodHandles.lookup(), End.class, "count", long.class);
+    private static final VarHandle SINCE = Fields.handle(MethodHandles.lookup(), End.class, "since", long.class);
     private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), Chunk.class, "next", Chunk.class);
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
 
@@ -43,7 +45,7 @@ public final class Inbox {
     @SuppressWarnings({"unused", "MultiVariableDeclaration"})
     private static class Padding {
         int p0;
-        long p1, p2, p3, p4, p5, p6, p7;
+        long p1, p2, p3, p4, p5, p6;
     }
 
     private static class End extends Padding {
@@ -52,6 +54,12 @@ public final class Inbox {
 
         /** At the tail: the head's count when a sender last looked. */
         volatile long taken;
+
+        /**
+         * When the first task of a batch was sent, or 0. At the head that is the batch which the loop is taking, and at
+         * the tail the one which is gathering. So senders read the clock once a batch, and not once a task.
+         */
+        volatile long since;
 
         /** No later than the chunk of the next number. */
         volatile Chunk chunk;
@@ -107,6 +115,13 @@ public final class Inbox {
             }
             Chunk chunk = known.holding(number); // first, so that running out of memory leaves no empty slot
             if (COUNT.compareAndSet(tail, number, number + 1)) {
+                try {
+                    if (tail.since == 0) {
+                        SINCE.setRelease(tail, Clock.REAL.now()); // before the task can be taken: see noteEmpty
+                    }
+                } catch (VirtualMachineError noStackOrHeap) {
+                    // The slot is claimed, and must be filled.
+                }
                 SLOT.setRelease(chunk.slots, (int) (number - chunk.first), task);
                 if (chunk != known) {
                     tail.chunk = chunk;
@@ -131,6 +146,50 @@ public final class Inbox {
         long taken = head.count;
         long added = tail.count;
         return (added < 0 ? ~added : added) - taken;
+    }
+
+    /** The tasks that the loop has taken so far. */
+    public long taken() {
+        return head.count;
+    }
+
+    /** On the loop. Returns how many tasks are queued, which it goes on to take. */
+    public long beginBatch() {
+        long since = tail.since;
+        if (since != 0) {
+            tail.since = 0; // before the count is read, so that a task is either in this batch or starts the next
+        }
+        long size = size();
+        if (size > 0) {
+            SINCE.setRelease(head, since);
+        }
+        return size;
+    }
+
+    /** On the loop, as it takes the batch's last task. */
+    public void endBatch() {
+        SINCE.setRelease(head, 0L);
+    }
+
+    /** On the loop. A sender that only just made the last batch has left its time, which no later task must inherit. */
+    public void noteEmpty() {
+        if (tail.since != 0) {
+            tail.since = 0;
+            if (size() > 0) {
+                tail.since = Clock.REAL.now();
+            }
+        }
+    }
+
+    /** How long ago the oldest batch that still has a task queued began to gather. */
+    public long lagNanos() {
+        long now = Clock.REAL.now();
+        if (size() == 0) {
+            return 0;
+        }
+        long taking = head.since;
+        long since = taking != 0 ? taking : tail.since;
+        return since == 0 ? 0 : Math.max(0, now - since);
     }
 
     /** Looks at the loop's end only when the limit is near. */

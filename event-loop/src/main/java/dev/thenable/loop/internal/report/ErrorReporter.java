@@ -3,6 +3,7 @@ package dev.thenable.loop.internal.report;
 import dev.thenable.loop.internal.owner.Owner;
 import org.jspecify.annotations.Nullable;
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.support.HeapRoom;
 import java.io.File;
 import java.io.FileInputStream;
@@ -79,6 +80,7 @@ public final class ErrorReporter {
 
     private void handle(Throwable error) {
         try {
+            Events.report(loopName, error);
             handler.accept(error);
         } catch (Throwable handlerError) {
             log(error);

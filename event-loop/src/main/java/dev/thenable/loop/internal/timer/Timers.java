@@ -1,25 +1,33 @@
 package dev.thenable.loop.internal.timer;
 
-import static java.time.Duration.ofNanos;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.queue.Mailbox;
 import dev.thenable.loop.internal.support.Clock;
-import java.time.Duration;
+import dev.thenable.loop.internal.support.Tally;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A loop's timers (O4). Other threads reach them through tasks. */
 public final class Timers {
+    private static final AtomicIntegerFieldUpdater<Timers> ONE_SHOTS =
+            AtomicIntegerFieldUpdater.newUpdater(Timers.class, "oneShots");
+    private static final AtomicIntegerFieldUpdater<Timers> BACKGROUND =
+            AtomicIntegerFieldUpdater.newUpdater(Timers.class, "background");
+
     private final Mailbox loop;
     private final Clock clock;
     private final TimerQueue queue = new TimerQueue();
-    private final AtomicInteger oneShots = new AtomicInteger();
-    private final AtomicInteger background = new AtomicInteger();
+    private volatile int oneShots;
+    private volatile int background;
     private long nextSequence;
 
     public Timers(Mailbox loop, Clock clock) {
@@ -49,16 +57,20 @@ public final class Timers {
     }
 
     void count(Timer timer, int change) {
-        (timer.period == 0 && !timer.isDaemon() ? oneShots : background).addAndGet(change);
+        if (timer.period == 0 && !timer.isDaemon()) {
+            ONE_SHOTS.addAndGet(this, change);
+        } else {
+            BACKGROUND.addAndGet(this, change);
+        }
     }
 
     public int size() {
-        return oneShots.get() + background.get();
+        return oneShots + background;
     }
 
     /** Leaves out daemons, and intervals, which never finish. */
     public boolean hasOneShots() {
-        return oneShots.get() > 0;
+        return oneShots > 0;
     }
 
     public boolean isEmpty() {
@@ -68,6 +80,12 @@ public final class Timers {
     public long nextDeadline() {
         Timer first = queue.first();
         return first == null ? Clock.NEVER : first.deadline;
+    }
+
+    /** How overdue the first timer is. Any thread: it reads without a fence, as it only samples. */
+    public long lagNanos() {
+        long now = clock.now();
+        return Math.max(0, now - nextDeadline());
     }
 
     /** Tells the timers set so far from later ones. */
@@ -99,15 +117,25 @@ public final class Timers {
         }
     }
 
-    /** Any thread. */
+    /** A line for each kind of timer, the most numerous first, and then the soonest. Any thread. */
     public List<String> describe() {
-        record Due(Duration in, String what) {}
-        return queue.snapshot().stream()
-                .filter(Timer::isLive)
-                .map(timer -> new Due(ofNanos(clock.until(timer.deadline)), timer.describe()))
-                .sorted(Comparator.comparing(Due::in))
-                .map(due -> due.what + ", due in " + due.in.toMillis() + " ms")
-                .toList();
+        long now = clock.now();
+        Map<String, LongSummaryStatistics> kinds = new HashMap<>();
+        for (Timer timer : queue.snapshot()) {
+            if (timer.isLive()) {
+                kinds.computeIfAbsent(timer.describe(), what -> new LongSummaryStatistics())
+                        .accept(NANOSECONDS.toMillis(timer.deadline - now));
+            }
+        }
+        Tally<String> lines = new Tally<>();
+        kinds.entrySet().stream()
+                .sorted(Comparator.comparingLong(kind -> kind.getValue().getMin()))
+                .forEachOrdered(kind -> {
+                    LongSummaryStatistics due = kind.getValue();
+                    String last = due.getMax() == due.getMin() ? "" : " to " + due.getMax() + " ms";
+                    lines.add(kind.getKey() + ", due in " + due.getMin() + " ms" + last, due.getCount());
+                });
+        return lines.lines("other timers");
     }
 
     /** Drops every timer, but those whose owners pass the test. */

@@ -11,6 +11,7 @@ import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
 /** One piece of work on an executor's thread, which cancelling interrupts (C3) or leaves alone (C9). */
@@ -30,7 +31,11 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
 
     private final boolean interruptible;
 
-    private Blocking(Work<?> work, boolean interruptible) {
+    /** {@code compute} of a single piece of work is {@code blocking} on a fork/join pool. */
+    private final boolean computes;
+
+    private Blocking(Work<?> work, boolean interruptible, boolean computes) {
+        this.computes = computes;
         this.work = work;
         this.interruptible = interruptible;
     }
@@ -46,7 +51,7 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     private static <T extends @Nullable Object> Promise<T> start(
             Work<?> work, Executor executor, boolean interruptible) {
         StackRoom.require();
-        Blocking<T> promise = new Blocking<>(work, interruptible);
+        Blocking<T> promise = new Blocking<>(work, interruptible, executor instanceof ForkJoinPool);
         Ticket ticket = new Ticket(promise, executor);
         promise.ticket = ticket;
         try {
@@ -85,6 +90,11 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
         work = null;
         ticket = null;
         super.finishWork(outcome);
+    }
+
+    @Override
+    String kind() {
+        return computes ? "compute" : "blocking";
     }
 
     @Override

@@ -69,6 +69,11 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
     }
 
     @Override
+    String kind() {
+        return "compute";
+    }
+
+    @Override
     protected void stop(Cancellation walk, Owner stopped) {
         reportIfOverdue(stopped);
     }

@@ -3,6 +3,7 @@ package dev.thenable.promise.internal.offload;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
@@ -18,9 +19,12 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     /** Likewise, for a report (D3). */
     private @Nullable Context context = Context.capture();
 
+    /** Null unless a recording wants it. For whoever finishes the work. */
+    private @Nullable Object event = Events.beginWork();
+
     Offloaded() {
         super(Loop.current());
-        loop().holds().begin();
+        loop().holds().beginOffloaded();
     }
 
     /** The promise whose work this thread is doing. */
@@ -52,6 +56,9 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
         }
     }
 
+    /** The method that starts such work, for a dump or a recording. */
+    abstract String kind();
+
     /** Whether the rest of the work is of no use. */
     public boolean isStopped() {
         return !isPending();
@@ -61,8 +68,12 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
         Object inContext = outcome instanceof Failure failure ? failure.orIn(context) : outcome;
         classLoader = null;
         context = null;
+        if (event != null) {
+            Events.endWork(event, loop().name(), kind());
+            event = null;
+        }
         finish(inContext);
-        loop().holds().end();
+        loop().holds().endOffloaded();
     }
 
     final void reportIfOverdue(Owner stopped) {

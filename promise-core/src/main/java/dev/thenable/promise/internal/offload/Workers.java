@@ -1,6 +1,10 @@
 package dev.thenable.promise.internal.offload;
 
+import dev.thenable.loop.internal.core.Dump;
+import dev.thenable.loop.internal.core.Loop;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +16,10 @@ final class Workers {
 
     /** Weak, or an executor that outlives the library would keep its class loader alive. */
     private static final ThreadLocal<@Nullable WeakReference<Worker>> OWN = new ThreadLocal<>();
+
+    static {
+        Dump.findWorkersWith(Workers::busyFor);
+    }
 
     static final class Worker {
         /** Written by its thread. Others read it without a fence, as they only describe work that has long begun. */
@@ -48,6 +56,19 @@ final class Workers {
     static @Nullable Offloaded<?> current() {
         Worker worker = known();
         return worker == null ? null : worker.work;
+    }
+
+    private static List<Dump.Worker> busyFor(Loop loop) {
+        List<Dump.Worker> busy = new ArrayList<>();
+        synchronized (all) {
+            all.forEach((thread, worker) -> {
+                Offloaded<?> work = worker.work;
+                if (work != null && work.loop() == loop) {
+                    busy.add(new Dump.Worker(thread, work.kind(), work));
+                }
+            });
+        }
+        return busy;
     }
 
     static @Nullable Thread anyDoing(Offloaded<?> work) {

@@ -5,6 +5,7 @@ import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timer;
@@ -88,6 +89,7 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
             String name = Named.nearest(Timeout.this);
             if (Cancellation.withdrawNow(Timeout.this, null)) {
                 var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos) + (name == null ? "" : " for " + Names.quoted(name)));
+                Events.timeout(loop().name(), limitNanos, error);
                 // So that cleanup which waits for nothing has run before this promise's handlers do.
                 loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error).orIn(context))));
             }
