@@ -87,8 +87,9 @@ class DumpTest extends MeterFixture {
                 loop.whenReady(pipes.get(i).source().configureBlocking(false), SelectionKey.OP_READ, () -> {});
             }
 
-            eventually(() ->
-                    assertThat(loop.dump().lines().skip(1)).hasSize(11).contains("15 x channel wait to read on other channels"));
+            eventually(() -> assertThat(loop.dump().lines().skip(1))
+                    .hasSize(11)
+                    .contains("15 x channel wait to read on other channels"));
         } finally {
             for (Pipe pipe : pipes) {
                 pipe.source().close();

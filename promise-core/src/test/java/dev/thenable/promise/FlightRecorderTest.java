@@ -52,7 +52,8 @@ class FlightRecorderTest extends MeterFixture {
                     .extracting(event -> event.getDuration("limit"))
                     .containsExactly(ofMillis(3));
             assertThat(events(all, kind, "SlowWork"))
-                    .allSatisfy(event -> assertThat(event.getString("startedAt")).contains("FlightRecorderTest.java:"))
+                    .allSatisfy(
+                            event -> assertThat(event.getString("startedAt")).contains("FlightRecorderTest.java:"))
                     .extracting(event -> event.getString("kind"))
                     .containsExactlyInAnyOrder("blocking", "compute");
         }
@@ -83,7 +84,8 @@ class FlightRecorderTest extends MeterFixture {
             try {
                 List<EventLoop> loops = List.of(start(fixture, Kind.OWN), start(fixture, Kind.HOSTED));
                 loops.forEach(Recorded::causeEachEvent);
-                System.out.println("has jdk.jfr: " + ModuleLayer.boot().findModule("jdk.jfr").isPresent());
+                System.out.println("has jdk.jfr: "
+                        + ModuleLayer.boot().findModule("jdk.jfr").isPresent());
                 if (args.length > 0) {
                     System.out.println("recording starts");
                     Recorder.record(Path.of(args[0]), () -> {
@@ -97,7 +99,8 @@ class FlightRecorderTest extends MeterFixture {
         }
 
         private static EventLoop start(MeterFixture fixture, Kind kind) {
-            EventLoop loop = fixture.start(kind, EventLoop.builder().name(kind.name()).stallThreshold(ofMillis(100)));
+            EventLoop loop =
+                    fixture.start(kind, EventLoop.builder().name(kind.name()).stallThreshold(ofMillis(100)));
             loop.setErrorHandler(reports::add);
             return loop;
         }
@@ -115,10 +118,12 @@ class FlightRecorderTest extends MeterFixture {
             loop.execute(() -> {
                 throw new IllegalStateException("broken");
             });
-            Throwable late = Promise.startOn(loop, () -> Promise.<Throwable>resolver()
-                            .promise()
-                            .timeout(ofMillis(3))
-                            .catchError(error -> error))
+            Throwable late = Promise.startOn(
+                            loop,
+                            () -> Promise.<Throwable>resolver()
+                                    .promise()
+                                    .timeout(ofMillis(3))
+                                    .catchError(error -> error))
                     .join();
             assertThat(late).isInstanceOf(TimeoutException.class);
             assertThat(reports).anyMatch(IllegalStateException.class::isInstance);
@@ -135,7 +140,9 @@ class FlightRecorderTest extends MeterFixture {
             } finally {
                 gate.complete(null);
             }
-            assertThat(reports).anyMatch(report -> List.of(report.getStackTrace()).toString().contains("waitAtGate"));
+            assertThat(reports)
+                    .anyMatch(
+                            report -> List.of(report.getStackTrace()).toString().contains("waitAtGate"));
         }
 
         private static void waitAtGate(CompletableFuture<Void> gate) {

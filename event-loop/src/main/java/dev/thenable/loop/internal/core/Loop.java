@@ -2,7 +2,6 @@ package dev.thenable.loop.internal.core;
 
 import static dev.thenable.loop.internal.support.Arguments.required;
 
-import dev.thenable.loop.internal.report.OutsideWaits;
 import dev.thenable.loop.internal.body.Baton;
 import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.BodyThreads;
@@ -15,6 +14,7 @@ import dev.thenable.loop.internal.queue.Inbox;
 import dev.thenable.loop.internal.queue.Mailbox;
 import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
+import dev.thenable.loop.internal.report.OutsideWaits;
 import dev.thenable.loop.internal.report.ReportTap;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.HeapRoom;

@@ -1,13 +1,13 @@
 package dev.thenable.loop.internal.core;
 
-import java.util.Objects;
-import dev.thenable.loop.internal.context.ThreadState;
-import org.jspecify.annotations.Nullable;
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.jfr.Events;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reports code that holds a loop too long (E5). It samples a counter that the loop keeps anyway, so a busy loop pays

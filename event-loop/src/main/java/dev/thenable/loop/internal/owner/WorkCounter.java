@@ -6,7 +6,8 @@ import java.lang.invoke.VarHandle;
 
 /** A count of one kind of unfinished work that is in none of the loop's queues. Any thread. */
 public final class WorkCounter {
-    private static final VarHandle COUNT = Fields.handle(MethodHandles.lookup(), WorkCounter.class, "count", long.class);
+    private static final VarHandle COUNT =
+            Fields.handle(MethodHandles.lookup(), WorkCounter.class, "count", long.class);
     private static final long OFFLOADED = (1L << Integer.SIZE) + 1;
 
     private final Runnable onZero;

@@ -1,15 +1,15 @@
 package dev.thenable.loop.internal.report;
 
-import dev.thenable.loop.internal.owner.Owner;
-import org.jspecify.annotations.Nullable;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.jfr.Events;
+import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.HeapRoom;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Passes errors to a loop's handler, and never throws (E4). Any thread. */
 public final class ErrorReporter {

@@ -79,7 +79,8 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     final void reportIfOverdue(Owner stopped) {
         Overdue overdue = Overdue.watch(loop(), context, () -> {
             Thread worker = Workers.anyDoing(this);
-            return Overdue.report(this,
+            return Overdue.report(
+                    this,
                     "Work of blocking or compute was cancelled 5 s ago and has not returned. This is its stack."
                             + " Probably it is in a call that ignores interrupts: give that call a limit of its own,"
                             + " or check Async.isCancelled() between steps.",

@@ -1,12 +1,11 @@
 package dev.thenable.promise.internal.operator;
 
-import dev.thenable.loop.internal.report.Names;
-import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.report.Names;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timer;
 import dev.thenable.promise.Promise;
@@ -14,6 +13,7 @@ import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
+import dev.thenable.promise.internal.kernel.Named;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +88,8 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
             timer = null;
             String name = Named.nearest(Timeout.this);
             if (Cancellation.withdrawNow(Timeout.this, null)) {
-                var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos) + (name == null ? "" : " for " + Names.quoted(name)));
+                var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos)
+                        + (name == null ? "" : " for " + Names.quoted(name)));
                 Events.timeout(loop().name(), limitNanos, error);
                 // So that cleanup which waits for nothing has run before this promise's handlers do.
                 loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error).orIn(context))));
