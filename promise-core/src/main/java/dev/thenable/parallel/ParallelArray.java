@@ -19,12 +19,25 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Elements to filter, map and reduce with {@code Promise.compute}. {@link #filter} and {@link #map} are lazy: each call
- * that returns a promise makes one pass through all of them. Results are those of a sequential loop, in order (P2).
+ * Elements to filter, map and reduce on all cores, without holding up the caller. Results are those of a sequential
+ * loop, in order.
  *
- * <p>Immutable and reusable. The functions run on several threads at once, and may see null elements.
+ * <pre>{@code
+ * Promise<List<String>> names = ParallelArray.of(users)
+ *         .filter(user -> user.id() > 100)
+ *         .map(User::name)
+ *         .sorted(Comparator.naturalOrder());
+ * }</pre>
  *
- * @param <T> an element
+ * <p>An instance is immutable and reusable, from any thread. {@link #filter filter} and {@link #map map} are lazy: each
+ * method that returns a promise starts one pass through all of them.
+ *
+ * <p>Functions and comparators run on several workers of {@link Promise#compute(dev.thenable.compute.Problem)
+ * Promise.compute} at once, and see any null elements. The first error that one throws rejects the promise, as that
+ * very object. After that, or a cancel, no further part of the source is begun; the parts under way are not
+ * interrupted. A null source, function or comparator throws {@link NullPointerException} at the call.
+ *
+ * @param <T> the type of an element
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class ParallelArray<T extends @Nullable Object> {
@@ -41,12 +54,15 @@ public final class ParallelArray<T extends @Nullable Object> {
         this.pass = pass;
     }
 
-    /** {@return a view of the array, which must not change while a result is pending} */
+    /** {@return a view of the array} It is not copied, so it must not change while a result is pending. */
     public static <T extends @Nullable Object> ParallelArray<T> of(T[] elements) {
         return of(Arrays.asList(required(elements, "elements")));
     }
 
-    /** {@return a view of the list, which must not change while a result is pending} A linked list is copied. */
+    /**
+     * {@return a view of the list} It must keep its size from now on, and must not change while a result is pending.
+     * Only a list that is not {@link RandomAccess} is copied.
+     */
     public static <T extends @Nullable Object> ParallelArray<T> of(List<T> elements) {
         List<T> source = required(elements, "elements") instanceof RandomAccess ? elements : new ArrayList<>(elements);
         return new ParallelArray<T>(source.size(), (from, to, sink) -> {
@@ -56,7 +72,9 @@ public final class ParallelArray<T extends @Nullable Object> {
         });
     }
 
-    /** {@return the elements that pass the test} */
+    /**
+     * {@return a view of the elements that pass the test, in order} The test does not run until a result is asked for.
+     */
     public ParallelArray<T> filter(CheckedPredicate<? super T> test) {
         Predicate<? super T> keep = required(test, "test").unchecked();
         return new ParallelArray<T>(
@@ -68,37 +86,45 @@ public final class ParallelArray<T extends @Nullable Object> {
                 }));
     }
 
-    /** {@return the function's result for each element} */
+    /**
+     * {@return a view of the function's result for each element, in order} The function does not run until a result is
+     * asked for.
+     */
     public <U extends @Nullable Object> ParallelArray<U> map(CheckedFunction1<? super T, ? extends U> fn) {
         Function<? super T, ? extends U> convert = required(fn, "fn").unchecked();
         return new ParallelArray<U>(
                 sourceSize, (from, to, sink) -> pass.feed(from, to, element -> sink.accept(convert.apply(element))));
     }
 
-    /** {@return the first of the greatest elements, or none if there is no element} */
+    /** {@return a promise of the first of the greatest elements, or of none if there is no element} */
     public Promise<Option<T>> max(Comparator<? super T> order) {
         required(order, "order");
         return fold((a, b) -> order.compare(a, b) >= 0 ? a : b);
     }
 
-    /** {@return the first of the least elements, or none if there is no element} */
+    /** {@return a promise of the first of the least elements, or of none if there is no element} */
     public Promise<Option<T>> min(Comparator<? super T> order) {
         required(order, "order");
         return fold((a, b) -> order.compare(a, b) <= 0 ? a : b);
     }
 
     /**
-     * {@return {@code first} and all the elements, combined in order}
+     * Combines all the elements into one, in order.
      *
-     * @param first used once, so it need not be an identity
+     * <pre>{@code
+     * Promise<Integer> letters = ParallelArray.of(users).map(user -> user.name().length()).reduce(0, Integer::sum);
+     * }</pre>
+     *
+     * @param first comes before the elements. It is used once, so it need not be an identity, and it may be null.
      * @param combine must be associative, but need not be commutative
+     * @return a promise of the result, which is {@code first} if there is no element
      */
     public Promise<T> reduce(T first, BinaryOperator<T> combine) {
         return fold(required(combine, "combine"))
                 .then(all -> Promise.<T>compute(() -> all.isEmpty() ? first : combine.apply(first, all.get())));
     }
 
-    /** {@return the number of elements} */
+    /** {@return a promise of the number of elements} Every filter and map runs to find it. */
     public Promise<Long> count() {
         return Promise.compute(
                 0,
@@ -111,12 +137,15 @@ public final class ParallelArray<T extends @Nullable Object> {
                 Long::sum);
     }
 
-    /** {@return the elements in order, as an unmodifiable list} */
+    /** {@return a promise of the elements in order, as an unmodifiable list} */
     public Promise<List<T>> toList() {
         return collect(part -> {});
     }
 
-    /** {@return the elements as a sorted, unmodifiable list, in which equal ones keep their order} */
+    /**
+     * {@return a promise of the elements as a sorted, unmodifiable list, in which equal ones keep their order} The
+     * source is left as it is.
+     */
     public Promise<List<T>> sorted(Comparator<? super T> order) {
         required(order, "order");
         // List.sort only merges a list that is two sorted runs. Arrays.parallelSort would use one thread on two

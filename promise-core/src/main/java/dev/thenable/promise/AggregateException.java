@@ -2,7 +2,17 @@ package dev.thenable.promise;
 
 import java.util.List;
 
-/** Every promise given to {@link Promise#any} was rejected, or there was none. */
+/**
+ * Rejects the result of {@link Promise#any(Iterable)} when every promise was rejected, or there was none. The first ten
+ * errors are also suppressed exceptions, so a stack trace shows them.
+ *
+ * <pre>{@code
+ * Promise.any(loadUser(1), loadUser(2)).catchError(AggregateException.class, failed -> {
+ *     failed.errors().forEach(Throwable::printStackTrace);
+ *     return new User(0, "guest");
+ * });
+ * }</pre>
+ */
 public final class AggregateException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int MAX_SHOWN_IN_TRACE = 10;
@@ -19,7 +29,7 @@ public final class AggregateException extends RuntimeException {
         errors.stream().limit(MAX_SHOWN_IN_TRACE).forEach(this::addSuppressed);
     }
 
-    /** {@return the error of each promise, in the order the promises were given} */
+    /** {@return the error of each promise, in the order the promises were given, as an unmodifiable list} */
     public List<Throwable> errors() {
         return List.of(errors);
     }

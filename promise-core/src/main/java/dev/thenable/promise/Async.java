@@ -17,25 +17,53 @@ import io.vavr.CheckedRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * JavaScript's {@code async} and {@code await}. Import them statically:
+ * JavaScript's {@code async} and {@code await}: asynchronous code with ordinary loops, {@code try} and {@code finally}.
+ * Import the methods statically.
  *
  * <pre>{@code
  * Promise<String> page = async(() -> {
- *     User user = await(loadUser(id));
+ *     User user = await(loadUser(7));
  *     return render(user, await(loadOrders(user)));
  * });
  * }</pre>
+ *
+ * <p>The code given to {@link #async(Work) async} is a <i>body</i>. It belongs to one {@link EventLoop}, and never runs
+ * at the same time as other code of that loop, which goes on whenever the body {@link #await awaits}. Any other call
+ * that blocks stops the whole loop, so put it in {@link Promise#blocking(Work)}. Start a program with
+ * {@link #runMain(Work) runMain}, and concurrent work that must end together with {@link #scope scope}.
+ *
+ * <p>Any thread may call these methods. A null argument throws {@link NullPointerException}.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class Async {
     private Async() {}
 
     /**
-     * Runs a body that may {@link #await}, on the current loop. On the loop it runs at once, up to its first await; from
-     * elsewhere it is posted (A1). Unless it is {@link Threadless} it has a thread of its own, virtual from Java 21, yet
-     * never runs at the same time as other code of its loop (T1).
+     * Runs a body that may {@link #await await}, on the current loop. Called on a loop, it runs the body at once, as
+     * far as its first {@code await}. Called on any other thread, it posts the body to the shared loop.
      *
-     * <p>{@code async(() -> fetch())} is a promise of a promise. Write {@code async(() -> await(fetch()))}.
+     * <pre>{@code
+     * Promise<Integer> length = async(() -> {
+     *     int total = 0;
+     *     for (String url : urls) {
+     *         total += await(fetch(url)).length();
+     *     }
+     *     return total;
+     * });
+     * }</pre>
+     *
+     * <p>Unless it is {@link Threadless}, the body keeps one thread, virtual from Java 21, so its {@link ThreadLocal}s
+     * survive an {@code await}.
+     *
+     * <p>Cancelling rejects the promise at once. The body's current {@code await} withdraws from its promise and throws
+     * {@link java.util.concurrent.CancellationException}; if that promise had a value already, the next {@code await}
+     * throws. This happens once, so a {@code finally} block may await. Let the exception pass: a body that still runs
+     * after 5 seconds is reported to the loop's error handler.
+     *
+     * @param body a promise that it returns is not unwrapped, so write {@code async(() -> await(fetch(url)))}
+     * @return a promise of what the body returns or throws. It is rejected with
+     *     {@link java.util.concurrent.RejectedExecutionException} if the loop is closed or its queue is full, or,
+     *     before Java 21, if 10,000 bodies with threads are alive.
      */
     public static <T extends @Nullable Object> Promise<T> async(Work<? extends T> body) {
         return launch(Loop.current(), BodyCode.of(body, "body"));
@@ -46,7 +74,7 @@ public final class Async {
         return launch(Loop.current(), BodyCode.withoutValue(body, "body"));
     }
 
-    /** Like {@link #async(Work)}, on the given loop. If that is closed or full, the promise is rejected. */
+    /** Like {@link #async(Work)}, on the given loop. Unless the caller is on that loop, the body is posted to it. */
     public static <T extends @Nullable Object> Promise<T> async(EventLoop loop, Work<? extends T> body) {
         return launch(Loop.behind(loop), BodyCode.of(body, "body"));
     }
@@ -61,20 +89,47 @@ public final class Async {
     }
 
     /**
-     * Returns the promise's value, or throws its very error (E1). In a body it suspends the body while the loop goes
-     * on: at any call depth if the body has a thread, and in its own lambda if it is {@link Threadless}. On a thread outside any loop it blocks, and an interrupt withdraws from the promise (A2).
+     * Waits for a promise, and returns its value or throws its error.
      *
-     * @throws IllegalStateException in a plain handler or task, or in a method that a threadless body has called
+     * <pre>{@code
+     * try {
+     *     System.out.println(await(fetch(url).timeout(ofSeconds(2))));
+     * } catch (IOException | TimeoutException e) {
+     *     System.out.println("Could not fetch " + url);
+     * }
+     * }</pre>
+     *
+     * <p>In a body it suspends the body while the loop goes on: at any call depth if the body has a thread, and only in
+     * its own lambda if it is {@link Threadless}. On a thread outside any loop it blocks.
+     *
+     * @return the promise's value
+     * @throws Exception the very error that rejected the promise, never wrapped, whatever its type
+     * @throws java.util.concurrent.CancellationException if the promise is cancelled, or the calling body is, which
+     *     withdraws from the promise
+     * @throws InterruptedException if a thread outside any loop is interrupted while it waits, which withdraws from the
+     *     promise
+     * @throws IllegalStateException in a plain handler or task, even if the promise has settled, or in a method that a
+     *     threadless body has called
      */
     public static <T extends @Nullable Object> T await(Promise<? extends T> promise) throws Exception {
         return Waiter.<T>await(Cell.of(promise, "promise"));
     }
 
     /**
-     * Runs a program: makes a loop, runs {@code main} on it as a body, closes the loop, and returns or throws what
-     * {@code main} did. If {@code main} returns a promise, that is waited for too, and its error counts (A5).
+     * Runs asynchronous code from blocking code: makes a loop, runs {@code main} on it as a body, and closes the loop.
+     * Closing cancels the sleeps and bodies that {@code main} left behind, and gives their cleanup 5 seconds. For a
+     * program's {@code main} method, prefer {@link #runMain(Work)}.
      *
-     * @throws IllegalStateException in a plain handler or task
+     * <pre>{@code
+     * String name = Async.run(() -> await(loadUser(7)).name());
+     * }</pre>
+     *
+     * @param main runs while the calling thread waits. If it returns a promise, that is waited for too, and its error
+     *     is thrown.
+     * @return what {@code main} returned
+     * @throws Exception the very error that {@code main} threw
+     * @throws InterruptedException if the calling thread is interrupted while it waits, which cancels {@code main}
+     * @throws IllegalStateException in a plain handler or task, or in a threadless body
      */
     public static <T extends @Nullable Object> T run(Work<? extends T> main) throws Exception {
         return Async.<T>runOnNewLoop(BodyCode.of(main, "main"));
@@ -147,9 +202,25 @@ public final class Async {
     }
 
     /**
-     * Runs a body that may fork children, as {@link #async} does. The promise settles by itself only when the body and
-     * all the children have ended. The first error, even one that the body catches, cancels the rest and rejects it
-     * (A4).
+     * Runs a body that may fork children, none of which outlives it. The body runs as by {@link #async(Work)}.
+     *
+     * <pre>{@code
+     * Promise<String> page = scope(tasks -> {
+     *     Promise<User> user = tasks.fork(() -> await(loadUser(7)));
+     *     Promise<String> news = tasks.fork(() -> await(fetch(url)));
+     *     return await(user).name() + ": " + await(news);
+     * });
+     * }</pre>
+     *
+     * <p>The first error of the body or of a child, even one that the body catches, cancels all the others. Later
+     * errors that differ go to the loop's error handler. Cancelling one child's own promise does not fail the scope.
+     *
+     * <p>Cancelling the scope rejects its promise at once, and cancels the children and the body. Cleanup further out,
+     * such as {@link Promise#andFinally}, waits until they have ended.
+     *
+     * @param body is given the {@link TaskScope} to fork with
+     * @return a promise of the body's value or of the first error. Unless it is cancelled, it settles only when the
+     *     body and all the children have ended.
      */
     public static <T extends @Nullable Object> Promise<T> scope(CheckedFunction1<TaskScope, ? extends T> body) {
         required(body, "body");
@@ -163,9 +234,20 @@ public final class Async {
     }
 
     /**
-     * For long stretches without an {@code await}: whether the caller's work has been cancelled. The caller may be a
-     * body, work of {@code blocking} or {@code compute}, or a leaf, for which another leaf's failure counts too.
-     * Anywhere else this is false.
+     * Tells long stretches of code without an {@code await} whether to give up.
+     *
+     * <pre>{@code
+     * Promise<Long> sum = Promise.compute(() -> {
+     *     long total = 0;
+     *     for (long i = 0; i < 10_000_000_000L && !Async.isCancelled(); i++) {
+     *         total += i % 7;
+     *     }
+     *     return total; // dropped, if the promise was cancelled
+     * });
+     * }</pre>
+     *
+     * @return whether the caller's work has been cancelled. The caller may be a body, work of {@code blocking} or
+     *     {@code compute}, or a leaf of a problem, for which another leaf's failure counts too. Anywhere else, false.
      */
     public static boolean isCancelled() {
         Body<?> body = Body.current();

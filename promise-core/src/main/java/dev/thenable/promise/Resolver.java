@@ -12,10 +12,20 @@ import java.nio.channels.CompletionHandler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The producer's side of a promise. Any thread may use it. The first call that decides the promise wins and returns
- * true; a later one returns false and changes nothing.
+ * The producer's side of a promise, from {@link Promise#create} or {@link Promise#resolver}.
  *
- * @param <T> the value
+ * <pre>{@code
+ * Promise<String> alarm = Promise.create(resolver -> {
+ *     Future<?> task = scheduler.schedule(() -> resolver.resolve("ring"), 1, TimeUnit.MINUTES);
+ *     resolver.onCancel(() -> task.cancel(false));
+ * });
+ * }</pre>
+ *
+ * <p>Any thread may use it. The first call that decides the promise wins and returns true; a later one, or one after a
+ * cancel, returns false and changes nothing. The promise's handlers run on their own loops, never inside these calls. A
+ * null argument throws {@link NullPointerException}, except where a method allows it.
+ *
+ * @param <T> the type of the value
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class Resolver<T extends @Nullable Object> {
@@ -37,40 +47,74 @@ public final class Resolver<T extends @Nullable Object> {
         return resolver.promise;
     }
 
-    /** {@return the promise that this resolver decides} */
+    /** {@return the promise that this resolver decides, the same one each time} */
     public Promise<T> promise() {
         return promise;
     }
 
-    /** Fulfils the promise. If this returns false nobody gets the value, so close it if it needs closing (C5). */
+    /**
+     * Fulfils the promise.
+     *
+     * @param value may be null. A promise is not unwrapped; for that, use {@link #follow follow}.
+     * @return false if the promise was decided or cancelled already. Nobody gets the value then, so close it if it
+     *     needs closing.
+     */
     public boolean resolve(T value) {
         return promise.resolve(Outcomes.ofValue(value));
     }
 
-    /** Rejects the promise. */
+    /**
+     * Rejects the promise with that very error.
+     *
+     * @return false if the promise was decided or cancelled already. Nobody gets the error then.
+     */
     public boolean reject(Throwable error) {
         return promise.resolve(new Failure(required(error, "error")));
     }
 
-    /** Gives the promise the outcome of another, as JavaScript's {@code resolve(promise)} does. */
+    /**
+     * Gives the promise the outcome of another, as JavaScript's {@code resolve(promise)} does. That decides it, though
+     * it stays pending until the other settles. Cancelling it then withdraws from the other.
+     *
+     * @param other if this is the resolver's own promise, that is rejected with {@link IllegalStateException}
+     * @return false if the promise was decided or cancelled already
+     */
     public boolean follow(Promise<? extends T> other) {
         return promise.follow(Cell.of(other, "other"));
     }
 
-    /** Rejects if there is an error, and otherwise fulfils. So {@code resolver::complete} is a callback. */
+    /**
+     * Rejects the promise if there is an error, and otherwise fulfils it. So {@code resolver::complete} is a callback
+     * for an API that passes a value and an error.
+     *
+     * @param value may be null, and is ignored if there is an error
+     * @param error null for success
+     * @return false if the promise was decided or cancelled already
+     */
     public boolean complete(@Nullable T value, @Nullable Throwable error) {
         return promise.complete(value, error);
     }
 
     /**
-     * Says how to stop the work if the promise is cancelled, which it now also is when its last consumer withdraws
-     * (C2). The hook runs once, on the current loop, even if the promise has been cancelled already.
+     * Says how to stop the work if the promise is cancelled. With a hook, the promise is also cancelled when its last
+     * consumer withdraws, as at a timeout. With none, and unless it follows another, it stays pending then.
+     *
+     * @param hook runs once if the promise is cancelled, or has been already, and otherwise never. It runs on the loop
+     *     that is current at this call, after any hooks added earlier on that loop. What it throws goes to the loop's
+     *     error handler.
      */
     public void onCancel(CheckedRunnable hook) {
         promise.onCancel(required(hook, "hook"));
     }
 
-    /** {@return a handler for NIO's asynchronous channels that settles the promise, and ignores the attachment} */
+    /**
+     * {@return a handler for NIO's asynchronous channels that settles the promise, and ignores the attachment} It drops
+     * a result that comes after a cancel, so do not use it for one that needs closing.
+     *
+     * <pre>{@code
+     * Promise<Integer> count = Promise.create(resolver -> channel.read(buffer, null, resolver.completionHandler()));
+     * }</pre>
+     */
     public <A extends @Nullable Object> CompletionHandler<T, A> completionHandler() {
         return new CompletionHandler<T, A>() {
             @Override

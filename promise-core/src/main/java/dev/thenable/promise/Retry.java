@@ -10,11 +10,18 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 
 /**
- * When {@link Promise#retry} tries again. Immutable, so one policy can serve any number of calls.
+ * When {@link Promise#retry} tries again, and how long it waits first. Start with {@link #attempts attempts}.
  *
  * <pre>{@code
- * Retry.attempts(5).backoff(ofMillis(100), ofSeconds(2)).jitter(0.5).when(e -> e instanceof IOException)
+ * Retry policy = Retry.attempts(5)
+ *         .backoff(ofMillis(100), ofSeconds(2))
+ *         .jitter(0.5)
+ *         .when(error -> error instanceof IOException);
+ * Promise<String> page = Promise.retry(policy, () -> fetch(url));
  * }</pre>
+ *
+ * <p>A policy is immutable: each method returns a new one, and one can serve any number of calls and threads. A null
+ * argument throws {@link NullPointerException}.
  */
 public final class Retry {
     private final int maxAttempts;
@@ -37,8 +44,11 @@ public final class Retry {
     }
 
     /**
-     * Up to {@code max} attempts, the first included, with no delay, after any error but an {@link Error} or a
-     * cancellation.
+     * {@return a policy that tries again with no delay, after any error but an {@link Error} or a
+     * {@link CancellationException}}
+     *
+     * @param max the most attempts, the first included
+     * @throws IllegalArgumentException if {@code max} is below 1
      */
     public static Retry attempts(int max) {
         return new Retry(positive(max, "max"), 0, 0, 0, Retry::isOrdinary);
@@ -48,7 +58,13 @@ public final class Retry {
         return !(error instanceof Error || error instanceof CancellationException);
     }
 
-    /** Waits {@code first} after the first failure, and twice as long after each further one, up to {@code max}. */
+    /**
+     * {@return a policy like this one, whose delay doubles after each failure}
+     *
+     * @param first the delay after the first failure
+     * @param max the longest delay. Pass the same as {@code first} for a fixed one.
+     * @throws IllegalArgumentException if {@code first} is negative, or {@code max} is less than {@code first}
+     */
     public Retry backoff(Duration first, Duration max) {
         if (required(first, "first").isNegative() || required(max, "max").compareTo(first) < 0) {
             throw new IllegalArgumentException(
@@ -57,7 +73,12 @@ public final class Retry {
         return new Retry(maxAttempts, nanos(first, "first"), nanos(max, "max"), jitter, retryable);
     }
 
-    /** Shortens each delay by a random part of up to this fraction, so that clients don't retry in step. */
+    /**
+     * {@return a policy like this one, which shortens each delay by a random part, so that clients don't retry in step}
+     *
+     * @param fraction the largest part: with 0.5, a delay of 2 seconds becomes one of 1 to 2 seconds
+     * @throws IllegalArgumentException unless the fraction is from 0 to 1
+     */
     public Retry jitter(double fraction) {
         if (!(fraction >= 0 && fraction <= 1)) {
             throw new IllegalArgumentException("The jitter is " + fraction + ". Pass a fraction from 0 to 1.");
@@ -65,7 +86,12 @@ public final class Retry {
         return new Retry(maxAttempts, firstDelayNanos, maxDelayNanos, fraction, retryable);
     }
 
-    /** Tries again only after errors that pass this test, which replaces the default one. */
+    /**
+     * {@return a policy like this one, which tries again only after errors that pass the test}
+     *
+     * @param retryable replaces the earlier test, so it also sees an {@link Error} or an attempt's cancellation. It
+     *     runs on the loop of the retry, while attempts remain, and what it throws rejects the retry's promise.
+     */
     public Retry when(Predicate<? super Throwable> retryable) {
         return new Retry(maxAttempts, firstDelayNanos, maxDelayNanos, jitter, required(retryable, "retryable"));
     }

@@ -7,8 +7,18 @@ import io.vavr.CheckedRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds children to a scope of {@link Async#scope}. None of them outlives the scope, and the first to fail cancels the
- * others and the scope's body (A4). Any thread may use it.
+ * Adds children to a scope of {@link Async#scope} or {@link Async#runScope}. None of them outlives the scope, and the
+ * first to fail cancels the others and the scope's body.
+ *
+ * <pre>{@code
+ * Promise<Void> printed = runScope(tasks -> {
+ *     for (String url : urls) {
+ *         tasks.fork(() -> System.out.println(await(fetch(url))));
+ *     }
+ * });
+ * }</pre>
+ *
+ * <p>Any thread may use it, and so may the children. A null argument throws {@link NullPointerException}.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class TaskScope {
@@ -19,9 +29,13 @@ public final class TaskScope {
     }
 
     /**
-     * Starts a child body on the scope's loop, as {@link Async#async} does. If the body returns a promise, the scope
-     * owns that too (A5). In a scope that has failed or been cancelled, the child is cancelled before it starts.
+     * Starts a child body on the scope's loop, as {@link Async#async(Work)} does. In a scope that has failed or been
+     * cancelled, the child is cancelled before it starts.
      *
+     * @param body if it returns a promise, the scope owns that too
+     * @return a promise of what the child returns or throws. It need not be awaited, since its error fails the scope.
+     *     Cancelling it stops this child and does not fail the scope, unless the scope's body lets the exception of
+     *     awaiting it escape.
      * @throws IllegalStateException if the scope has ended
      */
     public <T extends @Nullable Object> Promise<T> fork(Work<? extends T> body) {
@@ -34,9 +48,12 @@ public final class TaskScope {
     }
 
     /**
-     * Makes a promise a child, and returns it. The scope cancels its children whoever else wants them, so give it
-     * {@code shared.map(v -> v)} in place of a promise that others share.
+     * Makes work that has started a child: the scope waits for it, fails if it fails, and cancels it if the scope fails
+     * or is cancelled.
      *
+     * @param promise is cancelled whoever else wants it, so pass {@code shared.map(v -> v)} in place of a promise that
+     *     others share
+     * @return that same promise
      * @throws IllegalStateException if the scope has ended
      */
     public <T extends @Nullable Object> Promise<T> own(Promise<T> promise) {

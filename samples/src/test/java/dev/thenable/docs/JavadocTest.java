@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
@@ -32,6 +31,9 @@ class JavadocTest {
             import static org.assertj.core.api.Assertions.assertThat;
             import static org.junit.jupiter.api.Assertions.*;
             import dev.thenable.promise.runtime.*;
+            import java.math.*;
+            import java.net.http.*;
+            import java.net.http.HttpResponse.BodyHandlers;
             import java.time.*;
             import java.util.concurrent.atomic.*;
             import java.util.function.*;
@@ -39,8 +41,6 @@ class JavadocTest {
             import org.junit.jupiter.api.*;
             import org.junit.jupiter.api.extension.*;
             """;
-    private static final Set<String> UNCHECKED = Set.of(
-            "dev.thenable.promise", "dev.thenable.promise.runtime", "dev.thenable.compute", "dev.thenable.parallel");
 
     private static final List<PublicJavadoc> comments = new ArrayList<>();
 
@@ -52,8 +52,7 @@ class JavadocTest {
                 comments.addAll(PublicJavadoc.of(module));
             }
         }
-        comments.removeIf(comment ->
-                UNCHECKED.contains(comment.packageName()) || JavadocIoNames.UNCHECKED.contains(comment.packageName()));
+        comments.removeIf(comment -> JavadocIoNames.UNCHECKED.contains(comment.packageName()));
     }
 
     @Test

@@ -5,43 +5,70 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a {@link Machine} keeps its place and its variables. Each wait compiles to:
+ * Where a {@link Machine} keeps its place and its variables. For generated code only. A body that awaits a promise and
+ * then uses a variable compiles to the like of:
  *
  * <pre>{@code
- * if (frame.beginAwait(promise)) {
- *     frame.saveReference(0, user);
- *     return frame.suspend(1, place);
- * }
- * // At position 1 the machine takes its variables back, and goes on here.
- * Object value = frame.endAwait();
+ * Machine body = frame -> {
+ *     Object greeting;
+ *     if (frame.position() == 0) {
+ *         greeting = "Hello, ";
+ *         if (frame.beginAwait(loadUser(7))) {
+ *             frame.saveReference(0, greeting);
+ *             return frame.suspend(1, "Greeter;greet;12;Greeter.java");
+ *         }
+ *     } else {
+ *         greeting = frame.takeReference(0);
+ *     }
+ *     return (String) greeting + frame.endAwait();
+ * };
  * }</pre>
  *
  * <p>The {@code begin} methods return whether the machine must suspend. They never throw: the {@code end} method that
- * follows does, at the user's line and within the user's {@code try}.
+ * follows does, at the user's line and within the user's {@code try}. A frame is used only from within its machine, on
+ * the body's loop.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public interface Frame {
     /** {@return 0 at the start, and then what was last passed to {@link #suspend}} */
     int position();
 
-    /** Begins an {@code await} or a {@code join()}. */
+    /**
+     * Begins an {@code await}, which {@link #endAwait} ends, or a {@code join()}, which {@link #endJoin} ends.
+     *
+     * @return whether the machine must suspend first
+     */
     boolean beginAwait(@Nullable Promise<?> promise);
 
-    /** Begins an {@code emit}, which {@link #endAwait} ends. */
+    /**
+     * Begins an {@code emit}, which {@link #endAwait} ends.
+     *
+     * @return whether the machine must suspend first
+     */
     boolean beginEmit(@Nullable Object emitter, @Nullable Object item);
 
-    /** Begins a round of a for-each over {@code awaitEach()}. */
+    /**
+     * Begins a round of a for-each over {@code awaitEach()}, which {@link #endHasNext} ends.
+     *
+     * @return whether the machine must suspend first
+     */
     boolean beginHasNext(Iterator<?> items);
 
-    /** {@return what {@code await} does} */
+    /**
+     * Ends an {@code await} or an {@code emit}.
+     *
+     * @return the awaited value
+     * @throws Throwable what {@code await} or {@code emit} would, such as the promise's error or the body's
+     *     cancellation
+     */
     @Nullable
     Object endAwait() throws Throwable;
 
-    /** {@return what {@code join()} does} */
+    /** {@return the joined value} It throws what {@link Promise#join} would. */
     @Nullable
     Object endJoin();
 
-    /** {@return what {@code hasNext()} does} */
+    /** {@return whether the iterator has another item} It throws what {@code hasNext()} would. */
     boolean endHasNext(Iterator<?> items);
 
     /**

@@ -5,12 +5,20 @@ import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import org.jspecify.annotations.Nullable;
 
-/** A body's lambda, rewritten to stop at each wait and go on from there. It stands in for the lambda as an argument. */
+/**
+ * A body's lambda, rewritten to stop at each wait and go on from there. For generated code only; {@link Frame} has an
+ * example. It stands in for the lambda as an argument, and throws {@link IllegalStateException} if it is called as one.
+ */
 @FunctionalInterface
 // Users need not read JSpecify. The library tells a machine from the lambda that it stands in for by its type.
 @SuppressWarnings({"exports", "FunctionalInterfaceMethodChanged"})
 public interface Machine extends Work<@Nullable Object> {
-    /** Runs from the frame's position. Returns the body's value, or what {@link Frame#suspend} did. */
+    /**
+     * Runs the body from the frame's position to its next suspension or its end, on the body's loop.
+     *
+     * @return the body's value, or what {@link Frame#suspend} returned
+     * @throws Throwable what the body throws, which rejects its promise
+     */
     @Nullable
     Object resume(Frame frame) throws Throwable;
 
@@ -24,7 +32,7 @@ public interface Machine extends Work<@Nullable Object> {
                 + " one, so pass it to async, scope, fork or generate, and do not mock those.");
     }
 
-    /** The same, for the body of {@code scope}. */
+    /** Like {@link Machine}, for the body of {@code scope}, which takes an argument. */
     @FunctionalInterface
     @SuppressWarnings("serial") // never serialised
     interface OfFunction extends CheckedFunction1<Object, @Nullable Object> {
@@ -38,7 +46,10 @@ public interface Machine extends Work<@Nullable Object> {
         }
     }
 
-    /** The same, for the body of {@code runScope} or {@code generate}. */
+    /**
+     * Like {@link Machine}, for the body of {@code runScope} or {@code generate}, which takes an argument and has no
+     * value.
+     */
     @FunctionalInterface
     interface OfConsumer extends CheckedConsumer<Object> {
         /** Like {@link Machine#resume}. The argument is the same each time. */

@@ -5,7 +5,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Marks a class that {@code await-compiler} has been over. */
+/**
+ * Marks a class that {@code await-compiler} has been over. The compiler adds it; do not write it by hand. A
+ * {@link dev.thenable.promise.Threadless} type without it causes a warning.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface Rewritten {
