@@ -3,7 +3,6 @@ package dev.thenable.docs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,12 +46,8 @@ class JavadocTest {
     @BeforeAll
     static void readComments() throws IOException {
         for (String name : MODULES) {
-            Path module = Path.of("..", name);
-            if (Files.exists(module.resolve("pom.xml"))) {
-                comments.addAll(PublicJavadoc.of(module));
-            }
+            comments.addAll(PublicJavadoc.of(Path.of("..", name)));
         }
-        comments.removeIf(comment -> JavadocIoNames.UNCHECKED.contains(comment.packageName()));
     }
 
     @Test
@@ -65,7 +60,7 @@ class JavadocTest {
                 compiler.add(className, source(className, comment.packageName(), example.group(1)));
             }
         }
-        assertThat(count).isPositive();
+        assertThat(count).isGreaterThan(50);
         assertThat(compiler.errors()).isEmpty();
     }
 
