@@ -4,7 +4,6 @@ import static dev.thenable.loop.internal.support.Arguments.nanos;
 import static dev.thenable.loop.internal.support.Arguments.positive;
 import static dev.thenable.loop.internal.support.Arguments.required;
 
-import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.compute.Problem;
 import dev.thenable.compute.RangeAction;
 import dev.thenable.compute.RangeSolver;
@@ -15,6 +14,7 @@ import dev.thenable.promise.internal.bridge.Bridges;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Listener;
+import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.UserCode;
 import dev.thenable.promise.internal.offload.Blocking;

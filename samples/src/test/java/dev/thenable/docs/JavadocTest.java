@@ -77,7 +77,8 @@ class JavadocTest {
 
     private static String source(String className, String packageName, String code) {
         Class<?> names = IO_PACKAGE.matcher(packageName).matches() ? JavadocIoNames.class : JavadocNames.class;
-        String members = MEMBERS.matcher(code).lookingAt() ? code : "void example() throws Throwable {\n" + code + "\n}";
+        String members =
+                MEMBERS.matcher(code).lookingAt() ? code : "void example() throws Throwable {\n" + code + "\n}";
         return "%simport %s.*;\nabstract class %s extends %s {\n%s\n}\n"
                 .formatted(IMPORTS, packageName, className, names.getSimpleName(), members);
     }
