@@ -12,14 +12,10 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Flow;
 
 /** The reader's own variables and methods in the Javadoc of loops, streams and I/O. Compiled against, never run. */
 abstract class JavadocIoNames extends Example {
-    /** The packages that {@link JavadocTest} leaves out. */
-    static final Set<String> UNCHECKED = Set.of();
-
     interface Job {}
 
     interface Label {
