@@ -43,6 +43,9 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
      *  settled           outcome &lt;---- arrived ---- Delivery
      *                  (see Outcomes)             an outcome that is crossing to other loops
      * </pre>
+     *
+     * A {@link Recursion} may swap the one reaction for a {@code Round}, and on a later read swaps that for a reaction
+     * again or for the outcome.
      */
     private volatile @Nullable Object state;
 
@@ -78,7 +81,25 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     // Reading
 
     public final boolean isPending() {
-        return isPending(state);
+        return isPending(read(false));
+    }
+
+    /** Never a {@code Round}. Unless that is put back, a pending one reads as null. */
+    private @Nullable Object read(boolean putBack) {
+        Object seen = state;
+        if (!(seen instanceof Recursion.Round round)) {
+            return seen;
+        }
+        round.recursion().update(this, round, putBack);
+        return putBack || state != round ? read(putBack) : null;
+    }
+
+    final boolean hasState(Object expected) {
+        return state == expected;
+    }
+
+    final boolean replaceState(Object expected, Object replacement) {
+        return STATE.compareAndSet(this, expected, replacement);
     }
 
     private static boolean isPending(@Nullable Object state) {
@@ -87,13 +108,13 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     /** Null while pending. */
     public final @Nullable Object peek() {
-        Object seen = state;
+        Object seen = read(false);
         return isPending(seen) ? null : seen instanceof Delivery delivery ? delivery.outcome : seen;
     }
 
     /** Null also while earlier reactions may still be waiting for the outcome, so that a shortcut keeps T4. */
     public final @Nullable Object peekDelivered() {
-        Object seen = state;
+        Object seen = read(false);
         return isPending(seen) || seen instanceof Delivery ? null : seen;
     }
 
@@ -128,7 +149,15 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         if (Trace.ON && reaction instanceof Cell<?> derived) {
             Trace.attached(derived, this);
         }
-        return (state == null && STATE.compareAndSet(this, null, reaction)) || enlistAmongOthers(reaction);
+        Object seen = state;
+        if (seen == null ? STATE.compareAndSet(this, null, reaction) : isValue(seen)) {
+            return seen == null;
+        }
+        return enlistAmongOthers(reaction);
+    }
+
+    private static boolean isValue(Object state) {
+        return !(isPending(state) || state instanceof Failure || state instanceof Delivery || state instanceof Recursion.Round);
     }
 
     private boolean enlistAmongOthers(Reaction reaction) {
@@ -184,7 +213,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     /** Applies a change under the lock of a pending promise's consumers. False if it has settled. */
     private boolean withConsumers(Predicate<Consumers> change) {
-        for (Object seen = state; isPending(seen); seen = state) {
+        for (Object seen = read(true); isPending(seen); seen = read(true)) {
             if (seen instanceof Consumers consumers) {
                 synchronized (consumers) {
                     if (state == consumers) {
@@ -263,7 +292,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     /** Settles without telling the reactions: the caller sends the delivery. Null if this call lost. */
     final @Nullable Delivery trySettle(Object outcome, Guard guard) {
-        for (Object seen = state; isPending(seen); seen = state) {
+        for (Object seen = read(true); isPending(seen); seen = read(true)) {
             Delivery delivery;
             if (seen instanceof Consumers consumers) {
                 synchronized (consumers) {

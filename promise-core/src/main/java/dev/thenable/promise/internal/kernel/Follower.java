@@ -16,8 +16,14 @@ public abstract class Follower<T extends @Nullable Object> extends Cell<T> {
     /** Queued too early. Its {@link Adoption} passes the outcome on. */
     private static final byte SUPERSEDED = 3;
 
+    /** Up to here, nested {@code then}s are left as they are: a {@link Recursion} costs more than a few of them do. */
+    private static final byte MAX_PLAIN_NESTING = 8;
+
     /** A byte keeps a step within 40 bytes. Written before attaching, or on the loop. */
     private byte phase;
+
+    /** How many promises are following each other up to this one, or 0 before it follows. Only a hint. */
+    private byte nesting;
 
     protected Follower(Loop loop) {
         super(loop);
@@ -68,7 +74,21 @@ public abstract class Follower<T extends @Nullable Object> extends Cell<T> {
             return passOn(other, here);
         }
         followAtOnce(other);
+        flatten(other);
         return null;
+    }
+
+    /** On the loop, once this promise has nothing left to do but to pass the other's outcome on (L4). */
+    private void flatten(Cell<?> other) {
+        Reaction consumer = loneConsumer();
+        if (consumer instanceof Recursion.Head head && head.loop == loop) {
+            head.takeOut(this, other);
+        } else if (consumer instanceof Follower<?> outer && outer.nesting >= MAX_PLAIN_NESTING) {
+            nesting = MAX_PLAIN_NESTING;
+            Recursion.begin(this, other);
+        } else {
+            nesting = (byte) (consumer instanceof Follower<?> outer ? outer.nesting + 1 : 1);
+        }
     }
 
     /**
@@ -127,6 +147,7 @@ public abstract class Follower<T extends @Nullable Object> extends Cell<T> {
             }
             other.moveLast(Follower.this);
             if (other.peekDelivered() == null || !isPending()) {
+                flatten(other);
                 return null;
             }
             phase = SUPERSEDED;
