@@ -3,6 +3,7 @@ package dev.thenable.promise;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.testing.ChildJvm;
@@ -83,14 +84,14 @@ class RecursionTest extends PromiseFixture {
             return null;
         });
         done.promise().join();
-        return history;
+        return test.call(() -> List.copyOf(history)); // after the ticks that are still queued
     }
 
     @Test
     void l4_o2_roundsThatWereTakenOutBehaveTickForTickLikeThoseThatWereNot() throws Exception {
         test.loop().setErrorHandler(cancelsLeaveErrorsUnhandled -> {});
         for (int seed = 0; seed < 400; seed++) {
-            assertThat(history(seed, false)).as("seed %d", seed).isEqualTo(history(seed, true));
+            assertIterableEquals(history(seed, true), history(seed, false), "seed " + seed);
         }
     }
 
