@@ -39,7 +39,8 @@ final class ProcessInput {
     Promise<@Nullable Void> write(byte[] bytes) {
         Call call = new Call(bytes);
         if (!enqueue(call)) {
-            call.finish(new IOException("The input of " + program + " is closed. Write before closeInput() and close()."));
+            call.finish(
+                    new IOException("The input of " + program + " is closed. Write before closeInput() and close()."));
         }
         return call.cancellable();
     }

@@ -36,7 +36,9 @@ class NamedTest extends PromiseFixture {
             source.named("a").cancel();
             assertThat(source.state()).isEqualTo(Promise.State.CANCELLED);
             assertThat(dump()).doesNotContain("\"a\"");
-            assertThatNullPointerException().isThrownBy(() -> source.named(null)).withMessageContaining("name");
+            assertThatNullPointerException()
+                    .isThrownBy(() -> source.named(null))
+                    .withMessageContaining("name");
         });
     }
 
@@ -50,7 +52,8 @@ class NamedTest extends PromiseFixture {
             await(Promise.sleep(ofMillis(12)));
 
             assertThat(dump().lines())
-                    .contains("2 promises \"load\", the oldest pending for 42 ms", "promise \"save\", pending for 12 ms");
+                    .contains(
+                            "2 promises \"load\", the oldest pending for 42 ms", "promise \"save\", pending for 12 ms");
             first.cancel();
             rest.cancel();
         });
@@ -59,7 +62,8 @@ class NamedTest extends PromiseFixture {
     @Test
     void d2_aNameGivenOffAnyLoopShowsOnTheLoopThatDoesTheWork() {
         Resolver<String> gate = Promise.resolver();
-        Promise<String> request = async(test.loop(), () -> await(gate.promise())).named("request");
+        Promise<String> request =
+                async(test.loop(), () -> await(gate.promise())).named("request");
 
         assertThat(dump()).contains("promise \"request\", pending for");
         gate.resolve("done");
@@ -114,13 +118,15 @@ class NamedTest extends PromiseFixture {
     void d2_aTimeoutNamesTheNearestPendingName() throws Exception {
         var limit = ofMillis(5);
 
-        assertThat(timeoutMessage(() -> never().named("far").named("near").map(x -> x).timeout(limit)))
+        assertThat(timeoutMessage(
+                        () -> never().named("far").named("near").map(x -> x).timeout(limit)))
                 .isEqualTo("No result within PT0.005S for \"near\"");
         assertThat(timeoutMessage(() -> Promise.gather(Promise.resolve().named("done"), never().named("slow"))
                         .timeout(limit)
                         .named("request")))
                 .endsWith("for \"slow\"");
-        assertThat(timeoutMessage(() -> async(() -> await(never().named("awaited"))).timeout(limit)))
+        assertThat(timeoutMessage(
+                        () -> async(() -> await(never().named("awaited"))).timeout(limit)))
                 .endsWith("for \"awaited\"");
         assertThat(timeoutMessage(() -> never().timeout(limit).map(x -> x).named("request")))
                 .endsWith("for \"request\"");

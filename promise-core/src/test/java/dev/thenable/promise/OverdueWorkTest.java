@@ -77,13 +77,17 @@ class OverdueWorkTest {
         assertThat(reports.get("abandoned"))
                 .singleElement()
                 .satisfies(report -> assertThat(report).hasStackTraceContaining("swallowCancellation"));
-        assertThat(contexts).hasSize(6).allSatisfy((name, context) -> assertThat(context).isEqualTo(name));
+        assertThat(contexts)
+                .hasSize(6)
+                .allSatisfy((name, context) -> assertThat(context).isEqualTo(name));
         assertThat(reportTimes).as("no report is early").allMatch(time -> time - start >= SECONDS.toNanos(5));
     }
 
     private void assertReportedOnce(String name, String cause, String method) {
         assertThat(reports.get(name)).as(name).singleElement().satisfies(report -> {
-            assertThat(report).isInstanceOf(IllegalStateException.class).hasMessageContainingAll(cause, "in \"" + name + "\"");
+            assertThat(report)
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContainingAll(cause, "in \"" + name + "\"");
             assertThat(report.getStackTrace())
                     .extracting(StackTraceElement::getMethodName)
                     .contains(method);
@@ -100,7 +104,10 @@ class OverdueWorkTest {
             own.add(report);
             contexts.put(name, String.valueOf(request.get()));
         });
-        Promise<?> running = request.callWith(name, () -> async(loop, () -> List.of(work.call().named(name)))).join().get(0);
+        Promise<?> running = request.callWith(
+                        name, () -> async(loop, () -> List.of(work.call().named(name))))
+                .join()
+                .get(0);
         started.acquire();
         running.cancel();
         return loop;

@@ -47,9 +47,8 @@ class RecursionTest extends PromiseFixture {
         test.call(() -> {
             Resolver<String> end = Promise.resolver();
             end.onCancel(() -> history.add("stopped"));
-            Supplier<Promise<?>> fetch = () -> random.nextBoolean()
-                    ? Promise.resolve()
-                    : Promise.resolve().map(none -> none);
+            Supplier<Promise<?>> fetch = () ->
+                    random.nextBoolean() ? Promise.resolve() : Promise.resolve().map(none -> none);
             Promise<String> outer = recurse(12 + random.nextInt(20), fetch, end.promise(), rounds, pinned);
             outer.onSettled((value, error) -> history.add("outer " + outer.state()));
             int endsAt = 70 + random.nextInt(10);
@@ -69,7 +68,9 @@ class RecursionTest extends PromiseFixture {
                             case 0, 1 -> round.onSettled((value, error) -> history.add(index + " gave " + value));
                             case 2, 3 -> history.add("peek " + round.state());
                             case 4 -> history.add("cancel " + round.cancel());
-                            default -> history.add("withdraw " + round.map(value -> value).cancel());
+                            default ->
+                                history.add(
+                                        "withdraw " + round.map(value -> value).cancel());
                         }
                     }
                     // Looking settles a round for good, so half of the runs look only at the end.
@@ -117,7 +118,10 @@ class RecursionTest extends PromiseFixture {
 
         assertThat(rounds).allMatch(round -> round.exceptionNow() == boom);
         test.loop().close();
-        assertThat(test.takeReports()).singleElement().extracting(Throwable::getCause).isSameAs(boom);
+        assertThat(test.takeReports())
+                .singleElement()
+                .extracting(Throwable::getCause)
+                .isSameAs(boom);
     }
 
     @Test
@@ -183,8 +187,9 @@ class RecursionTest extends PromiseFixture {
 
         public static void main(String[] args) throws Exception {
             int rounds = Integer.parseInt(args[0]);
-            Async.run(() -> System.out.println("alone " + page(rounds, true).timeout(ofSeconds(500)).join()
-                    + ", side by side " + Promise.gather(page(rounds, false), page(rounds, false)).join()));
+            Async.run(() -> System.out.println("alone "
+                    + page(rounds, true).timeout(ofSeconds(500)).join() + ", side by side "
+                    + Promise.gather(page(rounds, false), page(rounds, false)).join()));
         }
     }
 }

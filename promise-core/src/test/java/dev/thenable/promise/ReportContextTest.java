@@ -73,7 +73,10 @@ class ReportContextTest extends PromiseFixture {
                 entry("microtask", () -> loop.queueMicrotask(ReportContextTest::fail)),
                 entry("timer", () -> loop.setTimeout(ofMillis(1), ReportContextTest::fail)),
                 entry("callback", () -> Promise.resolve().onSettled((value, error) -> fail())),
-                entry("hook", () -> Promise.create(r -> r.onCancel(ReportContextTest::fail)).cancel()),
+                entry(
+                        "hook",
+                        () -> Promise.create(r -> r.onCancel(ReportContextTest::fail))
+                                .cancel()),
                 entry("reject", () -> Promise.reject(boom)),
                 entry("create", () -> Promise.create(r -> r.reject(boom))),
                 entry("handler", () -> after(1, 1).map(one -> fail()).map(x -> x)),
@@ -92,14 +95,16 @@ class ReportContextTest extends PromiseFixture {
                 entry("stream", () -> AsyncStream.from(List.of(1)).forEach(one -> fail())),
                 entry("body", () -> async(() -> await(failAfter(1, boom)))),
                 entry("scope", () -> Async.scope(scope -> scope.fork(() -> await(failAfter(1, boom))))),
-                entry("cancelled body", () -> async(() -> {
-                            try {
-                                await(Promise.sleep(ofSeconds(9)));
-                            } finally {
-                                fail();
-                            }
-                        })
-                        .cancel()));
+                entry(
+                        "cancelled body",
+                        () -> async(() -> {
+                                    try {
+                                        await(Promise.sleep(ofSeconds(9)));
+                                    } finally {
+                                        fail();
+                                    }
+                                })
+                                .cancel()));
     }
 
     @ParameterizedTest
@@ -190,7 +195,8 @@ class ReportContextTest extends PromiseFixture {
                                 kind,
                                 () -> kind.equals("body")
                                         ? async(loop, () -> hold.call())
-                                        : Promise.startOn(loop, () -> Promise.resolve().map(none -> hold.call())))
+                                        : Promise.startOn(
+                                                loop, () -> Promise.resolve().map(none -> hold.call())))
                         .join();
 
                 assertThat(reported).isCompleted();

@@ -6,12 +6,12 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thenable.loop.EventLoop;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
 import dev.thenable.loop.AsyncLocal;
+import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;

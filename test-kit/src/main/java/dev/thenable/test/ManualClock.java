@@ -1,17 +1,17 @@
 package dev.thenable.test;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.Pacer;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 
 /** Moves a loop's virtual clock only as far as somebody has asked, from one timer to the next (K2). Any thread. */
 final class ManualClock implements Pacer {

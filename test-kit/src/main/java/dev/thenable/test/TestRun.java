@@ -84,7 +84,8 @@ final class TestRun {
             return;
         }
         // Work that has just been cancelled needs a moment to return.
-        boolean offloaded = core.holds().any() && (!settlesWithin(patience, clock.advance(0)) || core.holds().any());
+        boolean offloaded = core.holds().any()
+                && (!settlesWithin(patience, clock.advance(0)) || core.holds().any());
         // Work that ended since the loop was idle may have sent an outcome.
         settlesWithin(patience, clock.runReadyWork());
         if (offloaded) {

@@ -1,8 +1,8 @@
 package dev.thenable.loop.internal.body;
 
 import dev.thenable.loop.internal.context.ThreadState;
-import org.jspecify.annotations.Nullable;
 import dev.thenable.loop.internal.owner.Owner;
+import org.jspecify.annotations.Nullable;
 
 /** An async body as its loop sees it, with a thread or without. On the loop only, unless it says. */
 public interface LiveBody {

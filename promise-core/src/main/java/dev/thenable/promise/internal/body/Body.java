@@ -321,7 +321,8 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     private Throwable overdueReport() {
-        return Overdue.report(this,
+        return Overdue.report(
+                this,
                 "An async body was cancelled 5 s ago and has not ended. This is its stack. Probably it has swallowed"
                         + " the CancellationException: let that pass, and keep cleanup short.",
                 stack());
@@ -385,10 +386,13 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     @Override
     public final void abandon() {
         if (overdue == null || overdue.dismiss()) {
-            loop().report(Overdue.report(this,
-                    "An async body was still alive 5 s after its loop began to close, and is abandoned. This is its"
-                            + " stack. Let CancellationException pass, and keep cleanup short.",
-                    stack()), context());
+            loop().report(
+                            Overdue.report(
+                                    this,
+                                    "An async body was still alive 5 s after its loop began to close, and is abandoned. This is its"
+                                            + " stack. Let CancellationException pass, and keep cleanup short.",
+                                    stack()),
+                            context());
         }
         cutShort();
         // What it awaits now is cleanup, which is never cancelled (C4).

@@ -2,10 +2,10 @@ package dev.thenable.promise.internal.body;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
-import dev.thenable.loop.internal.context.ThreadState;
-import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.BodyThread;
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
 import dev.thenable.loop.internal.support.StackRoom;

@@ -40,8 +40,7 @@ public final class Bridges {
 
     public static <T extends @Nullable Object> Promise<T> from(io.vavr.concurrent.Future<? extends T> future) {
         Import<T> wait = new Import<T>(() -> future.cancel(true));
-        future.onComplete(
-                result -> wait.complete(result.getOrNull(), result.isFailure() ? result.getCause() : null));
+        future.onComplete(result -> wait.complete(result.getOrNull(), result.isFailure() ? result.getCause() : null));
         return wait.promise();
     }
 

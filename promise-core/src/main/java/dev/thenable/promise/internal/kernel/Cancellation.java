@@ -149,7 +149,9 @@ public final class Cancellation {
         if (withdrawing instanceof Named<?> named) {
             return named.name();
         }
-        return withdrawing instanceof Cell<?> promise && promise.peek() instanceof Failure failure ? failure.name() : null;
+        return withdrawing instanceof Cell<?> promise && promise.peek() instanceof Failure failure
+                ? failure.name()
+                : null;
     }
 
     private UnwantedException unwanted() {

@@ -157,7 +157,10 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     private static boolean isValue(Object state) {
-        return !(isPending(state) || state instanceof Failure || state instanceof Delivery || state instanceof Recursion.Round);
+        return !(isPending(state)
+                || state instanceof Failure
+                || state instanceof Delivery
+                || state instanceof Recursion.Round);
     }
 
     private boolean enlistAmongOthers(Reaction reaction) {

@@ -1,10 +1,10 @@
 package dev.thenable.promise.internal.kernel;
 
-import dev.thenable.loop.internal.report.Names;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
+import dev.thenable.loop.internal.report.Names;
 import dev.thenable.loop.internal.support.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

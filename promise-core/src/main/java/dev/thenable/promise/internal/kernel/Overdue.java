@@ -16,7 +16,8 @@ public final class Overdue implements LaterChecks.Check {
     /** Taken by whoever comes first, so that work which has returned is not kept alive. */
     private final AtomicReference<@Nullable Report> report;
 
-    private record Report(Supplier<Throwable> error, @Nullable Context context) {}
+    private record Report(
+            Supplier<Throwable> error, @Nullable Context context) {}
 
     private Overdue(Report report) {
         this.report = new AtomicReference<>(report);

@@ -9,7 +9,8 @@ import java.util.List;
 
 /** Makes the public exceptions, whose constructors are no API and so can't be called from another package. */
 public final class PublicErrors {
-    private static final MethodHandle UNHANDLED = constructor(UnhandledRejectionException.class, Throwable.class, String.class);
+    private static final MethodHandle UNHANDLED =
+            constructor(UnhandledRejectionException.class, Throwable.class, String.class);
     private static final MethodHandle AGGREGATE = constructor(AggregateException.class, List.class);
 
     private PublicErrors() {}

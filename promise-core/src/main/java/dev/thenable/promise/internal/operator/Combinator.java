@@ -97,8 +97,9 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
 
     private static Failure allRejected(@Nullable Object[] all) {
         return new Failure(PublicErrors.aggregate(Arrays.stream(all)
-                .map(outcome -> ((Failure) present(outcome)).error)
-                .toList())).orIn(all.length == 0 ? null : ((Failure) present(all[0])).context());
+                        .map(outcome -> ((Failure) present(outcome)).error)
+                        .toList()))
+                .orIn(all.length == 0 ? null : ((Failure) present(all[0])).context());
     }
 
     private static Failure empty(String method) {

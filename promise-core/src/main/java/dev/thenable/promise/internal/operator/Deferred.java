@@ -1,8 +1,7 @@
 package dev.thenable.promise.internal.operator;
 
-import dev.thenable.promise.internal.kernel.UserCode;
-import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -14,6 +13,7 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
 import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.UserCode;
 import io.vavr.CheckedRunnable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -25,7 +25,10 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
     private static final VarHandle HOOKS = Fields.handle(MethodHandles.lookup(), Deferred.class, "hooks", Hook.class);
 
     private record Hook(
-            Loop loop, CheckedRunnable action, @Nullable Context context, @Nullable Hook earlier) {
+            Loop loop,
+            CheckedRunnable action,
+            @Nullable Context context,
+            @Nullable Hook earlier) {
         void run() throws Throwable {
             UserCode.runIn(context, action);
         }
@@ -66,7 +69,8 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
 
     public boolean resolve(Object outcome) {
         StackRoom.require();
-        boolean won = settle(outcome instanceof Failure failure ? failure.orIn(context) : outcome, Guard.UNLESS_LOCKED_IN);
+        boolean won =
+                settle(outcome instanceof Failure failure ? failure.orIn(context) : outcome, Guard.UNLESS_LOCKED_IN);
         if (won) {
             forgetHooks();
         }

@@ -125,7 +125,8 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
     }
 
     private @Nullable Job pass(Cell<?> settled, Object outcome, @Nullable Context within, Loop here) {
-        return settleLastFrom(settled, outcome instanceof Failure f ? f.passedOn().orIn(within) : outcome, here);
+        return settleLastFrom(
+                settled, outcome instanceof Failure f ? f.passedOn().orIn(within) : outcome, here);
     }
 
     private @Nullable Object callIn(@Nullable Context within, Object code, @Nullable Object argument) throws Throwable {

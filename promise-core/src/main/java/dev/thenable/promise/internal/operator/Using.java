@@ -100,7 +100,8 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         }
 
         private Throwable overdueReport() {
-            return Overdue.report(Using.this,
+            return Overdue.report(
+                    Using.this,
                     "A using was cancelled 5 s ago, and its acquisition has not finished, so cleanup further out is"
                             + " still waiting. Give the acquisition a limit of its own. Its release is "
                             + release.getClass().getName() + ".",
