@@ -41,7 +41,11 @@ final class Batch {
             throw new IllegalArgumentException(
                     "A size of " + size + " would give a wrong score. Use a divisor of " + OPERATIONS + ".");
         }
-        Batch batch = new Batch(Math.max(1, OPERATIONS / size), expected, round);
+        runRounds(thread, Math.max(1, OPERATIONS / size), expected, round);
+    }
+
+    static void runRounds(Executor thread, int rounds, Object expected, Consumer<Batch> round) throws Exception {
+        Batch batch = new Batch(rounds, expected, round);
         thread.execute(batch::startRounds);
         batch.finished.get(Row.PATIENCE_SECONDS, TimeUnit.SECONDS);
     }

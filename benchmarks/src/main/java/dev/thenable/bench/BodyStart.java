@@ -26,11 +26,15 @@ public class BodyStart extends Row {
     @Param("100")
     public int atOnce;
 
+    /** With any other number, the reader must scale the score. */
+    @Param("" + BODIES)
+    public int bodies;
+
     @Benchmark
     public void thenable(Loops.ThenableLoop side) {
         Promise<Long> total = async(side.loop, () -> {
             long[] sum = {0};
-            for (int round = 0; round < BODIES / atOnce; round++) {
+            for (int round = 0; round < bodies / atOnce; round++) {
                 Resolver<Integer> gate = Promise.resolver();
                 Promise<?> last = gate.promise();
                 for (int i = 0; i < atOnce; i++) {
@@ -44,7 +48,7 @@ public class BodyStart extends Row {
             }
             return sum[0];
         });
-        check(BODIES, total.join());
+        check(bodies, total.join());
     }
 
     @Benchmark
@@ -52,7 +56,7 @@ public class BodyStart extends Row {
         var total = new CompletableFuture<Long>();
         side.bodies.runOnContext(start -> {
             long[] sum = {0};
-            for (int round = 0; round < BODIES / atOnce; round++) {
+            for (int round = 0; round < bodies / atOnce; round++) {
                 io.vertx.core.Promise<Integer> gate = io.vertx.core.Promise.promise();
                 io.vertx.core.Promise<Long> allDone = io.vertx.core.Promise.promise();
                 long goal = sum[0] + atOnce;
@@ -70,7 +74,7 @@ public class BodyStart extends Row {
             }
             total.complete(sum[0]);
         });
-        check(BODIES, total.get(PATIENCE_SECONDS, TimeUnit.SECONDS));
+        check(bodies, total.get(PATIENCE_SECONDS, TimeUnit.SECONDS));
     }
 
     /** A context whose tasks may await. */

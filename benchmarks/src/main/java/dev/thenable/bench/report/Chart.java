@@ -49,7 +49,7 @@ final class Chart {
         for (String row : section.lines().filter(line -> line.startsWith("| ")).toList()) {
             String[] cells = row.split(" *\\| *", -1);
             work = cells[1].isEmpty() ? work : cells[1];
-            String[] verdict = cells[6].split(", ", -1);
+            String[] verdict = cells[cells.length - 2].split(", ", -1);
             if (verdict.length == 2) {
                 bars.add(new Bar(
                         work,

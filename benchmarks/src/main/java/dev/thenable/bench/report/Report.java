@@ -1,12 +1,10 @@
 package dev.thenable.bench.report;
 
-import static java.util.Map.entry;
-import static java.util.Objects.requireNonNull;
-
-import dev.thenable.bench.report.Runner.Score;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -17,30 +15,15 @@ import java.util.stream.Stream;
 
 /** Measures the {@link Suite}, or some of its sections, and rewrites their part of the {@link Page}. */
 public final class Report {
-    private static final Map<String, String> NAMES = Map.ofEntries(
-            entry("completableFuture", "CompletableFuture"),
-            entry("completableFutureOnExecutor", "CompletableFuture, one-thread executor"),
-            entry("guava", "Guava"),
-            entry("vavr", "Vavr"),
-            entry("vertx", "Vert.x"),
-            entry("activej", "ActiveJ"),
-            entry("kotlin", "Kotlin"),
-            entry("reactor", "Reactor"),
-            entry("node", "Node"),
-            entry("netty", "Netty, default loop"),
-            entry("nettyNio", "Netty, NIO loop"),
-            entry("listeners", "hand-written listeners"),
-            entry("virtualThreads", "plain virtual threads"),
-            entry("recursiveTask", "RecursiveTask"),
-            entry("parallelStream", "parallel stream"),
-            entry("oneThread", "one thread"),
-            entry("pool", "ProcessBuilder on a pool"),
-            entry("bufferedReader", "BufferedReader"));
+    /** No further round starts that would end later, which leaves a margin within 28 minutes. */
+    private static final Duration TIME_ALLOWED = Duration.ofMinutes(27).plusSeconds(30);
 
     private final Runner runner;
+    private final Rounds rounds;
 
     private Report(Runner runner) {
         this.runner = runner;
+        this.rounds = new Rounds(runner);
     }
 
     /** Takes the home of a JDK 17, and then perhaps {@code --only} and the names of sections. */
@@ -60,10 +43,15 @@ public final class Report {
         }
         Path results = Files.createDirectories(Path.of("benchmarks", "target", "results"));
         Report report = new Report(new Runner(results, Path.of(arguments.get(0))));
-        for (Map.Entry<String, List<Trial>> section : sections.entrySet()) {
-            if (chosen.contains(nameOf(section.getKey()))) {
-                System.out.println(section.getKey());
-                Page.update(sections.keySet(), Map.of(section.getKey(), report.measure(section.getValue())));
+        Instant start = Instant.now();
+        // All trials get their first rounds before any gets more, so that the time left can be shared out.
+        for (Instant deadline : List.of(start, start.plus(TIME_ALLOWED))) {
+            for (Map.Entry<String, List<Trial>> section : sections.entrySet()) {
+                if (chosen.contains(nameOf(section.getKey()))) {
+                    System.out.println(section.getKey() + (deadline.equals(start) ? "" : ", with further rounds"));
+                    String text = report.measure(section.getValue(), start, deadline);
+                    Page.update(sections.keySet(), Map.of(section.getKey(), text));
+                }
             }
         }
     }
@@ -73,18 +61,24 @@ public final class Report {
         return title.toLowerCase(Locale.ROOT).replace(' ', '-');
     }
 
-    private String measure(List<Trial> trials) throws IOException, InterruptedException {
-        StringBuilder text = new StringBuilder(setting(trials));
-        text.append(
-                "\n\n| Work | Thenable | Compared with | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|\n");
+    private String measure(List<Trial> trials, Instant start, Instant deadline)
+            throws IOException, InterruptedException {
+        StringBuilder text = new StringBuilder(setting(trials)).append("\n\n").append(Comparison.TABLE_HEAD);
         String lastWork = "";
         for (Trial trial : trials) {
-            for (Comparison line : compare(trial)) {
+            Scores scores = rounds.measure(trial, deadline);
+            for (Comparison line : compare(trial, scores)) {
                 String row = line.toTableRow(!line.work().equals(lastWork));
                 System.out.print(row);
                 text.append(row);
                 lastWork = line.work();
             }
+            System.out.printf(
+                    Locale.ROOT,
+                    "  %d rounds took %.0f s; %d s since the start%n",
+                    scores.values(Trial.THENABLE).values().size(),
+                    scores.secondsInAll(),
+                    Duration.between(start, Instant.now()).toSeconds());
         }
         return text.toString();
     }
@@ -108,43 +102,28 @@ public final class Report {
                 runtimes);
     }
 
-    private List<Comparison> compare(Trial trial) throws IOException, InterruptedException {
-        Map<String, Score> scores = runner.measure(trial);
-        Score ours = requireNonNull(scores.get(Trial.THENABLE));
-        List<Comparison> lines = new ArrayList<>();
-        trial.peers.forEach((peer, target) -> lines.add(new Comparison(
-                trial.title,
-                trial.unit,
-                ours.value(),
-                requireNonNull(NAMES.get(peer)),
-                requireNonNull(scores.get(peer)).value(),
-                target)));
-        if (trial.countsBytes) {
-            String work = trial.title + ", allocated";
-            Score future = scores.get("completableFuture");
-            lines.add(
-                    future == null
-                            ? new Comparison(work, "B", ours.bytes(), "", Double.NaN, Double.NaN)
-                            : new Comparison(work, "B", ours.bytes(), "CompletableFuture", future.bytes(), 1));
-        }
-        if (!Double.isNaN(trial.limit)) {
-            lines.add(new Comparison(trial.title, trial.unit, ours.value(), "the budget", trial.limit, 1));
-        }
-        if (trial.baseline != null) {
+    private List<Comparison> compare(Trial trial, Scores scores) throws IOException, InterruptedException {
+        Samples ours = scores.values(Trial.THENABLE);
+        List<Comparison> lines = new ArrayList<>(Comparison.withPeers(trial, scores));
+        Trial baseline = trial.baseline;
+        if (baseline != null) {
+            Scores base = rounds.measure(baseline, Instant.MIN);
             String other = trial.machine == Trial.Machine.JAVA_17
                     ? "JDK " + Runtime.version().feature()
-                    : trial.baseline.title;
-            lines.add(new Comparison(
-                    trial.title,
-                    trial.unit,
-                    ours.value(),
-                    other,
-                    requireNonNull(runner.measure(trial.baseline).get(Trial.THENABLE))
-                            .value(),
-                    Double.NaN));
+                    : baseline.title;
+            lines.add(new Comparison(trial.title, trial.unit, ours, other, base.values(Trial.THENABLE), Double.NaN));
+            trial.peers.keySet().stream()
+                    .filter(baseline.peers::containsKey)
+                    .forEach(peer -> lines.add(new Comparison(
+                            trial.title + ", growth in cost",
+                            "times",
+                            ours.over(base.values(Trial.THENABLE)),
+                            Comparison.nameOf(peer),
+                            scores.values(peer).over(base.values(peer)),
+                            Double.NaN)));
         }
         if (lines.isEmpty()) {
-            lines.add(new Comparison(trial.title, trial.unit, ours.value(), "", Double.NaN, Double.NaN));
+            lines.add(Comparison.alone(trial.title, trial.unit, ours));
         }
         return lines;
     }

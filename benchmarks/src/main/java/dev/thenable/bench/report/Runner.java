@@ -2,29 +2,26 @@ package dev.thenable.bench.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thenable.bench.report.Scores.Score;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.CommandLineOptionException;
+import org.openjdk.jmh.runner.options.CommandLineOptions;
 
-/** Runs one trial, Thenable and its peers in one go, in processes of their own. */
+/** Runs one side of a trial once, in a process of its own, and keeps the score. */
 final class Runner {
-    private static final int FORKS = 3;
-    private static final Map<String, String> DEFAULTS = Map.of("-wi", "4", "-i", "5", "-w", "400ms", "-r", "400ms");
+    private static final Map<String, String> DEFAULTS = Map.of("-wi", "4", "-i", "3", "-w", "300ms", "-r", "250ms");
     private static final String BYTES = ":gc.alloc.rate.norm";
-
-    /** @param bytes allocated for one operation, or NaN if not counted */
-    record Score(double value, double bytes) {}
 
     private final Path results;
     private final Path java17;
@@ -44,34 +41,53 @@ final class Runner {
         return trial.machine == Trial.Machine.JAVA_17 ? java17Version : System.getProperty("java.version");
     }
 
-    /** Each side's median fork. The sides take turns, so that a slow spell of the machine doesn't fall on one alone. */
-    Map<String, Score> measure(Trial trial) throws IOException, InterruptedException {
-        List<Map<String, Score>> forks = new ArrayList<>();
-        for (int fork = 1; fork <= FORKS; fork++) {
-            forks.add(measureOnce(trial, fork));
-        }
-        return sides(trial).collect(Collectors.toMap(side -> side, side -> median(forks, side)));
-    }
-
-    private static Score median(List<Map<String, Score>> forks, String side) {
-        return forks.stream()
-                .map(fork -> Objects.requireNonNull(fork.get(side)))
-                .sorted(Comparator.comparingDouble(Score::value))
-                .toList()
-                .get(FORKS / 2);
+    boolean hasKept(Trial trial, List<String> sides, int round) {
+        return sides.stream().allMatch(side -> Files.exists(fileOf(trial, side, round)));
     }
 
     /** A fork that has a file among the results is not run again. */
-    private Map<String, Score> measureOnce(Trial trial, int fork) throws IOException, InterruptedException {
-        String name = fork + " " + trial.benchmark + " " + trial.title + " " + trial.machine + " " + javaVersion(trial);
-        Path csv = results.resolve(name.replaceAll("\\W+", "-") + ".csv");
-        if (!Files.exists(csv)) {
-            Path partial = results.resolve("partial.csv");
-            run(jmh(trial, partial));
-            if (trial.peers.containsKey(Trial.NODE)) {
-                Files.writeString(partial, "\"node\",,,," + node(trial) + "\n", StandardOpenOption.APPEND);
+    Score fork(Trial trial, String side, int round) throws IOException, InterruptedException {
+        Path file = fileOf(trial, side, round);
+        if (!Files.exists(file)) {
+            long start = System.nanoTime();
+            Map<String, Double> scores = side.equals(Trial.NODE) ? Map.of(side, node(trial)) : jmh(trial, side);
+            double value = trial.counter.isEmpty()
+                    ? score(scores, side)
+                    : score(scores, side + ":" + trial.counter) / score(scores, side + ":samples");
+            double bytes = scores.getOrDefault(side + BYTES, Double.NaN);
+            double seconds = (System.nanoTime() - start) / 1e9;
+            Files.move(Files.writeString(results.resolve("partial.txt"), value + " " + bytes + " " + seconds), file);
+        }
+        String[] kept = Files.readString(file).split(" ", -1);
+        return new Score(
+                Double.parseDouble(kept[0]) * trial.scale, Double.parseDouble(kept[1]), Double.parseDouble(kept[2]));
+    }
+
+    private Path fileOf(Trial trial, String side, int round) {
+        String name = String.join(
+                " ", trial.benchmark, trial.title, trial.machine.name(), javaVersion(trial), side, "" + round);
+        return results.resolve(name.replaceAll("\\W+", "-") + ".txt");
+    }
+
+    private static double score(Map<String, Double> scores, String name) {
+        return Objects.requireNonNull(scores.get(name), "JMH gave no score for " + name);
+    }
+
+    private Map<String, Double> jmh(Trial trial, String side) throws IOException, InterruptedException {
+        Path csv = results.resolve("jmh.csv");
+        Files.deleteIfExists(csv);
+        List<String> arguments = new ArrayList<>(List.of("\\." + trial.benchmark + "\\." + side + "$"));
+        arguments.addAll(List.of("-f", "1", "-foe", "true", "-rf", "csv", "-rff", csv.toString()));
+        arguments.addAll(trial.options);
+        DEFAULTS.forEach((option, value) -> {
+            if (!trial.options.contains(option)) {
+                arguments.addAll(List.of(option, value));
             }
-            Files.move(partial, csv);
+        });
+        if (trial.machine == Trial.Machine.AS_IS) {
+            forkFromHere(arguments);
+        } else {
+            forkFromAnotherJvm(trial.machine, arguments);
         }
         Map<String, Double> scores = new HashMap<>();
         Files.readAllLines(csv).stream()
@@ -80,43 +96,34 @@ final class Runner {
                 .forEach(cells -> scores.put(
                         cells[0].replace("\"", "").replaceFirst("^dev\\.thenable\\.bench\\.\\w+\\.", ""),
                         Double.parseDouble(cells[4])));
-        Map<String, Score> sides = new HashMap<>();
-        for (String side : sides(trial).toList()) {
-            double value = trial.counter.isEmpty()
-                    ? score(scores, side)
-                    : score(scores, side + ":" + trial.counter) / score(scores, side + ":samples");
-            sides.put(side, new Score(value * trial.scale, scores.getOrDefault(side + BYTES, Double.NaN)));
+        return scores;
+    }
+
+    private void forkFromHere(List<String> arguments) throws IOException {
+        Path log = results.resolve("jmh.log");
+        List<String> logged = new ArrayList<>(arguments);
+        logged.addAll(List.of("-o", log.toString()));
+        Locale.setDefault(Locale.US); // JMH writes its numbers in the default locale
+        try {
+            new org.openjdk.jmh.runner.Runner(new CommandLineOptions(logged.toArray(String[]::new))).run();
+        } catch (RunnerException | CommandLineOptionException e) {
+            throw new IOException("JMH failed on " + arguments + ". Its output is in " + log + ".", e);
         }
-        return sides;
     }
 
-    private static double score(Map<String, Double> scores, String name) {
-        return Objects.requireNonNull(scores.get(name), "JMH gave no score for " + name);
-    }
-
-    private static Stream<String> sides(Trial trial) {
-        return Stream.concat(Stream.of(Trial.THENABLE), trial.peers.keySet().stream());
-    }
-
-    private List<String> jmh(Trial trial, Path csv) {
-        Path javaHome = trial.machine == Trial.Machine.JAVA_17 ? java17 : Path.of(System.getProperty("java.home"));
+    private void forkFromAnotherJvm(Trial.Machine machine, List<String> arguments)
+            throws IOException, InterruptedException {
+        Path javaHome = machine == Trial.Machine.JAVA_17 ? java17 : Path.of(System.getProperty("java.home"));
         List<String> command =
-                new ArrayList<>(trial.machine == Trial.Machine.ONE_CORE ? List.of("taskset", "-c", "0") : List.of());
+                new ArrayList<>(machine == Trial.Machine.ONE_CORE ? List.of("taskset", "-c", "0") : List.of());
         command.addAll(List.of(
                 javaHome.resolve("bin/java").toString(),
                 "-Duser.language=en",
                 "-Duser.country=US",
                 "-jar",
                 System.getProperty("java.class.path")));
-        command.add("\\." + trial.benchmark + "\\.(" + sides(trial).collect(Collectors.joining("|")) + ")$");
-        command.addAll(List.of("-f", "1", "-rf", "csv", "-rff", csv.toString()));
-        command.addAll(trial.options);
-        DEFAULTS.forEach((option, value) -> {
-            if (!trial.options.contains(option)) {
-                command.addAll(List.of(option, value));
-            }
-        });
-        return command;
+        command.addAll(arguments);
+        run(command);
     }
 
     private static double node(Trial trial) throws IOException, InterruptedException {

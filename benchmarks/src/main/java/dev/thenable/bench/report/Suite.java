@@ -1,5 +1,6 @@
 package dev.thenable.bench.report;
 
+import static dev.thenable.bench.report.Trial.INLINE;
 import static dev.thenable.bench.report.Trial.Machine.AS_IS;
 import static dev.thenable.bench.report.Trial.Machine.JAVA_17;
 import static dev.thenable.bench.report.Trial.Machine.ONE_CORE;
@@ -8,37 +9,39 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** What the report measures, by section, with the targets. */
 final class Suite {
-    private static final String INLINE = "completableFuture";
     private static final String ON_EXECUTOR = "completableFutureOnExecutor";
     private static final String[] LARGE_HEAP = {"-jvmArgsAppend", "-Xms3g -Xmx3g"};
+    private static final String[] SMALL_HEAP = {"-jvmArgsAppend", "-Xms256m -Xmx256m"};
+    private static final String[] LONG_WARM_UP = {"-wi", "5", "-i", "2", "-w", "500ms", "-r", "500ms"};
     private static final String[] ONE_SHOT = {"-wi", "0", "-i", "1"};
     private static final String[] BRIEF = {"-wi", "5", "-i", "3", "-w", "200ms", "-r", "200ms"};
 
     private Suite() {}
 
     static Map<String, List<Trial>> sections() {
-        Trial map = step("`map` step", "MapStep");
+        Trial map = step("`map` step", "MapStep").beside("guava", "vavr", "vertx");
         Trial then = step("`then` step", "ThenStep");
-        Trial mixed = new Trial("Eight operators mixed", "MixedSteps").target(INLINE, 1);
-        Trial rejected = new Trial("A rejection passing a step", "RejectedStep").target(INLINE, 1);
-        Trial gather = new Trial("`gather` of 100, per input", "Gather")
-                .target(INLINE, 0.75)
-                .node(100, Double.NaN)
-                .beside("guava", "vavr", "vertx", "activej");
+        Trial rejected = small("A rejection passing a step", "RejectedStep").target(INLINE, 1);
+        Trial gather = small("`gather` of 100, per input", "Gather")
+                .target(INLINE, 0.5)
+                .target("activej", 1.25)
+                .beside("guava", "vavr", "vertx");
         Trial million = new Trial("`gather` of a million, per input", "Gather")
                 .with("inputs=1000000")
                 .target(INLINE, 0.75);
-        Trial settled = new Trial("`await` of a settled promise", "AwaitSettled").node(1_000_000, 1);
+        Trial settled = small("`await` of a settled promise", "AwaitSettled").node(1_000_000, 1);
         Trial two = ring("2").target("vertx", 0.25).beside("virtualThreads");
         Trial thousand = ring("1,000").target("vertx", 0.25).beside("virtualThreads");
-        Trial start = new Trial("Start a body, await once, finish", "BodyStart").target("vertx", 0.5);
+        Trial start = small("Start a body, await once, finish", "BodyStart").target("vertx", 0.5);
         Trial timeouts = new Trial("Set and cancel a timeout, 100,000 live", "Timeouts").target(INLINE, 0.5);
 
         Map<String, List<Trial>> sections = new LinkedHashMap<>();
-        sections.put("Promises", List.of(map, then, mixed, rejected, gather, million, timeouts));
+        sections.put("Service-shaped work", service(gather));
+        sections.put("Promises", List.of(map, then, rejected, million, timeouts));
         sections.put("Threadless", threadless(AS_IS));
         List<Trial> onJava17 = threadless(JAVA_17);
         onJava17.add(new Trial("A million generators, resumed ten million times", "Generators")
@@ -70,7 +73,7 @@ final class Suite {
                         new Trial("Task from another thread", "TaskThroughput")
                                 .target("nettyNio", 1)
                                 .target("netty", 1),
-                        new Trial("Waking a sleeping loop", "WakeUp")
+                        small("Waking a sleeping loop", "WakeUp")
                                 .target("nettyNio", 1)
                                 .target("netty", 1)));
         sections.put(
@@ -79,7 +82,7 @@ final class Suite {
                         new Trial("A request to a Netty service that calls a back end", "NettyService")
                                 .target("listeners", 1 / 0.9)
                                 .target(INLINE, 1)
-                                .options("-wi", "7", "-i", "4", "-w", "1s", "-r", "1s"),
+                                .options("-wi", "6", "-i", "2", "-w", "1s", "-r", "1s"),
                         new Trial("Heap for each of 10,000 idle hosted loops", "HostedHeap")
                                 .counter("bytesEach", "B")
                                 .atMost(2000)
@@ -91,21 +94,19 @@ final class Suite {
                         new Trial("10,000 reads of 4 KiB", "SmallReads")
                                 .in("ms")
                                 .target(INLINE, 1)
-                                .target("vertx", 0.75),
-                        new Trial("`lines` of a file", "Lines").in("ms").target("bufferedReader", 1.5),
-                        new Trial("Echo round trip, 100 connections", "EchoTrips").beside("vertx"),
-                        new Trial("A request of a line protocol, 100 connections", "LineProtocol").target("vertx", 1),
-                        new Trial("500 short commands", "ShortCommands")
-                                .in("ms")
-                                .target("pool", 1.1)));
+                                .target("vertx", 0.75)
+                                .options(LONG_WARM_UP),
+                        small("A request of a line protocol, 100 connections", "LineProtocol")
+                                .target("vertx", 1)
+                                .options(LONG_WARM_UP),
+                        small("500 short commands", "ShortCommands").in("ms").target("pool", 1.1)));
         sections.put(
                 "Ten times the size",
                 List.of(
                         larger("`map` step, chains of 1,000", map, "steps=1000"),
                         larger("`then` step, chains of 1,000", then, "steps=1000"),
-                        larger("Eight operators, chains of 1,000", mixed, "steps=1000"),
                         larger("A rejection, chains of 1,000", rejected, "steps=1000"),
-                        larger("`gather` of 1,000", gather, "inputs=1000"),
+                        larger("`gather` of 1,000", gather, "inputs=1000").beside(INLINE),
                         larger("`gather` of ten million", million, "inputs=10000000")
                                 .beside(INLINE)
                                 .scaled(0.1)
@@ -113,35 +114,74 @@ final class Suite {
                                 .options("-wi", "1", "-i", "2"),
                         larger("A million timeouts live", timeouts, "live=1000000")
                                 .beside(INLINE),
-                        larger("Switch among 20 bodies", two, "bodies=20").beside("vertx"),
-                        larger("Switch among 10,000 bodies", thousand, "bodies=10000")
-                                .beside("vertx"),
+                        larger("Switch among 20 bodies", two, "bodies=20"),
+                        larger("Switch among 10,000 bodies", thousand, "bodies=10000"),
                         larger("Start a body, 1,000 at once", start, "atOnce=1000")));
         sections.put(
                 "Await on Java 17",
                 List.of(
-                        new Trial(settled.title, settled.benchmark).on(JAVA_17).versus(settled),
-                        ring("2").on(JAVA_17).versus(two).options("-wi", "1", "-i", "1"),
+                        small(settled.title, settled.benchmark).on(JAVA_17).versus(settled),
+                        ring("2").on(JAVA_17).versus(two).options("-wi", "2", "-i", "1"),
                         ring("1,000").on(JAVA_17).versus(thousand).options("-wi", "1", "-i", "1"),
-                        new Trial(start.title, start.benchmark)
+                        small(start.title, start.benchmark)
                                 .on(JAVA_17)
                                 .versus(start)
-                                .options("-wi", "0", "-i", "1")));
+                                .with("bodies=1000")
+                                .scaled(10)
+                                .options("-wi", "1", "-i", "1")));
         return sections;
+    }
+
+    private static List<Trial> service(Trial gather) {
+        List<Trial> trials = new ArrayList<>();
+        trials.addAll(chains("none", "", 1));
+        trials.addAll(chains("asyncLocal", ", an `AsyncLocal` set", 1.15));
+        trials.addAll(chains("wrapper", ", a `propagate` wrapper", 1));
+        trials.add(small("A whole request, as a chain", "WholeRequest")
+                .alsoAs("A whole request, as a threadless body", "threadless")
+                .target(INLINE, 0.75)
+                .target("reactor", 0.75)
+                .target("kotlin", 0.75)
+                .options("-wi", "7"));
+        trials.add(gather);
+        trials.add(new Trial("`lines` of a file", "Lines")
+                .in("ms")
+                .target("bufferedReader", 1.1)
+                .options(LONG_WARM_UP));
+        trials.add(small("Echo round trip, 100 connections", "EchoTrips")
+                .target("vertx", 1)
+                .options(LONG_WARM_UP));
+        return trials;
+    }
+
+    private static List<Trial> chains(String context, String note, double target) {
+        return Stream.of("1", "8", "1,000")
+                .map(count -> small(
+                                (count.equals("1") ? "A mixed chain" : count + " mixed chains") + note + ", per step",
+                                "ServiceChains")
+                        .with("chains=" + count.replace(",", ""))
+                        .with("context=" + context)
+                        .target(INLINE, target))
+                .toList();
+    }
+
+    /** Work that keeps little alive, and so need not wait for a large heap to be touched. */
+    private static Trial small(String title, String benchmark) {
+        return new Trial(title, benchmark).options(SMALL_HEAP);
     }
 
     private static List<Trial> threadless(Trial.Machine machine) {
         List<Trial> trials = new ArrayList<>();
         for (String bodies : List.of("2", "20", "1,000")) {
-            trials.add(new Trial("Switch among " + bodies + " bodies", "ThreadlessSwitch")
+            trials.add(small("Switch among " + bodies + " bodies", "ThreadlessSwitch")
                     .with("bodies=" + bodies.replace(",", ""))
                     .target("kotlin", 0.75)
                     .options(BRIEF));
         }
-        trials.add(new Trial("Start a body, await once, finish", "ThreadlessStart")
+        trials.add(small("Start a body, await once, finish", "ThreadlessStart")
                 .target("kotlin", 0.5)
                 .options(BRIEF));
-        trials.add(new Trial("`await` of a settled promise", "ThreadlessSettled")
+        trials.add(small("`await` of a settled promise", "ThreadlessSettled")
                 .node(1_000_000, 1)
                 .countingBytes()
                 .options(BRIEF));
@@ -184,21 +224,24 @@ final class Suite {
     }
 
     private static Trial step(String title, String benchmark) {
-        return new Trial(title, benchmark)
+        return small(title, benchmark)
                 .target(INLINE, 1)
                 .target(ON_EXECUTOR, 0.33)
                 .node(100, 0.5)
-                .beside("guava", "vavr", "vertx", "activej")
+                .beside("activej")
                 .countingBytes();
     }
 
     private static Trial ring(String bodies, String... note) {
-        return new Trial("Switch among " + bodies + " bodies" + String.join("", note), "AwaitSwitch")
+        return small("Switch among " + bodies + " bodies" + String.join("", note), "AwaitSwitch")
                 .with("bodies=" + bodies.replace(",", ""));
     }
 
     private static Trial larger(String title, Trial baseline, String parameter) {
-        return new Trial(title, baseline.benchmark).with(parameter).versus(baseline);
+        Trial trial = baseline.options.containsAll(List.of(SMALL_HEAP))
+                ? small(title, baseline.benchmark)
+                : new Trial(title, baseline.benchmark);
+        return trial.with(parameter).versus(baseline);
     }
 
     private static List<Trial> compute() {
@@ -209,7 +252,7 @@ final class Suite {
         trials.add(maximum("default split", 0).target("recursiveTask", 1.05).target("parallelStream", 1.05));
         trials.add(maximum("threshold 500", 500).target("recursiveTask", 1.25));
         for (String shape : List.of("even", "uneven")) {
-            trials.add(new Trial("CPU-bound, " + shape, "ComputeCpu")
+            trials.add(small("CPU-bound, " + shape, "ComputeCpu")
                     .with("shape=" + shape)
                     .in("ms")
                     .target("oneThread", 1 / 1.85));
@@ -227,7 +270,7 @@ final class Suite {
     }
 
     private static Trial lateness(String cores) {
-        return new Trial("Worst lateness in 100 beats of a 10 ms interval, cores " + cores, "TimerLateness")
+        return small("Worst lateness in 100 beats of a 10 ms interval, cores " + cores, "TimerLateness")
                 .with("cores=" + cores)
                 .counter("worstMicros", "µs")
                 .options("-wi", "1", "-i", "2");

@@ -4,11 +4,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One kind of work at one size: how to run it, and which ratios to show. Built by {@link Suite}, and then only read. */
 final class Trial {
     static final String THENABLE = "thenable";
+    static final String INLINE = "completableFuture";
     static final String NODE = "node";
 
     enum Machine {
@@ -20,6 +22,9 @@ final class Trial {
     final String title;
     final String benchmark;
     final List<String> options = new ArrayList<>();
+
+    /** Each of Thenable's sides, with the title of its row. */
+    final Map<String, String> ownSides = new LinkedHashMap<>();
 
     /** Each peer, with the highest ratio that meets the target, or NaN where there is no target. */
     final Map<String, Double> peers = new LinkedHashMap<>();
@@ -39,6 +44,25 @@ final class Trial {
     Trial(String title, String benchmark) {
         this.title = title;
         this.benchmark = benchmark;
+        ownSides.put(THENABLE, title);
+    }
+
+    List<String> sides() {
+        return Stream.concat(ownSides.keySet().stream(), peers.keySet().stream())
+                .toList();
+    }
+
+    List<String> sidesWithTargets() {
+        return sides().stream()
+                .filter(side -> ownSides.containsKey(side)
+                        || !peers.getOrDefault(side, Double.NaN).isNaN())
+                .toList();
+    }
+
+    /** A second row, for another side of Thenable's, against the same forks of the peers. */
+    Trial alsoAs(String otherTitle, String side) {
+        ownSides.put(side, otherTitle);
+        return this;
     }
 
     Trial with(String parameter) {
