@@ -5,7 +5,7 @@
 
   <groupId>dev.thenable</groupId>
   <artifactId>thenable</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>JavaScript's promises, event loop and async/await for Java.</description>
 

@@ -17,7 +17,7 @@
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>fs-adapters</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

@@ -17,7 +17,7 @@
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>promise-core</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>com.google.auto.value</groupId>
@@ -46,7 +46,7 @@
             <path>
               <groupId>dev.thenable</groupId>
               <artifactId>await-compiler</artifactId>
-              <version>0.1.0</version>
+              <version>0.2.0</version>
             </path>
           </annotationProcessorPaths>
           <showWarnings>true</showWarnings>
