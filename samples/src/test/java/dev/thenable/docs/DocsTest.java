@@ -26,7 +26,6 @@ import org.junit.jupiter.api.io.TempDir;
  * after {@code <!-- from: path -->} must instead be an excerpt of that file, whose own tests run it.
  */
 class DocsTest {
-    private static final Path PROJECT = Path.of("..");
     private static final Pattern BLOCK =
             Pattern.compile("(?:<!-- from: (?<from>\\S+) -->\\s*```\\w+|```java)\\R(?<code>.*?)```", Pattern.DOTALL);
     private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
@@ -69,7 +68,7 @@ class DocsTest {
         return excerpts.stream()
                 .map(block -> dynamicTest(block.place, () -> {
                     assertThat(block.code).isNotBlank();
-                    assertThat(unindented(Files.readString(PROJECT.resolve(block.from))))
+                    assertThat(unindented(Files.readString(Manual.PROJECT.resolve(block.from))))
                             .as("%s, quoted at %s", block.from, block.place)
                             .containsSequence(unindented(block.code));
                 }));
@@ -80,12 +79,8 @@ class DocsTest {
     }
 
     private static List<Block> readBlocks() throws IOException {
-        List<Path> pages = new ArrayList<>(List.of(PROJECT.resolve("README.md")));
-        try (Stream<Path> docs = Files.list(PROJECT.resolve("docs"))) {
-            docs.filter(page -> page.toString().endsWith(".md")).sorted().forEach(pages::add);
-        }
         List<Block> blocks = new ArrayList<>();
-        for (Path page : pages) {
+        for (Path page : Manual.pages()) {
             String text = Files.readString(page);
             for (Matcher block = BLOCK.matcher(text); block.find(); ) {
                 long line = text.substring(0, block.start("code")).lines().count();
