@@ -66,6 +66,11 @@ final class Pipeline {
         return stopped;
     }
 
+    /** Whether no stage will be polled again. A cancelled read stops the pipeline only some ticks later. */
+    synchronized boolean isEnding() {
+        return stopped || (reader != null && !reader.isWanted());
+    }
+
     // Taking over
 
     synchronized void append(Stage upstream, Stage operator) {

@@ -17,13 +17,20 @@ final class QueueSource implements Stage {
 
         boolean left;
 
+        private final Pipeline pipeline;
+
+        Reader(Pipeline pipeline) {
+            this.pipeline = pipeline;
+        }
+
         @Override
         boolean receive(Object item) {
-            if (!left) {
-                got = item;
-                bell.ring();
+            if (left || pipeline.isEnding()) {
+                return false;
             }
-            return !left;
+            got = item;
+            bell.ring();
+            return true;
         }
 
         /** Wakes the read, which finds that its loop has closed. A read on another loop waits anew. */
@@ -43,7 +50,7 @@ final class QueueSource implements Stage {
         if (waiting != null) {
             item = waiting.got;
         } else if ((item = queue.takeNow()) == null) {
-            waiting = new Reader();
+            waiting = new Reader(poller.pipeline);
             queue.add(waiting);
         }
         if (item == null) {

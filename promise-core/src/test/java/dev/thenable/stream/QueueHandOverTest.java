@@ -169,6 +169,22 @@ class QueueHandOverTest extends StreamFixture {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void s2_aStreamWhoseReadWasJustCancelledLeavesTheItemsToTheOthers(boolean merged) {
+        inBody(() -> {
+            Promise<List<Integer>> cancelled = (merged ? AsyncStream.merge(queue.stream()) : queue.stream()).toList();
+            Promise<List<Integer>> other = queue.stream().toList();
+            await(Promise.sleep(ZERO));
+
+            cancelled.cancel();
+            queue.offer(1);
+            queue.close();
+
+            assertThat(await(other)).containsExactly(1);
+        });
+    }
+
     @Test
     void noItemIsLostToAStreamThatAnotherThreadCloses() {
         for (int round = 0; round < 300; round++) {
