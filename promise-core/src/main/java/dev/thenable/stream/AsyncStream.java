@@ -141,7 +141,9 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
         Merging merging = new Merging();
         AsyncStream<T> merged = new AsyncStream<T>(merging);
         try {
-            inputs.forEach(input -> merging.add(input.handOverTo(merged.pipeline)));
+            synchronized (merged.pipeline) { // closing an input releases the result, which must have them all by then
+                inputs.forEach(input -> merging.add(input.handOverTo(merged.pipeline)));
+            }
         } catch (IllegalStateException notFree) {
             merged.close();
             throw notFree;

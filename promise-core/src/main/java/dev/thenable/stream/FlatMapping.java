@@ -41,7 +41,8 @@ final class FlatMapping<T extends @Nullable Object> implements Stage {
         Promise<?> release = releasing;
         if (release != null) {
             if (release.state() == Promise.State.PENDING) {
-                return new Signal(release.shield());
+                // If the read withdraws, a shield that could reject would be reported as unhandled (E3).
+                return new Signal(release.settled().shield());
             }
             releasing = null;
             var unused = Stage.isReady(release);
@@ -69,7 +70,7 @@ final class FlatMapping<T extends @Nullable Object> implements Stage {
         }
         Releases both = new Releases();
         both.add(first);
-        return first.settled().then(outcome -> {
+        return first.settled().finallyThen(() -> {
             both.add(upstream.tryRelease(0));
             return both.all();
         });

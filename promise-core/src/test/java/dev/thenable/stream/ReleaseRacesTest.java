@@ -1,0 +1,89 @@
+package dev.thenable.stream;
+
+import static dev.thenable.promise.Async.await;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
+import io.vavr.control.Option;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A close that falls in the middle of something else still releases each source once, and tells of an error once. */
+class ReleaseRacesTest extends StreamFixture {
+    private final AtomicInteger releases = new AtomicInteger();
+    private final Resolver<Boolean> innerClosed = Promise.resolver();
+
+    private AsyncStream<Integer> counted() {
+        return AsyncStream.from(Stream.of(1).onClose(releases::incrementAndGet));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void e3_theErrorOfAnInnerReleaseThatACloseOvertakesIsNotAlsoReported(boolean batched) {
+        inBody(() -> {
+            AsyncStream<Object> flat =
+                    counted().flatMap(n -> AsyncStream.pull(() -> Promise.resolve(Option.none()), innerClosed::promise));
+            AsyncStream<?> stream = batched ? flat.batch(2) : flat;
+            Promise<?> read = stream.next();
+            stream.close();
+            innerClosed.reject(boom);
+            assertThat(errorOf(read)).isSameAs(boom);
+        });
+        test.loop().close();
+
+        assertThat(test.takeReports()).isEmpty();
+        assertThat(releases).hasValue(1);
+    }
+
+    @Test
+    void l2_flatMapReleasesItsSourceAfterAnInnerReleaseThatOutlastsTheLoop() {
+        inBody(() -> {
+            AsyncStream<Integer> stream = counted()
+                    .flatMap(n -> AsyncStream.pull(() -> Promise.resolve(Option.some(n)), innerClosed::promise));
+            await(stream.next());
+            // Not as cleanup, for which the closing loop would first wait 5 s.
+            var unused = stream.handOverTo(new Pipeline(new Merging())).tryRelease(0);
+        });
+        test.loop().close();
+        assertThat(releases).hasValue(0);
+
+        innerClosed.resolve(true);
+
+        Awaitility.await().pollInterval(ofMillis(1)).until(() -> releases.get() == 1);
+    }
+
+    @Test
+    void s4_closingAnInputWhileMergeIsTakingTheOthersOverReleasesThemAll() throws Exception {
+        AsyncStream<Integer> first = counted();
+        Thread closer = new Thread(() -> first.closeAsync().join());
+        AsyncStream<Integer> second = new AsyncStream<>(new Operator(new IterableSource(List.of(), null)) {
+            @Override
+            public Object poll(Poller poller) {
+                return END;
+            }
+
+            /** Asked as it is taken over. */
+            @Override
+            public boolean holdsNothing() {
+                closer.start();
+                Awaitility.await()
+                        .pollInterval(ofMillis(1))
+                        .until(() -> closer.getState() == Thread.State.BLOCKED || !closer.isAlive());
+                return true;
+            }
+        });
+
+        AsyncStream<Integer> merged = AsyncStream.merge(first, second, counted());
+        closer.join();
+        merged.closeAsync().join();
+
+        assertThat(releases).hasValue(2);
+    }
+}
