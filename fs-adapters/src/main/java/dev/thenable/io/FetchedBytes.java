@@ -54,7 +54,9 @@ abstract class FetchedBytes implements ByteSource {
         return started.promise().shield();
     }
 
-    final synchronized boolean isFetching() {
+    /** Lets no further read begin, and returns whether one is under way. */
+    final synchronized boolean stopFetching() {
+        ended = true;
         return fetching != null;
     }
 

@@ -40,7 +40,11 @@ final class InputStreamBytes extends FetchedBytes {
 
     @Override
     void fetch() {
-        lastRead = WaitingThreads.POOL.submit(this::readOnce);
+        Future<?> read = WaitingThreads.POOL.submit(this::readOnce);
+        lastRead = read;
+        if (closed.get()) {
+            read.cancel(true); // close() may have looked before the field was set
+        }
     }
 
     private void readOnce() {
@@ -67,7 +71,7 @@ final class InputStreamBytes extends FetchedBytes {
             return Promise.resolve();
         }
         Future<?> read = lastRead;
-        if (isFetching()) {
+        if (stopFetching()) {
             WaitingThreads.POOL.execute(this::closeStream);
             if (read != null) {
                 read.cancel(true);

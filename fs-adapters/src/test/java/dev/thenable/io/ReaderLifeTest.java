@@ -129,6 +129,16 @@ class ReaderLifeTest {
         Awaitility.await().until(() -> stuck.closes.get() == 1);
     }
 
+    /** A call begins to wait outside the reader's lock, so another thread's close may come first. */
+    @Test
+    void n1_noReadBeginsBehindACloseThatFoundNone() {
+        InputStreamBytes source = new InputStreamBytes(stuck);
+        source.close();
+
+        assertThat(source.whenReadable().state()).isEqualTo(Promise.State.FULFILLED);
+        assertThat(stuck.reads).hasValue(0);
+    }
+
     @Test
     void n1_cancellingAStreamWaitsForNoStuckRead() throws Exception {
         AsyncStream<String> lines = AsyncReader.of(stuck).lines();
