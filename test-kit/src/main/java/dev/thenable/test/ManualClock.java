@@ -45,7 +45,7 @@ final class ManualClock implements Pacer {
         Request request = new Request(time, patienceNanos);
         request.reached.onCancel(() -> requests.remove(request));
         requests.add(request);
-        if (!loop.offer(() -> {})) { // the task wakes it
+        if (!loop.offer(() -> request.arrived = true)) {
             request.reached.promise().cancel();
         }
         return request.reached.promise();
@@ -54,7 +54,7 @@ final class ManualClock implements Pacer {
     @Override
     public boolean onIdle(Clock clock, boolean held) {
         Optional<Request> soonest = requests.stream()
-                .filter(request -> request.mayGoOn(held))
+                .filter(request -> request.arrived && request.mayGoOn(held))
                 .min(Comparator.comparingLong(request -> request.time));
         soonest.ifPresent(request -> stepTowards(request, clock));
         return soonest.isPresent();
@@ -73,6 +73,9 @@ final class ManualClock implements Pacer {
         final long time;
         final Resolver<Boolean> reached = Promise.resolver();
         private final long patienceNanos;
+
+        /** Whether the tasks that were sent before it have run. On the loop only. */
+        boolean arrived;
 
         /** When the offloaded work that it is waiting for counts as stuck. On the loop only. */
         private long stuckAt = Clock.NEVER;
