@@ -11,11 +11,22 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
 
-/** A file as lines. A batch is the lines that end within one read, so those of a pipe arrive as they are written. */
-final class LineSource extends InputSource<String> {
+/**
+ * A file as lines. A batch is the lines that end within one read, so those of a pipe arrive as they are written. Each of
+ * its items is the lines of one slice of that read, so that a line needs no promise of its own.
+ */
+final class LineSource extends InputSource<Iterator<String>> {
     private static final int FIRST_READ_BYTES = 8 * 1024;
+
+    /**
+     * The JVM vectorises decoding only once it has been called some thousands of times, which whole reads would take
+     * gigabytes to reach. A slice also stays in the processor's nearest cache.
+     */
+    private static final int SLICE_BYTES = 8 * 1024;
 
     private final LineDecoder decoder;
 
@@ -29,18 +40,28 @@ final class LineSource extends InputSource<String> {
 
     static AsyncStream<String> stream(Path path, Charset charset) {
         requireNonNull(charset, "charset is null; leave it out for UTF-8");
-        return ReadAhead.stream(path, () -> new LineSource(path, charset));
+        return ReadAhead.stream(path, () -> new LineSource(path, charset))
+                .flatMap(lines -> AsyncStream.from(() -> lines));
     }
 
     @Override
-    public Batch<String> read() throws IOException {
+    public Batch<Iterator<String>> read() throws IOException {
         int count = in.read(bytes.array(), bytes.position(), bytes.remaining());
         boolean atEnd = count < 0;
-        Iterator<String> lines = decoder.lines(
-                bytes.position(bytes.position() + Math.max(count, 0)).flip(), atEnd);
+        List<Iterator<String>> slices = decodeUpTo(bytes.position() + Math.max(count, 0), atEnd);
         makeRoom();
         IOException error = decoder.error();
-        return new Batch<>(lines, atEnd || error != null, error);
+        return new Batch<>(slices.iterator(), atEnd || error != null, error);
+    }
+
+    private List<Iterator<String>> decodeUpTo(int filled, boolean atEnd) {
+        List<Iterator<String>> slices = new ArrayList<>();
+        bytes.limit(0);
+        do {
+            bytes.limit(Math.min(bytes.limit() + SLICE_BYTES, filled));
+            slices.add(decoder.lines(bytes, atEnd && bytes.limit() == filled));
+        } while (bytes.limit() < filled && decoder.error() == null);
+        return slices;
     }
 
     /** The buffer grows while reads fill it, so that a small file needs only a small one. */

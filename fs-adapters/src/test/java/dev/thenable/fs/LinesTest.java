@@ -81,6 +81,18 @@ class LinesTest {
     }
 
     @Test
+    void s1_noLineFollowsBadBytesInTheMiddleOfALargeRead() throws IOException {
+        String text = "good\n".repeat(30_000) + "café\n" + "lost\n".repeat(30_000);
+        Path file = Files.write(dir.resolve("latin1"), text.getBytes(ISO_8859_1));
+        List<String> seen = new ArrayList<>();
+
+        assertThat(assertRejects(
+                        MalformedInputException.class, AsyncFiles.lines(file).forEach(seen::add)))
+                .hasMessageContaining("at byte offset 150003.");
+        assertThat(seen).hasSize(30_000).containsOnly("good");
+    }
+
+    @Test
     void characterCutShortByTheEndOfTheFileIsBadBytes() throws IOException {
         Path file = Files.write(dir.resolve("cut"), new byte[] {'a', (byte) 0xC3});
 
