@@ -136,9 +136,7 @@ final class Turns {
         if (midTurn || !microtasks.isDrained() || channels.hasReady()) {
             return 0;
         }
-        long queued = inbox.size();
-        if (queued > 0) {
-            inbox.letASenderGetAhead(queued);
+        if (inbox.sizeAfterHeadStart() > 0) {
             return 0;
         }
         inbox.noteEmpty();

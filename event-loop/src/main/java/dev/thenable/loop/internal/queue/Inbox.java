@@ -12,7 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Inbox {
     private static final int SMALL_BATCH = 256;
-    private static final int HEAD_START_SPINS = 128;
+
+    /** Less than it takes to wake a loop. */
+    private static final long HEAD_START_NANOS = 16_000;
+
+    /** A sender that adds this many tasks in one head start is busy, and gets the next one too. */
+    private static final int BUSY_TASKS = 64;
+
     private static final VarHandle COUNT = Fields.handle(MethodHandles.lookup(), End.class, "count", long.class);
     private static final VarHandle SINCE = Fields.handle(MethodHandles.lookup(), End.class, "since", long.class);
     private static final VarHandle NEXT = Fields.handle(MethodHandles.lookup(), Chunk.class, "next", Chunk.class);
@@ -84,6 +90,9 @@ public final class Inbox {
     private final End tail;
 
     private volatile boolean refusesNewWork;
+
+    /** On the loop only. */
+    private boolean senderIsBusy;
 
     private Inbox(int chunkSize, boolean padded) {
         Chunk first = new Chunk(0, chunkSize);
@@ -201,13 +210,22 @@ public final class Inbox {
         return size() >= limit;
     }
 
-    /** On the heels of a busy sender, the loop would take the queue's cache lines from it at every task. */
-    public void letASenderGetAhead(long sizeJustSeen) {
-        if (sizeJustSeen < SMALL_BATCH && size() > sizeJustSeen) {
-            for (int i = 0; i < HEAD_START_SPINS; i++) {
-                Thread.onSpinWait();
-            }
+    /**
+     * On the loop, between turns. Returns the size, after giving a busy sender a head start: on its heels the loop would
+     * take the queue's cache lines from it at every task. The loop adds nothing meanwhile, so growth shows a sender.
+     */
+    public long sizeAfterHeadStart() {
+        long before = size();
+        if (before >= SMALL_BATCH || !(senderIsBusy || size() > before)) {
+            return before;
         }
+        long end = Clock.REAL.after(HEAD_START_NANOS);
+        while (Clock.REAL.until(end) > 0) {
+            Thread.onSpinWait();
+        }
+        long after = size();
+        senderIsBusy = after - before >= BUSY_TASKS;
+        return after;
     }
 
     /** Takes the oldest task, which {@link #size} has shown to exist. */
