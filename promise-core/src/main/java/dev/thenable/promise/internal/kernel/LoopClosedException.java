@@ -9,4 +9,10 @@ public final class LoopClosedException extends CancellationException {
     public LoopClosedException(String loopName) {
         super("Event loop " + loopName + " closed before this promise settled");
     }
+
+    /** Closing makes one for each body and timer, and all their stacks would show only the loop. */
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+        return this;
+    }
 }
