@@ -35,7 +35,7 @@ final class Microtasks implements Resumptions {
         @Nullable Job[] jobs = ring;
         jobs[tail] = job;
         tail = (tail + 1) & (jobs.length - 1);
-        if (tail == 0 && jobs.length == initialCapacity) {
+        if (tail == 0 && jobs.length <= RETAINED_CAPACITY) {
             ring = jobs.clone(); // keeps it young: under G1 each store into an old array costs a fence
         }
     }
