@@ -34,7 +34,6 @@ import dev.thenable.promise.internal.operator.Using;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import io.vavr.CheckedRunnable;
-import io.vavr.Tuple;
 import io.vavr.Tuple2;
 import io.vavr.Tuple3;
 import io.vavr.Tuple4;
@@ -454,13 +453,13 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      */
     static <A extends @Nullable Object, B extends @Nullable Object> Promise<Tuple2<A, B>> gather(
             Promise<A> a, Promise<B> b) {
-        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1)), a, b);
+        return Combinator.tuple(a, b);
     }
 
     /** Like {@link #gather(Iterable)}, for three promises of different types. */
     static <A extends @Nullable Object, B extends @Nullable Object, C extends @Nullable Object>
             Promise<Tuple3<A, B, C>> gather(Promise<A> a, Promise<B> b, Promise<C> c) {
-        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1), v.get(2)), a, b, c);
+        return Combinator.tuple(a, b, c);
     }
 
     /** Like {@link #gather(Iterable)}, for four promises of different types. */
@@ -470,7 +469,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
                     C extends @Nullable Object,
                     D extends @Nullable Object>
             Promise<Tuple4<A, B, C, D>> gather(Promise<A> a, Promise<B> b, Promise<C> c, Promise<D> d) {
-        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1), v.get(2), v.get(3)), a, b, c, d);
+        return Combinator.tuple(a, b, c, d);
     }
 
     /** Like {@link #gather(Iterable)}, for five promises of different types. */
@@ -482,7 +481,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
                     E extends @Nullable Object>
             Promise<Tuple5<A, B, C, D, E>> gather(
                     Promise<A> a, Promise<B> b, Promise<C> c, Promise<D> d, Promise<E> e) {
-        return Combinator.gather(v -> Tuple.of(v.get(0), v.get(1), v.get(2), v.get(3), v.get(4)), a, b, c, d, e);
+        return Combinator.tuple(a, b, c, d, e);
     }
 
     /**

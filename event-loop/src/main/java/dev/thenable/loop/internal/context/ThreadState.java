@@ -20,6 +20,10 @@ public class ThreadState {
     @Nullable
     Context context;
 
+    /** What the wrappers that are running are to call. */
+    @Nullable
+    Runnable payload;
+
     protected ThreadState() {}
 
     /** Null on a thread that is running nothing for the library. */

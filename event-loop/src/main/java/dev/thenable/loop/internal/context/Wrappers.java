@@ -2,22 +2,18 @@ package dev.thenable.loop.internal.context;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The wrappers of {@code AsyncLocal.propagate}, which carry other libraries' thread-locals (T5). Any thread. */
 public final class Wrappers {
-    /** Wrappers capture once, around {@link #RUN_PAYLOAD}; what that runs is set anew for each call. */
-    private static final ThreadLocal<@Nullable Runnable> PAYLOAD = new ThreadLocal<>();
-
+    /** Wrappers capture once, around this. What it runs is set anew for each call, in the thread's state. */
     private static final Runnable RUN_PAYLOAD = Wrappers::runPayload;
-    private static final List<Wrapper> innermostFirst = new CopyOnWriteArrayList<>();
 
-    /** Until this is set, capturing costs one read. Written under the class's lock. */
-    private static volatile boolean any;
+    /** Never changed, only replaced, under the class's lock. */
+    private static volatile Wrapper[] innermostFirst = {};
 
     /** Has identity, so that one function can be added twice. */
     private static final class Wrapper {
@@ -33,29 +29,29 @@ public final class Wrappers {
     /** Returns what removes the wrapper again, and says whether it did. */
     public static synchronized BooleanSupplier add(UnaryOperator<Runnable> function) {
         Wrapper wrapper = new Wrapper(function);
-        innermostFirst.add(0, wrapper);
-        any = true;
+        innermostFirst = Stream.concat(Stream.of(wrapper), Stream.of(innermostFirst)).toArray(Wrapper[]::new);
         return () -> remove(wrapper);
     }
 
     private static synchronized boolean remove(Wrapper wrapper) {
-        boolean removed = innermostFirst.remove(wrapper);
-        any = !innermostFirst.isEmpty();
-        return removed;
+        Wrapper[] before = innermostFirst;
+        innermostFirst = Stream.of(before).filter(each -> each != wrapper).toArray(Wrapper[]::new);
+        return innermostFirst.length < before.length;
     }
 
     /** Null if there are no wrappers. */
     static @Nullable Runnable capture() {
-        return any ? wrapAll() : null;
+        Wrapper[] all = innermostFirst;
+        return all.length == 0 ? null : wrap(all);
     }
 
     private static void runPayload() {
-        present(PAYLOAD.get()).run();
+        present(present(ThreadState.current()).payload).run();
     }
 
-    private static Runnable wrapAll() {
+    private static Runnable wrap(Wrapper[] all) {
         Runnable wrapped = RUN_PAYLOAD;
-        for (Wrapper wrapper : innermostFirst) {
+        for (Wrapper wrapper : all) {
             wrapped = wrapper.function.apply(wrapped);
             if (wrapped == null) {
                 throw new NullPointerException(
@@ -89,12 +85,13 @@ public final class Wrappers {
         @Override
         @SuppressWarnings("unchecked") // the code throws nothing else that is checked
         public R call() throws X {
-            Runnable before = PAYLOAD.get();
-            PAYLOAD.set(this);
+            ThreadState state = present(ThreadState.current());
+            Runnable before = state.payload;
+            state.payload = this;
             try {
                 wrapped.run();
             } finally {
-                PAYLOAD.set(before);
+                state.payload = before;
             }
             if (!ran) {
                 throw new IllegalStateException("A wrapper given to AsyncLocal.propagate did not run its argument."

@@ -152,7 +152,12 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
         state.body = this;
         Object outcome;
         try {
-            outcome = context == null ? advance() : advanceIn(context);
+            if (context != null && context.hasWrappers()) {
+                outcome = advanceWrapped(context);
+            } else {
+                state.setContext(context != null ? context : outerContext);
+                outcome = advance();
+            }
         } finally {
             state.body = outer;
             state.setContext(outerContext);
@@ -176,7 +181,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     }
 
     /** A wrapper that fails keeps a body from starting. One that has started must go on, or its cleanup would not run. */
-    private Object advanceIn(Context captured) {
+    private Object advanceWrapped(Context captured) {
         inHand = null;
         try {
             captured.run(() -> inHand = advance());

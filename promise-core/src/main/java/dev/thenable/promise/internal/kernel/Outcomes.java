@@ -86,12 +86,16 @@ public final class Outcomes {
 
     /** Turns outcomes that are all values into a list of those values, in place. */
     public static <T extends @Nullable Object> List<T> values(@Nullable Object[] outcomes) {
+        return listOf(unboxAll(outcomes));
+    }
+
+    public static @Nullable Object[] unboxAll(@Nullable Object[] outcomes) {
         for (int i = 0; i < outcomes.length; i++) {
             if (outcomes[i] instanceof Boxed boxed) {
                 outcomes[i] = boxed.value;
             }
         }
-        return listOf(outcomes);
+        return outcomes;
     }
 
     @SuppressWarnings("unchecked")

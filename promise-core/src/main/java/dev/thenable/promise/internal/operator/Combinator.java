@@ -6,6 +6,7 @@ import static dev.thenable.loop.internal.support.Fields.present;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.Fields;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
@@ -13,9 +14,10 @@ import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.PublicErrors;
 import dev.thenable.promise.internal.kernel.Reaction;
+import io.vavr.Tuple;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,9 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     /** The index of an input that another thread has counted. A flag would make each input a quarter larger. */
     private static final int COUNTED = -1;
 
+    private static final VarHandle ABSORBED_ELSEWHERE =
+            Fields.handle(MethodHandles.lookup(), Combinator.class, "absorbedElsewhere", int.class);
+
     private final DecidedBy decidedBy;
 
     /** Set before it starts. */
@@ -52,7 +57,7 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     private int remaining;
 
     /** How many of those other threads have counted. */
-    private final AtomicInteger absorbedElsewhere = new AtomicInteger();
+    private volatile int absorbedElsewhere;
 
     /** No input after this one is pending. A hint that any thread may lower. */
     private int lastPending;
@@ -67,9 +72,9 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return new Combinator<T>(DecidedBy.ERROR, Outcomes::values).start(promises);
     }
 
-    public static <T> Promise<T> gather(Function<List<@Nullable Object>, ?> toTuple, Promise<?>... promises) {
-        return new Combinator<T>(DecidedBy.ERROR, all -> toTuple.apply(Outcomes.values(all)))
-                .start(Arrays.asList(promises));
+    /** Takes two to five promises, in an array that becomes its own. */
+    public static <T> Promise<T> tuple(@Nullable Object... promises) {
+        return new Combinator<T>(DecidedBy.ERROR, Combinator::toTuple).start(promises);
     }
 
     public static <T extends @Nullable Object> Promise<T> allSettled(Iterable<? extends Promise<?>> promises) {
@@ -90,6 +95,16 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return select.start(promises);
     }
 
+    private static Object toTuple(@Nullable Object[] all) {
+        @Nullable Object[] v = Outcomes.unboxAll(all);
+        return switch (v.length) {
+            case 2 -> Tuple.of(v[0], v[1]);
+            case 3 -> Tuple.of(v[0], v[1], v[2]);
+            case 4 -> Tuple.of(v[0], v[1], v[2], v[3]);
+            default -> Tuple.of(v[0], v[1], v[2], v[3], v[4]);
+        };
+    }
+
     private static Object tries(@Nullable Object[] all) {
         Arrays.setAll(all, i -> Outcomes.toTry(present(all[i])));
         return Outcomes.listOf(all);
@@ -108,7 +123,11 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     }
 
     private Promise<T> start(Iterable<? extends Promise<?>> promises) {
-        @Nullable Object[] slots = snapshot(promises);
+        return start(Iterables.toArray(required(promises, "promises")));
+    }
+
+    private Promise<T> start(@Nullable Object[] slots) {
+        refuseNulls(slots);
         if (slots.length == 0) {
             settle(summary.apply(slots));
             return this;
@@ -140,15 +159,13 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return this;
     }
 
-    private static @Nullable Object[] snapshot(Iterable<? extends Promise<?>> promises) {
-        @Nullable Object[] all = Iterables.toArray(required(promises, "promises"));
+    private static void refuseNulls(@Nullable Object[] all) {
         for (int i = 0; i < all.length; i++) {
             if (all[i] == null) {
                 throw new NullPointerException(
                         "The promise at index " + i + " is null. Use Promise.resolve(null) for a null value.");
             }
         }
-        return all;
     }
 
     private @Nullable Job accept(Input input, Cell<?> settled, Loop here) {
@@ -165,7 +182,7 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
             slots[input.index] = outcome;
             remaining--;
         }
-        boolean othersLeft = remaining > absorbedElsewhere.get();
+        boolean othersLeft = remaining > absorbedElsewhere;
         if (othersLeft && !decides) {
             return null;
         }
@@ -190,7 +207,7 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         } else if (!loop().inLoop()) {
             slots[input.index] = outcome;
             input.index = COUNTED;
-            absorbedElsewhere.incrementAndGet();
+            ABSORBED_ELSEWHERE.getAndAdd(this, 1);
             if (!anyPending(slots)) {
                 input.dispatch();
             }

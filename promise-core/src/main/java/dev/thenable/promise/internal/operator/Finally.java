@@ -2,6 +2,7 @@ package dev.thenable.promise.internal.operator;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
@@ -31,8 +32,15 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     private static final Cell<?> DONE = Cell.fulfilled(null);
     private static final VarHandle OWNER = Fields.handle(MethodHandles.lookup(), Finally.class, "owner", Owner.class);
 
+    /** JavaScript's {@code finally} passes the outcome on this much later than it runs an action that returns nothing. */
+    private static final byte TICKS_AFTER_ACTION = 2;
+
     private final boolean waits;
-    private @Nullable Work<?> cleanup;
+    private byte ticksLeft;
+
+    /** If it waits, {@link Work} that gives a promise, and otherwise the user's {@link CheckedRunnable}. */
+    private @Nullable Object cleanup;
+
     private @Nullable Context context;
 
     /** The source, from when it has settled until this promise has. Null if this one withdrew from it. */
@@ -41,7 +49,7 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     /** Any thread may make it. An action that waits for nothing and is never cancelled gets by without. */
     private volatile @Nullable Owner owner;
 
-    Finally(Loop loop, Work<?> cleanup, @Nullable Context context, boolean waits) {
+    Finally(Loop loop, Object cleanup, @Nullable Context context, boolean waits) {
         super(loop);
         this.cleanup = cleanup;
         this.context = context;
@@ -50,19 +58,16 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
 
     public static <T extends @Nullable Object> Promise<T> waiting(
             Cell<T> source, Callable<? extends Promise<?>> cleanup) {
-        return after(source, cleanup::call, true);
+        return after(source, (Work<?>) cleanup::call, true);
     }
 
     public static <T extends @Nullable Object> Promise<T> withoutWaiting(Cell<T> source, CheckedRunnable action) {
-        Work<?> cleanup = () -> {
-            action.run();
-            return DONE;
-        };
-        return after(source, cleanup, false);
+        return after(source, action, false);
     }
 
-    private static <T extends @Nullable Object> Promise<T> after(Cell<T> source, Work<?> cleanup, boolean waits) {
-        Finally<T> promise = new Finally<>(Loop.current(), cleanup, Context.capture(), waits);
+    private static <T extends @Nullable Object> Promise<T> after(Cell<T> source, Object cleanup, boolean waits) {
+        ThreadState state = ThreadState.current();
+        Finally<T> promise = new Finally<>(Loop.currentIn(state), cleanup, Context.captureIn(state), waits);
         source.attach(promise);
         return promise;
     }
@@ -91,6 +96,9 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
 
     @Override
     public final @Nullable Job run(Loop here) {
+        if (ticksLeft > 0) {
+            return --ticksLeft > 0 ? this : completeQuickly(here);
+        }
         settledSource = takeSource();
         if (settledSource.outcome() instanceof Failure failure && failure.owner != null && !failure.owner.hasEnded()) {
             Owner wait = owner().newWait();
@@ -104,7 +112,9 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
 
     @Override
     public final @Nullable Job runOrphaned(Loop shared) {
-        Cancellation.cancelForClosedLoop(this);
+        if (ticksLeft == 0) {
+            Cancellation.cancelForClosedLoop(this);
+        }
         return run(shared);
     }
 
@@ -133,8 +143,12 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
 
     private @Nullable Job cleanUp(Loop here) {
         Cell<?> running = beginCleanup();
-        if (running == DONE && here.hasNoMicrotasks()) {
-            return completeQuickly(here);
+        if (running == DONE) {
+            if (here.hasNoMicrotasks()) {
+                return completeQuickly(here);
+            }
+            ticksLeft = TICKS_AFTER_ACTION;
+            return this;
         }
         if (running != null) {
             waitFor(running, here);
@@ -167,11 +181,19 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     }
 
     private @Nullable Object callCleanup() throws Throwable {
-        Work<?> code = present(cleanup);
+        Object code = present(cleanup);
         Context within = waits ? Context.withOwner(context, owner()) : context;
         cleanup = null;
         context = null;
-        return within == null ? code.call() : within.<@Nullable Object, Throwable>call(code::call);
+        return within == null ? call(code) : within.<@Nullable Object, Throwable>call(() -> call(code));
+    }
+
+    private @Nullable Object call(Object code) throws Throwable {
+        if (waits) {
+            return ((Work<?>) code).call();
+        }
+        ((CheckedRunnable) code).run();
+        return DONE;
     }
 
     /** The common case, a value and a cleanup that waited for nothing, hands its successor straight to the loop. */
@@ -227,9 +249,7 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
                 firstTick = false;
                 return this;
             }
-            if (waits) {
-                loop().cleanups().remove(this);
-            }
+            loop().cleanups().remove(this);
             complete(takeSource().outcome());
             return null;
         }

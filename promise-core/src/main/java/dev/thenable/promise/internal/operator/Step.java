@@ -130,9 +130,20 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
     }
 
     private @Nullable Object callIn(@Nullable Context within, Object code, @Nullable Object argument) throws Throwable {
-        return within == null
-                ? call(code, argument)
-                : within.<@Nullable Object, Throwable>call(() -> call(code, argument));
+        if (within == null) {
+            return call(code, argument);
+        }
+        if (within.hasWrappers()) {
+            return within.<@Nullable Object, Throwable>call(() -> call(code, argument));
+        }
+        ThreadState state = present(ThreadState.current());
+        Context before = state.context();
+        state.setContext(within);
+        try {
+            return call(code, argument);
+        } finally {
+            state.setContext(before);
+        }
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // the argument is null only if the source's type allows it
