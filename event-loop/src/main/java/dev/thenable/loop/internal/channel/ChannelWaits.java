@@ -159,7 +159,9 @@ public final class ChannelWaits {
         }
         try {
             SelectionKey key = keyFor(wait.channel);
-            key.interestOpsOr(wait.ops);
+            if ((key.interestOps() & wait.ops) != wait.ops) {
+                key.interestOpsOr(wait.ops);
+            }
             wait.key = key;
             waitsOn(key).add(wait);
             registered.add(wait);
@@ -219,7 +221,10 @@ public final class ChannelWaits {
         }
     }
 
-    /** The key stays, so a wait that follows before the next select costs no system call. */
+    /**
+     * The key stays, and so does its interest in reading, as the next such wait mostly comes before the next bytes. If
+     * it does not, their event finds no wait, and the interest goes then.
+     */
     private void unregister(ChannelWait wait) {
         if (wait.forwarded != null) {
             wait.forwarded.cancel();
@@ -232,11 +237,17 @@ public final class ChannelWaits {
         }
         wait.key = null;
         registered.remove(wait);
-        List<ChannelWait> others = waitsOn(key);
-        others.remove(wait);
+        waitsOn(key).remove(wait);
+        if (wait.ops != SelectionKey.OP_READ) { // a channel mostly stays ready for the others
+            dropUnwantedInterest(key);
+        }
+    }
+
+    private static void dropUnwantedInterest(SelectionKey key) {
+        List<ChannelWait> waits = waitsOn(key);
         int stillWanted = 0;
-        for (int i = 0; i < others.size(); i++) {
-            stillWanted |= others.get(i).ops;
+        for (int i = 0; i < waits.size(); i++) {
+            stillWanted |= waits.get(i).ops;
         }
         try {
             key.interestOps(stillWanted);
@@ -321,12 +332,16 @@ public final class ChannelWaits {
             readyOps = ~0;
         }
         List<ChannelWait> waits = waitsOn(key);
+        int waitsBefore = waits.size();
         for (int i = 0; i < waits.size(); ) {
             if ((waits.get(i).ops & readyOps) != 0) {
                 makeReady(waits.get(i));
             } else {
                 i++;
             }
+        }
+        if (waits.size() == waitsBefore) {
+            dropUnwantedInterest(key);
         }
     }
 
