@@ -14,6 +14,7 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
 import dev.thenable.testing.ChildJvm;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.control.Option;
@@ -180,8 +181,10 @@ class ServeTest {
                     // Loading a class takes a descriptor too, so all that is needed runs once beforehand.
                     var first = await(AsyncSocket.connect(server.localAddress()));
                     ask(first, "warm");
-                    Promise.resolve().onSettled((nothing, error) -> {
-                        throw new IOException("warm");
+                    Resolver<String> failedAtOnce = Promise.resolver();
+                    failedAtOnce.reject(new IOException("warm"));
+                    failedAtOnce.promise().onSettled((nothing, error) -> {
+                        throw error;
                     });
                     await(Promise.sleep(ofMillis(1)));
                     reports.clear();
