@@ -177,6 +177,23 @@ class UnhandledRejectionTest extends PromiseFixture {
     }
 
     @Test
+    void c7_e3_aMapConcurrentThatFailsWithASecondErrorInTransitDoesNotCount() throws Exception {
+        Resolver<String> first = test.call(Promise::resolver);
+        Resolver<String> second = test.call(Promise::resolver);
+        var earlier = new IllegalStateException("earlier");
+        // The first is there twice, and its error, which is delivered, must not be reported too.
+        Promise<Throwable> error = test.call(() -> Promise.mapConcurrent(List.of(first, first, second), 3, Resolver::promise)
+                .<Throwable>map(values -> null)
+                .catchError(caught -> caught));
+        test.run(() -> {
+            first.reject(earlier);
+            second.reject(boom);
+        });
+        assertThat(error.join()).isSameAs(earlier);
+        assertThat(causesReportedByClose()).containsExactly(boom);
+    }
+
+    @Test
     void e3_aMapConcurrentCancelledWithAnErrorInTransitDoesNotCount() throws Exception {
         Resolver<String> item = test.call(Promise::resolver);
         Promise<?> all = test.call(() -> Promise.mapConcurrent(List.of(1), 1, one -> item.promise()));

@@ -144,9 +144,7 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
             @Override
             public @Nullable Job run(Loop here) {
                 if (!isPending()) {
-                    if (wasCancelled()) {
-                        takeSource().unclaim();
-                    }
+                    takeSource().unclaim(); // cancelled or failed, it has withdrawn (E3)
                     return null;
                 }
                 Cell<?> settled = present(source);
