@@ -6,13 +6,16 @@ import static dev.thenable.promise.Async.runScope;
 import static dev.thenable.promise.Promise.State.PENDING;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.stream.AsyncQueue;
 import dev.thenable.stream.AsyncStream;
 import io.vavr.control.Option;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,9 +25,15 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 
 /**
  * A tree of work, drawn from a seed, that records what happens to its resources and errors. It shares no promise
@@ -33,6 +42,7 @@ import java.util.stream.Stream;
 @Threadless
 final class RandomProgram {
     private static final int DEPTH = 4;
+    private static final Duration PATIENCE = ofSeconds(20);
 
     /** Work that has not started. {@code around} is the nearest resource that has to outlive it. */
     private interface Code {
@@ -71,21 +81,24 @@ final class RandomProgram {
 
         Promise<?> release(int millis, boolean fails) {
             releasesBegun++;
-            return pause(millis).thenAccept(slept -> {
-                released = true;
-                for (Resource outer = around; outer != null; outer = outer.around) {
-                    if (outer.releasesBegun > 0) {
-                        faults.add(outer.kind + " was released before the " + kind + " inside it");
-                    }
+            return pause(millis).thenAccept(slept -> finishRelease(fails));
+        }
+
+        void finishRelease(boolean fails) throws IOException {
+            released = true;
+            for (Resource outer = around; outer != null; outer = outer.around) {
+                if (outer.releasesBegun > 0) {
+                    faults.add(outer.kind + " was released before the " + kind + " inside it");
                 }
-                if (fails) {
-                    throw inject();
-                }
-            });
+            }
+            if (fails) {
+                throw inject();
+            }
         }
     }
 
     private final Random random;
+    private final AtomicInteger ended = new AtomicInteger();
     private final List<Resource> resources = new CopyOnWriteArrayList<>();
     private final List<String> faults = new CopyOnWriteArrayList<>();
     private final List<Throwable> injected = new CopyOnWriteArrayList<>();
@@ -93,23 +106,33 @@ final class RandomProgram {
     private final List<Throwable> reports = new CopyOnWriteArrayList<>();
     private final List<Promise<?>> started = new CopyOnWriteArrayList<>();
 
-    RandomProgram(long seed) {
+    /** What a millisecond of the program's text takes. */
+    private final Duration tick;
+
+    private RandomProgram(long seed, Duration tick) {
         random = new Random(seed);
+        this.tick = tick;
     }
 
-    void runAndCheck() {
+    static void checkInVirtualTime(long seed) {
+        new RandomProgram(seed, ofMillis(1)).runInVirtualTime();
+    }
+
+    /** A hosted loop has no virtual time (H3), so the program is sped up, and the seed does not fix its timing. */
+    static void checkOnAHost(long seed) throws InterruptedException {
+        new RandomProgram(seed, ofNanos(50_000)).runOnAHost();
+    }
+
+    private void runInVirtualTime() {
         Node program = draw(DEPTH);
         int moment = random.nextInt(25);
         String stop = List.of("cancel", "close", "cancel and close").get(random.nextInt(3));
         String story = stop + " at " + moment + " ms: " + program;
-        var ended = new AtomicInteger();
         EventLoop loop = EventLoop.builder().virtualTime().build();
         loop.setErrorHandler(reports::add);
         try (loop) {
             async(loop, () -> {
-                        Promise<?> root = program.start(null).andFinally(ended::incrementAndGet);
-                        Promise<?> watched = root.tapError(delivered::add);
-                        watched.onSettled((value, error) -> {});
+                        Promise<?> root = start(program);
                         await(pause(moment));
                         if (stop.contains("cancel")) {
                             root.cancel();
@@ -131,7 +154,69 @@ final class RandomProgram {
                     })
                     .join();
         }
+        check(story);
+    }
 
+    private void runOnAHost() throws InterruptedException {
+        Node program = draw(DEPTH);
+        int moment = random.nextInt(25);
+        String stop = List.of("cancel", "close", "cancel and close", "shut down", "cancel and shut down")
+                .get(random.nextInt(5));
+        String story = stop + " at " + moment + " ticks, hosted: " + program;
+        var stopped = new CountDownLatch(1);
+        ExecutorService host = Executors.newSingleThreadExecutor();
+        EventLoop loop = EventLoop.builder().host(host).build();
+        loop.setErrorHandler(reports::add);
+        try (loop) {
+            loop.execute(() -> {
+                Promise<?> root = start(program);
+                loop.setTimeout(tick.multipliedBy(moment), () -> {
+                    if (stop.contains("cancel")) {
+                        root.cancel();
+                    }
+                    if (stop.contains("close")) {
+                        loop.close();
+                    } else if (stop.contains("shut down")) {
+                        host.shutdown();
+                    }
+                    stopped.countDown();
+                });
+            });
+            assertThat(stopped.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as(story).isTrue();
+            if (stop.equals("cancel")) {
+                awaitRest(loop, story);
+            } else if (stop.contains("shut down")) {
+                assertThat(host.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as(story).isTrue();
+            }
+        } finally {
+            host.shutdown();
+        }
+        check(story);
+    }
+
+    private void awaitRest(EventLoop loop, String story) {
+        Awaitility.await("rest without a close. " + story)
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(ofMillis(1))
+                .atMost(PATIENCE)
+                .until(() -> ended.get() == 1
+                        && loop.stats().timers() == 0
+                        && loop.stats().suspendedBodies() == 0);
+    }
+
+    private Promise<?> start(Node program) {
+        Promise<?> root;
+        try {
+            root = program.start(null).andFinally(ended::incrementAndGet);
+        } catch (Exception error) {
+            throw new AssertionError(program + " did not start", error);
+        }
+        root.tapError(delivered::add).onSettled((value, error) -> {});
+        return root;
+    }
+
+    private void check(String story) {
         assertThat(ended).as("ends. %s", story).hasValue(1);
         assertThat(started).as("promises. %s", story).noneMatch(promise -> promise.state() == PENDING);
         assertThat(faults).as("order. %s", story).isEmpty();
@@ -170,8 +255,8 @@ final class RandomProgram {
         return error;
     }
 
-    private static Promise<Void> pause(int millis) {
-        return Promise.sleep(ofMillis(millis));
+    private Promise<Void> pause(int millis) {
+        return Promise.sleep(tick.multipliedBy(millis));
     }
 
     private Node node(String text, Code code) {
@@ -186,7 +271,7 @@ final class RandomProgram {
         if (depth == 0) {
             return leaf();
         }
-        return switch (random.nextInt(12)) {
+        return switch (random.nextInt(13)) {
             case 0 -> leaf();
             case 1, 2, 3 -> using(draw(depth - 1));
             case 4, 5 -> body(draw(depth - 1));
@@ -195,13 +280,14 @@ final class RandomProgram {
             case 8 -> generator(draw(depth - 1));
             case 9 -> pull(draw(depth - 1));
             case 10 -> giveUp(draw(depth - 1));
+            case 11 -> queue(draw(depth - 1));
             default -> sequence(draw(depth - 1), draw(depth - 1));
         };
     }
 
     private Node leaf() {
         int millis = random.nextInt(8);
-        return switch (random.nextInt(4)) {
+        return switch (random.nextInt(5)) {
             case 0 -> node("forever", around -> Promise.sleep(ofHours(1)));
             case 1 ->
                 node(
@@ -209,8 +295,42 @@ final class RandomProgram {
                         around -> pause(millis).thenAccept(slept -> {
                             throw inject();
                         }));
+            case 2 -> uninterruptible(millis, random.nextInt(3) == 0);
             default -> node("sleep(" + millis + ")", around -> pause(millis));
         };
+    }
+
+    /** In a body, since closing cancels those, and leaves a bare chain to its work. */
+    private Node uninterruptible(int millis, boolean fails) {
+        return node(
+                "uninterruptible(%d, fails %b)".formatted(millis, fails),
+                around -> async(() -> await(Promise.blockingUninterruptibly(() -> {
+                    Resource thread = new Resource("thread", around).acquire();
+                    thread.releasesBegun++;
+                    LockSupport.parkNanos(millis * 50_000L);
+                    if (Thread.currentThread().isInterrupted()) {
+                        faults.add("uninterruptible work was interrupted");
+                    }
+                    thread.finishRelease(fails);
+                }))));
+    }
+
+    /** The producer has more than the queue holds, so each side waits for the other. */
+    private Node queue(Node perItem) {
+        int millis = random.nextInt(4);
+        return node(
+                "queue(" + millis + ", " + perItem + ")",
+                around -> runScope(scope -> {
+                    AsyncQueue<Integer> queue = AsyncQueue.bounded(1);
+                    scope.fork(() -> {
+                        await(pause(millis));
+                        for (int item = 0; item < 3; item++) {
+                            await(queue.put(item));
+                        }
+                        queue.close();
+                    });
+                    scope.own(queue.stream().forEachThen(item -> item == 0 ? perItem.start(around) : pause(1)));
+                }));
     }
 
     private Node sequence(Node first, Node second) {
@@ -341,11 +461,11 @@ final class RandomProgram {
         if (random.nextBoolean()) {
             return node(
                     "timeout(" + inner + ", " + millis + ")",
-                    around -> inner.start(null).timeout(ofMillis(millis)));
+                    around -> inner.start(null).timeout(tick.multipliedBy(millis)));
         }
         return node("cancel(" + inner + ", " + millis + ")", around -> {
             Promise<?> work = inner.start(null);
-            EventLoop.current().setTimeout(ofMillis(millis), work::cancel);
+            EventLoop.current().setTimeout(tick.multipliedBy(millis), work::cancel);
             return work;
         });
     }
