@@ -44,26 +44,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Runs SoakTest for ten minutes in place of two seconds. -Dsoak.seconds overrides that. -->
-    <profile>
-      <id>soak</id>
-      <properties>
-        <soak.seconds>600</soak.seconds>
-      </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <systemPropertyVariables>
-                <soak.seconds>${soak.seconds}</soak.seconds>
-              </systemPropertyVariables>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -210,6 +210,25 @@
   </build>
 
   <profiles>
+    <!-- Runs SoakTest for ten minutes in place of two seconds. -Dsoak.seconds overrides that. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <soak.seconds>600</soak.seconds>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <soak.seconds>${soak.seconds}</soak.seconds>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Adds the tests in src/test/kotlin. They are apart because Kotlin's compiler is slow to start. -->
     <profile>
       <id>kotlin</id>

@@ -1,4 +1,4 @@
-package dev.thenable.endurance;
+package dev.thenable.soak;
 
 import dev.thenable.fs.AsyncFiles;
 import dev.thenable.promise.Promise;

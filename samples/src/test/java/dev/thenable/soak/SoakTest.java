@@ -1,4 +1,4 @@
-package dev.thenable.endurance;
+package dev.thenable.soak;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.thenable.endurance;
+package dev.thenable.soak;
 
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofHours;
@@ -6,27 +6,21 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.util.Map.entry;
 
-import dev.thenable.compute.RangeSolver;
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Retry;
-import dev.thenable.promise.Work;
-import dev.thenable.stream.AsyncQueue;
 import dev.thenable.stream.AsyncSemaphore;
-import dev.thenable.stream.AsyncStream;
 import io.vavr.Tuple2;
-import io.vavr.control.Option;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 
-/** The soak's work that needs no descriptor. */
+/** The soak's work with chains, combinators, and bodies that have threads. */
 final class CoreScenarios {
     private static final int PERMITS = 2;
 
@@ -43,11 +37,7 @@ final class CoreScenarios {
                 entry("scope", CoreScenarios::scope),
                 entry("hang", CoreScenarios::hang),
                 entry("retry", this::retry),
-                entry("compute", CoreScenarios::compute),
-                entry("blocking", CoreScenarios::blocking),
-                entry("semaphore", this::semaphore),
-                entry("generator", CoreScenarios::generator),
-                entry("queue", CoreScenarios::queue));
+                entry("semaphore", this::semaphore));
     }
 
     private static Promise<Integer> chain(Trial trial) {
@@ -66,6 +56,9 @@ final class CoreScenarios {
 
     private Promise<Integer> combinators(Trial trial) {
         trial.cancelsItsParts();
+        if (trial.isDoomed()) {
+            trial.mayDropFailures(); // closing can decide the gather, and its other inputs count as handled (C7)
+        }
         Promise<Integer> shared = trial.later(1);
         Promise<Integer> raced = Promise.race(List.of(never, shared));
         Promise<Integer> first = Promise.any(List.of(Promise.<Integer>reject(trial.setback()), shared));
@@ -79,25 +72,41 @@ final class CoreScenarios {
         return Async.<Integer>async(() -> {
             trial.checkOnOwnLoop();
             int here = countUp(trial, trial.size / 2);
-            return here + await(Async.<Integer>async(trial.anyLoop(), () -> countUp(trial, trial.size - here)));
+            return here + await(countOnAThread(trial, trial.anyLoop(), trial.size - here));
         });
+    }
+
+    static Promise<Integer> countOnAThread(Trial trial, EventLoop loop, int steps) {
+        return Async.<Integer>async(loop, () -> countUp(trial, steps));
     }
 
     /** Awaits with a resource held, and again while it cleans up (A3). */
     private static int countUp(Trial trial, int steps) throws Exception {
         Runnable release = trial.lease();
+        boolean failing = false;
         try {
             int count = 0;
             for (int i = 0; i < steps; i++) {
                 count += trial.orFail(await(trial.later(1)));
             }
             return count;
+        } catch (Injected failure) {
+            failing = true;
+            throw failure;
         } finally {
-            try {
-                await(trial.later(0));
-            } finally {
-                release.run();
+            cleanUp(trial, release, failing);
+        }
+    }
+
+    private static void cleanUp(Trial trial, Runnable release, boolean failing) throws Exception {
+        try {
+            await(trial.later(0));
+        } catch (CancellationException cancelled) {
+            if (!failing) { // thrown from a finally, it would replace the failure
+                throw cancelled;
             }
+        } finally {
+            release.run();
         }
     }
 
@@ -129,8 +138,11 @@ final class CoreScenarios {
         }
         Resolver<Integer> stuck = Promise.resolver();
         stuck.onCancel(trial.lease()::run);
-        return Promise.gather(stuck.promise(), trial.watch(Promise.sleep(ofHours(1))))
-                .map(Tuple2::_1);
+        // A closing loop cancels the sleep, and gather leaves its other input running (C7).
+        Promise<Void> sleep = trial.watch(Promise.sleep(ofHours(1)));
+        return trial.isDoomed()
+                ? Promise.select(stuck.promise(), sleep.map(slept -> -1))
+                : Promise.gather(stuck.promise(), sleep).map(Tuple2::_1);
     }
 
     private Promise<Integer> retry(Trial trial) {
@@ -144,35 +156,6 @@ final class CoreScenarios {
                 .map(trial::orFail);
     }
 
-    private static Promise<Integer> compute(Trial trial) {
-        AtomicInteger running = new AtomicInteger();
-        RangeSolver<Integer> leaf = (from, to) -> {
-            running.incrementAndGet();
-            try {
-                return trial.orFail(
-                        IntStream.range(100 * from, 100 * to).map(i -> 1).sum() / 100);
-            } finally {
-                running.decrementAndGet();
-            }
-        };
-        return Promise.compute(0, trial.size, leaf, Integer::sum)
-                .andFinally(() -> trial.check(running.get() == 0, "ended before its leaves (P3, C4)"));
-    }
-
-    private static Promise<Integer> blocking(Trial trial) {
-        AtomicBoolean inUse = new AtomicBoolean();
-        Work<Integer> work = () -> {
-            inUse.set(true);
-            LockSupport.parkNanos(trial.moment().toNanos() / 8);
-            inUse.set(false);
-            return trial.orFail(trial.size);
-        };
-        return Promise.using(trial.later(trial.lease()), release -> Promise.blocking(work), release -> {
-            trial.check(!inUse.get(), "released a resource in use (C4)");
-            return trial.later(0).andFinally(release::run);
-        });
-    }
-
     private Promise<Integer> semaphore(Trial trial) {
         return semaphore.withPermit(() -> {
             trial.check(permitsHeld.incrementAndGet() <= PERMITS, "got a permit too many");
@@ -180,52 +163,11 @@ final class CoreScenarios {
         });
     }
 
-    private static Promise<Integer> generator(Trial trial) {
-        trial.cancelsItsParts();
-        AsyncStream<Integer> endless = AsyncStream.generate(out -> {
-            Runnable release = trial.lease();
-            try {
-                while (true) {
-                    out.emit(await(trial.later(1)));
-                }
-            } finally {
-                release.run();
-            }
-        });
-        return endless.take(trial.size)
-                .mapConcurrent(3, one -> trial.later(one).map(trial::orFail))
-                .batch(4)
-                .map(CoreScenarios::sum)
-                .toList()
-                .map(CoreScenarios::sum);
-    }
-
-    /** The producer is on another loop, and stops when the consumer's release closes the queue. */
-    private static Promise<Integer> queue(Trial trial) {
-        AsyncQueue<Integer> queue = AsyncQueue.bounded(2);
-        Runnable release = trial.lease();
-        trial.watch(Async.<Boolean>async(trial.anyLoop(), () -> {
-            try {
-                while (true) {
-                    await(queue.put(1));
-                }
-            } catch (IllegalStateException closed) {
-                return true;
-            }
-        }));
-        AsyncStream<Integer> items = AsyncStream.pull(() -> queue.take().map(Option::some), () -> {
-            queue.close();
-            release.run();
-            return Promise.resolve();
-        });
-        return items.take(trial.size).map(trial::orFail).toList().map(CoreScenarios::sum);
-    }
-
-    private static List<Integer> ones(Trial trial) {
+    static List<Integer> ones(Trial trial) {
         return Collections.nCopies(trial.size, 1);
     }
 
-    private static int sum(List<Integer> numbers) {
+    static int sum(List<Integer> numbers) {
         return numbers.stream().mapToInt(Integer::intValue).sum();
     }
 }

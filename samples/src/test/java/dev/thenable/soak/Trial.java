@@ -1,4 +1,4 @@
-package dev.thenable.endurance;
+package dev.thenable.soak;
 
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,18 +20,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** One run of a scenario: disturbs it at random, and judges how it ended. Any thread may use it. */
 final class Trial {
-    /** The only failure that a scenario may end with. */
-    static final class Injected extends Exception {
-        private static final long serialVersionUID = 1;
-
-        final transient Trial trial;
-
-        private Injected(Trial trial) {
-            super(trial.toString(), null, true, false);
-            this.trial = trial;
-        }
-    }
-
     /** From 1 to 20. */
     final int size;
 
@@ -40,6 +28,10 @@ final class Trial {
     private final Random random;
     private final List<EventLoop> loops;
     private final EventLoop loop;
+
+    /** Null if the trial runs on a loop that lasts. */
+    private final DoomedLoop doomed;
+
     private final Ledger ledger;
     private final boolean cancels;
     private final boolean timesOut;
@@ -51,14 +43,17 @@ final class Trial {
     private volatile boolean failed;
     private volatile boolean cancelWon;
     private volatile boolean cancelsItsParts;
+    private volatile boolean mayDropFailures;
 
-    Trial(String name, long seed, List<EventLoop> loops, Ledger ledger) {
+    Trial(String name, long seed, Loops loops, Ledger ledger) {
         this.name = name;
         this.seed = seed;
         this.random = new Random(seed);
-        this.loops = loops;
+        this.loops = loops.all;
         this.ledger = ledger;
-        this.loop = anyLoop();
+        DoomedLoop.Fate[] fates = DoomedLoop.Fate.values();
+        this.doomed = oneIn(8) ? new DoomedLoop(fates[random.nextInt(fates.length)], loops, ledger) : null;
+        this.loop = doomed != null ? doomed.loop : anyLoop();
         this.size = 1 + random.nextInt(20);
         this.cancels = oneIn(4);
         this.timesOut = oneIn(4);
@@ -85,6 +80,7 @@ final class Trial {
             Promise<Integer> work = watch(scenario.start(this));
             Promise<Integer> result = timesOut ? work.timeout(moment()) : work;
             Runnable cancelDone = lease();
+            Runnable fateMet = doomed != null ? lease() : null;
             result.onSettled((value, error) -> check(outcome.complete(error != null ? error : value), "settled twice"));
             if (cancels) {
                 soon(() -> {
@@ -94,6 +90,12 @@ final class Trial {
                 });
             } else {
                 cancelDone.run();
+            }
+            if (doomed != null) {
+                soon(() -> {
+                    doomed.meetFate();
+                    fateMet.run();
+                });
             }
         } catch (Exception error) {
             outcome.complete(error);
@@ -121,11 +123,30 @@ final class Trial {
                     .as("%s ended with %s, but has %s unreleased, and %s", this, ended, leases, watched)
                     .isTrue());
         }
+        if (doomed != null) {
+            doomed.dispose();
+        }
+        if (ended instanceof Throwable error) {
+            ledger.errors.seen(error, "delivered");
+        }
         if (isAllowed(ended)) {
-            ledger.count(name, ended.getClass());
+            ledger.count(name, label(ended));
+            if (doomed != null) {
+                ledger.countFate(doomed.fate, label(ended));
+            }
         } else {
             ledger.fault(this + " ended with " + ended, ended instanceof Throwable error ? error : null);
         }
+    }
+
+    private String label(Object ended) {
+        if (ended instanceof CancellationException) {
+            return cancelWon ? "cancelled" : "closed";
+        }
+        if (ended instanceof TimeoutException) {
+            return "timed out";
+        }
+        return ended instanceof Injected ? "failed" : "fulfilled";
     }
 
     private boolean isAtRest() {
@@ -133,8 +154,8 @@ final class Trial {
     }
 
     private boolean isAllowed(Object ended) {
-        if (cancelWon) {
-            return ended instanceof CancellationException;
+        if (cancelWon || ended instanceof CancellationException) {
+            return ended instanceof CancellationException && (cancelWon || doomed != null);
         }
         if (ended instanceof Injected injected) {
             return failed && injected.trial == this;
@@ -144,7 +165,7 @@ final class Trial {
 
     /** Whether a failure can find its consumer gone (E3, E4, A4), or not yet there for a second. */
     boolean mayStrandAFailure() {
-        return cancels || timesOut || cancelsItsParts || startsOffLoop();
+        return cancels || timesOut || cancelsItsParts || doomed != null || startsOffLoop();
     }
 
     // For scenarios
@@ -170,11 +191,24 @@ final class Trial {
         cancelsItsParts = true;
     }
 
+    /** Says that a rule lets this trial's failures go unseen. Call it before any is thrown. */
+    void mayDropFailures() {
+        mayDropFailures = true;
+    }
+
+    boolean isDoomed() {
+        return doomed != null;
+    }
+
     /** Returns the value, or throws a failure that the scenario must end with. */
     <T> T orFail(T value) throws Injected {
         if (fails && oneIn(3)) {
             failed = true;
-            throw new Injected(this);
+            var failure = new Injected(this);
+            if (!mayDropFailures) {
+                ledger.errors.expect(failure);
+            }
+            throw failure;
         }
         return value;
     }
@@ -229,6 +263,6 @@ final class Trial {
     @Override
     public String toString() {
         return name + "[seed=" + seed + ", cancels=" + cancels + ", timesOut=" + timesOut + ", fails=" + fails
-                + ", offLoop=" + startsOffLoop() + "]";
+                + ", loop=" + (doomed != null ? doomed.fate : loop) + "]";
     }
 }

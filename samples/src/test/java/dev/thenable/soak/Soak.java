@@ -1,4 +1,4 @@
-package dev.thenable.endurance;
+package dev.thenable.soak;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,7 +24,6 @@ import java.util.function.IntPredicate;
  * flight. The seed fixes which trials run and how they are disturbed, but not how the threads interleave.
  */
 final class Soak {
-    private static final int LOOPS = 3;
     private static final int DRIVERS = 3;
     private static final int IN_FLIGHT_PER_DRIVER = 16;
     private static final int ROUNDS = 10;
@@ -33,7 +32,7 @@ final class Soak {
     private static final int WARM_UP_TRIALS_PER_DRIVER = 400;
 
     private final Ledger ledger = new Ledger();
-    private final List<EventLoop> loops = new ArrayList<>();
+    private final Loops loops = new Loops();
     private final Map<String, Scenario> scenarios = new TreeMap<>();
     private final SplittableRandom seeds;
     private final FileScenarios files;
@@ -41,14 +40,16 @@ final class Soak {
 
     private Soak(Path dir, long seed) throws IOException {
         seeds = new SplittableRandom(seed);
-        loops.add(EventLoop.shared());
-        for (int i = 1; i <= LOOPS; i++) {
-            loops.add(EventLoop.builder().name("soak-" + i).build());
-        }
-        loops.forEach(loop -> loop.setErrorHandler(ledger::reported));
+        loops.all.forEach(loop -> loop.setErrorHandler(ledger::reported));
         files = new FileScenarios(dir);
-        sockets = new SocketScenarios(dir, loops.get(1), ledger);
+        sockets = new SocketScenarios(dir, loops, ledger);
         scenarios.putAll(new CoreScenarios().all());
+        scenarios.putAll(ThreadlessScenarios.all());
+        scenarios.putAll(StreamScenarios.all());
+        scenarios.putAll(QueueScenarios.all());
+        scenarios.putAll(OffloadScenarios.all());
+        scenarios.putAll(new RepetitionScenarios(loops.onPool, ledger).all());
+        scenarios.putAll(ProcessScenarios.all());
         scenarios.putAll(files.all());
         scenarios.putAll(sockets.all());
     }
@@ -67,6 +68,7 @@ final class Soak {
     private void run(Duration length) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, error) -> ledger.fault(thread + " died", error));
         try {
+            ThreadlessScenarios.assertRewritten(loops.own);
             round(started -> started < WARM_UP_TRIALS_PER_DRIVER);
             Footprint first = Footprint.now();
             System.out.println("start: " + ledger.trials() + " trials, " + first);
@@ -78,11 +80,12 @@ final class Soak {
                 System.out.println("round " + i + ": " + ledger.trials() + " trials, " + now);
             }
         } catch (Throwable fault) {
-            loops.forEach(loop -> System.out.println(loop.dump()));
+            loops.all.forEach(loop -> System.out.println(loop.dump()));
             throw fault;
         }
         sockets.close();
-        loops.forEach(EventLoop::close); // reports the rejections that are still unhandled (E3)
+        loops.close();
+        ledger.errors.awaitAllSeen();
         ledger.assertNoFault();
         ledger.assertCovered(scenarios.keySet());
         System.out.println(ledger + "\nsoak passed");
@@ -120,7 +123,8 @@ final class Soak {
     private void assertAtRest() throws IOException {
         assertThat(ledger.leases).as("resources not released").hasValue(0);
         assertThat(files.leftOver()).as("files left over").isEmpty();
-        for (EventLoop loop : loops) {
+        assertThat(ProcessHandle.current().children()).as("processes left over").isEmpty();
+        for (EventLoop loop : loops.all) {
             LoopStats stats = loop.stats();
             assertThat(stats.queuedTasks() + stats.timers() + stats.suspendedBodies())
                     .as("%s", stats)

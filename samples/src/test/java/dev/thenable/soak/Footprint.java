@@ -1,4 +1,4 @@
-package dev.thenable.endurance;
+package dev.thenable.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,13 +18,16 @@ record Footprint(long heapKiB, long threads, long poolThreads, long descriptors)
     /** Room for a blocking call by every trial in flight, twice over, and for the pools that go by cores. */
     private static final long MAX_POOL_THREADS = 100 + 3L * Runtime.getRuntime().availableProcessors();
 
+    private static final String POOLED =
+            "(thenable-(blocking|compute|file|io|future)|ForkJoinPool)-.*|thenable-host-stand-in|process reaper.*";
+
     static Footprint now() {
         // Before the collection, which would close a leaked file.
         long descriptors =
                 ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getOpenFileDescriptorCount();
         Set<Thread> threads = Thread.getAllStackTraces().keySet();
         long pooled = threads.stream()
-                .filter(thread -> thread.getName().matches("(thenable-(blocking|compute|file)|ForkJoinPool)-.*"))
+                .filter(thread -> thread.getName().matches(POOLED))
                 .count();
         System.gc();
         long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();

@@ -1,7 +1,6 @@
-package dev.thenable.endurance;
+package dev.thenable.soak;
 
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.LoopStalledException;
@@ -11,7 +10,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,11 +21,14 @@ import org.awaitility.core.ThrowingRunnable;
 /** What the soak has seen: outcomes, reports, resources and the first fault. Any thread may use it. */
 final class Ledger {
     /** Tells a hang from a slow machine. Nothing that passes waits this long. */
-    static final Duration PATIENCE = ofMinutes(2);
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("soak.patience", 120));
 
     /** Resources taken and not yet released. */
     final AtomicInteger leases = new AtomicInteger();
 
+    final ErrorAccount errors = new ErrorAccount();
+
+    private final Map<DoomedLoop.Fate, Map<String, LongAdder>> fates = new ConcurrentSkipListMap<>();
     private final Map<String, Map<String, LongAdder>> outcomes = new ConcurrentSkipListMap<>();
     private final LongAdder trials = new LongAdder();
     private final LongAdder expectedReports = new LongAdder();
@@ -43,21 +44,19 @@ final class Ledger {
                 .untilAsserted(assertion);
     }
 
-    void count(String scenario, Class<?> outcome) {
+    void count(String scenario, String outcome) {
         trials.increment();
-        outcomes.computeIfAbsent(scenario, key -> new ConcurrentSkipListMap<>())
-                .computeIfAbsent(label(outcome), key -> new LongAdder())
-                .increment();
+        add(outcomes, scenario, outcome);
     }
 
-    private static String label(Class<?> outcome) {
-        if (CancellationException.class.isAssignableFrom(outcome)) {
-            return "cancelled";
-        }
-        if (outcome == TimeoutException.class) {
-            return "timed out";
-        }
-        return outcome == Trial.Injected.class ? "failed" : "fulfilled";
+    void countFate(DoomedLoop.Fate fate, String outcome) {
+        add(fates, fate, outcome);
+    }
+
+    private static <K> void add(Map<K, Map<String, LongAdder>> table, K row, String outcome) {
+        table.computeIfAbsent(row, key -> new ConcurrentSkipListMap<>())
+                .computeIfAbsent(outcome, key -> new LongAdder())
+                .increment();
     }
 
     long trials() {
@@ -66,6 +65,7 @@ final class Ledger {
 
     /** Every loop's error handler. */
     void reported(Throwable report) {
+        errors.seen(report, "reported");
         if (isExpected(report)) {
             expectedReports.increment();
         } else if (!(report instanceof LoopStalledException)) { // that measures the machine
@@ -77,7 +77,7 @@ final class Ledger {
     private static boolean isExpected(Throwable report) {
         boolean unhandled = report instanceof UnhandledRejectionException;
         Throwable error = unhandled ? report.getCause() : report;
-        if (error instanceof Trial.Injected injected) {
+        if (error instanceof Injected injected) {
             return injected.trial.mayStrandAFailure();
         }
         if (error instanceof NoSuchFileException missing) {
@@ -105,13 +105,15 @@ final class Ledger {
         assertThat(outcomes.keySet()).isEqualTo(scenarios);
         assertThat(outcomes).allSatisfy((scenario, counts) -> assertThat(counts).containsKey("fulfilled"));
         assertThat(outcomes.values().stream().flatMap(counts -> counts.keySet().stream()))
-                .contains("failed", "cancelled", "timed out");
+                .contains("failed", "cancelled", "timed out", "closed");
+        assertThat(fates).containsOnlyKeys(DoomedLoop.Fate.values());
     }
 
     @Override
     public String toString() {
         StringJoiner lines = new StringJoiner("\n");
         outcomes.forEach((scenario, counts) -> lines.add(scenario + " " + counts));
+        fates.forEach((fate, counts) -> lines.add(fate + " " + counts));
         return lines.add(expectedReports + " provoked errors were reported").toString();
     }
 }

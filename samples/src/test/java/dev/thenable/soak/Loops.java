@@ -1,0 +1,47 @@
+package dev.thenable.soak;
+
+import dev.thenable.loop.EventLoop;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** The loops that last the whole soak: the shared one, two with threads, and three on hosts of different kinds. */
+final class Loops {
+    final EventLoop own = EventLoop.builder().name("soak-own").build();
+    final ExecutorService pool = started("soak-pool", 2);
+    final EventLoop onPool = hosted("soak-on-pool", pool);
+
+    /** Threads that may wait for a loop to close. */
+    final ExecutorService closers = started("soak-closer", 2);
+
+    private final ExecutorService thread = started("soak-host", 1);
+
+    final List<EventLoop> all = List.of(
+            EventLoop.shared(),
+            own,
+            EventLoop.builder().name("soak-other").build(),
+            onPool,
+            hosted("soak-on-thread", thread),
+            hosted("soak-on-caller", Runnable::run));
+
+    private static EventLoop hosted(String name, Executor host) {
+        return EventLoop.builder().name(name).host(host).build();
+    }
+
+    /** Its threads start now, so that they are in the first count. */
+    private static ExecutorService started(String name, int threads) {
+        var executor = new ThreadPoolExecutor(
+                threads, threads, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> new Thread(task, name));
+        executor.prestartAllCoreThreads();
+        return executor;
+    }
+
+    /** Closing reports the rejections that are still unhandled (E3). */
+    void close() {
+        all.forEach(EventLoop::close);
+        List.of(pool, closers, thread).forEach(ExecutorService::shutdown);
+    }
+}
