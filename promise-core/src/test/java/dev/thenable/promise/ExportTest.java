@@ -190,4 +190,39 @@ class ExportTest {
         source.resolve("value");
         assertThat(shared.join()).isEqualTo("value");
     }
+
+    @Test
+    void b1_anErrorFromTheExecutorFailsTheFutureAndStrandsNoOtherConsumer() throws Exception {
+        var noThread = new OutOfMemoryError("unable to create native thread");
+        CompletableFuture<String> future = source.promise().toCompletableFuture(task -> {
+            throw noThread;
+        });
+        Promise<Integer> other = test.call(() -> source.promise().map(String::length));
+        source.resolve("value");
+
+        assertThatThrownBy(future::join).cause().isSameAs(noThread);
+        assertThat(other.join()).isEqualTo(5);
+    }
+
+    @Test
+    void b1_t5_aWrapperThatFailsIsReportedAndTheFutureIsCompleted() throws Exception {
+        var failure = new IllegalStateException("the request has ended");
+        CompletableFuture<String> future = test.call(() -> {
+            Thread exporter = Thread.currentThread();
+            var wrapper = AsyncLocal.propagate(task -> Thread.currentThread() != exporter
+                    ? task
+                    : () -> {
+                        throw failure;
+                    });
+            try {
+                return source.promise().toCompletableFuture();
+            } finally {
+                wrapper.cancel();
+            }
+        });
+        source.resolve("value");
+
+        assertThat(future.get(20, SECONDS)).isEqualTo("value");
+        assertThat(test.takeReport()).isSameAs(failure);
+    }
 }

@@ -1,6 +1,7 @@
 package dev.thenable.loop.internal.context;
 
 import dev.thenable.loop.internal.owner.Owner;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,6 +134,22 @@ public final class Context {
             task.run();
             return null;
         });
+    }
+
+    /** For a task that somebody depends on: it runs once even if a wrapper fails. Errors go to the reporter. */
+    public void runWithoutFail(Runnable task, Consumer<Throwable> reporter) {
+        boolean[] ran = {false};
+        try {
+            run(() -> {
+                ran[0] = true;
+                task.run();
+            });
+        } catch (Throwable error) {
+            reporter.accept(error);
+            if (!ran[0]) {
+                withoutWrappers().run(task);
+            }
+        }
     }
 
     /** Any number of times, on any threads. */

@@ -4,6 +4,7 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
@@ -23,6 +24,9 @@ final class Export extends Reaction {
 
     /** Set while this thread is inside the completer's {@code execute}. */
     private @Nullable Thread submitter;
+
+    /** Guarded by this. */
+    private boolean completing;
 
     private Export(Cell<?> promise, Predicate<Object> complete, @Nullable Loop loop, @Nullable Executor completer) {
         super(loop);
@@ -59,14 +63,28 @@ final class Export extends Reaction {
         return () -> Cancellation.withdrawNow(this, null);
     }
 
+    /** Throws nothing that an executor does, which would strand the promise's other consumers. */
     @Override
     public void dispatch() {
         if (completer == null) {
             super.dispatch();
         } else if (completer == Pools.COMPLETERS) {
-            completer.execute(() -> deliver(promise.outcome()));
+            onAnotherThread(this::deliverOnce);
         } else {
             submitTo(completer);
+        }
+    }
+
+    private static void onAnotherThread(Runnable step) {
+        try {
+            Pools.COMPLETERS.execute(step);
+        } catch (Throwable noThread) {
+            HeapRoom.makeRoomFor(noThread);
+            try {
+                Loop.shared().post(Job.of(step));
+            } catch (Throwable noSharedLoop) {
+                // The pool has kept the step, for the next thread that it gets.
+            }
         }
     }
 
@@ -76,13 +94,14 @@ final class Export extends Reaction {
         try {
             executor.execute(() -> {
                 if (submitter == Thread.currentThread()) {
-                    Pools.COMPLETERS.execute(() -> submitFromCompleter(executor));
+                    onAnotherThread(() -> submitFromCompleter(executor));
                 } else {
-                    deliver(promise.outcome());
+                    deliverOnce();
                 }
             });
-        } catch (RuntimeException refused) {
-            Pools.COMPLETERS.execute(() -> refuse(refused));
+        } catch (Throwable refused) { // an Error too: a pool that can't start a thread throws OutOfMemoryError
+            HeapRoom.makeRoomFor(refused);
+            onAnotherThread(() -> refuse(refused));
         } finally {
             submitter = null;
         }
@@ -90,15 +109,30 @@ final class Export extends Reaction {
 
     private void submitFromCompleter(Executor executor) {
         try {
-            executor.execute(() -> deliver(promise.outcome()));
-        } catch (RuntimeException refused) {
+            executor.execute(this::deliverOnce);
+        } catch (Throwable refused) {
             refuse(refused);
         }
     }
 
-    private void refuse(RuntimeException refusal) {
-        promise.unclaim(); // its own error, if it has one, has reached nobody (E3)
-        var unused = complete.test(new Failure(refusal));
+    private void refuse(Throwable refusal) {
+        if (isFirstToComplete()) {
+            promise.unclaim(); // its own error, if it has one, has reached nobody (E3)
+            var unused = complete.test(new Failure(refusal));
+        }
+    }
+
+    private void deliverOnce() {
+        if (isFirstToComplete()) {
+            deliver(promise.outcome());
+        }
+    }
+
+    /** A pool that throws for want of a thread may keep the task all the same, and run it later. */
+    private synchronized boolean isFirstToComplete() {
+        boolean first = !completing;
+        completing = true;
+        return first;
     }
 
     @Override
@@ -117,7 +151,7 @@ final class Export extends Reaction {
         if (context == null) {
             completion.run();
         } else {
-            context.run(completion);
+            context.runWithoutFail(completion, error -> Loop.current().report(error));
         }
     }
 }

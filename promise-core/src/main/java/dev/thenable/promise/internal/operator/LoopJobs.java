@@ -17,8 +17,10 @@ public final class LoopJobs {
         return Loop.here() == null ? null : EventLoop.current();
     }
 
+    /** The action, made to run in the caller's context, even if a wrapper fails. */
     public static Runnable bind(Runnable action) {
-        return Context.bind(action);
+        Context context = Context.capture();
+        return context == null ? action : () -> context.runWithoutFail(action, Loop.current()::report);
     }
 
     /** Runs the first action in a task of the loop, or the second on the shared loop if that one has closed (L2). */
