@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How a loop runs on a host (H1 to H3). */
@@ -360,6 +361,106 @@ class HostedTest extends HostFixture {
                     .limit(5)
                     .min(Long::compare)
                     .orElseThrow();
+        }
+    }
+
+    private static void keepBusy(EventLoop loop, AtomicBoolean busy) {
+        if (busy.get()) {
+            loop.execute(() -> keepBusy(loop, busy));
+        }
+    }
+
+    @Test
+    void h3_busyLoopsTakeTurnsOnTheStandIns() throws Exception {
+        var busy = new AtomicBoolean(true);
+        int moreThanStandIns = Runtime.getRuntime().availableProcessors() + 2;
+        var fired = new CountDownLatch(moreThanStandIns);
+        try {
+            for (int i = 0; i < moreThanStandIns; i++) {
+                EventLoop loop = loopOn(Runnable::run);
+                loop.setTimeout(MOMENT, () -> {
+                    fired.countDown();
+                    if (Thread.currentThread().getName().contains("stand-in")) {
+                        keepBusy(loop, busy);
+                    }
+                });
+            }
+
+            assertThat(fired.await(20, SECONDS)).isTrue();
+        } finally {
+            busy.set(false);
+        }
+    }
+
+    @Test
+    void h5_aHostThatHadNoRoomForOneTurnHasNotRefusedIt() throws Exception {
+        var full = new AtomicBoolean(true);
+        EventLoop loop = loopOn(turn -> {
+            if (full.getAndSet(false)) {
+                throw new OutOfMemoryError("Java heap space");
+            }
+            host.execute(turn);
+        });
+
+        assertThat(on(loop, Thread::currentThread)).isSameAs(on(host, Thread::currentThread));
+    }
+
+    @Tag("slow")
+    @Test
+    void e1_aLoopOutlivesAHeapThatIsFullAsItsTurnEnds() throws Exception {
+        assertThat(ChildJvm.run(FullHeap.class, List.of("-Xmx16m", "-XX:+UseSerialGC"), Duration.ofSeconds(30)))
+                .contains("its timer fired, and it closed");
+    }
+
+    static final class FullHeap {
+        private record Link(Link next) {}
+
+        private static volatile Link hoard;
+        private static volatile boolean full;
+        private static volatile boolean armed;
+
+        public static void main(String[] args) throws Exception {
+            EventLoop loop = EventLoop.builder()
+                    .host(Executors.newSingleThreadExecutor())
+                    .stallThreshold(Duration.ofHours(1))
+                    .build();
+            loop.setErrorHandler(error -> {});
+            var fired = new CountDownLatch(1);
+            loop.execute(() -> {
+                loop.setTimeout(Duration.ofSeconds(1), fired::countDown);
+                fillHeap();
+            });
+            spinFor(1); // links the calls, while there is room
+            armed = true;
+            while (!full) {
+                Thread.onSpinWait();
+            }
+            spinFor(300_000_000); // the length of the shortage
+            hoard = null;
+            fired.await();
+            loop.close();
+            System.out.println("its timer fired, and it closed");
+            Runtime.getRuntime().halt(0);
+        }
+
+        private static void spinFor(long nanos) {
+            long start = System.nanoTime();
+            do {
+                Thread.onSpinWait();
+            } while (System.nanoTime() - start < nanos);
+        }
+
+        private static void fillHeap() {
+            while (!armed) {
+                Thread.onSpinWait();
+            }
+            try {
+                while (true) {
+                    hoard = new Link(hoard);
+                }
+            } catch (OutOfMemoryError expected) {
+                full = true;
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.thenable.loop.internal.core;
 
 import dev.thenable.loop.internal.support.Clock;
+import dev.thenable.loop.internal.support.HeapRoom;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -34,18 +35,27 @@ final class Alarm {
     }
 
     private void schedule() {
+        scheduledFor = Clock.NEVER; // stays so if there is no room for what follows
         if (scheduled != null) {
             scheduled.cancel(false);
         }
-        scheduledFor = wanted;
         scheduled = wanted == Clock.NEVER
                 ? null
                 : HostServices.ALARMS.schedule(this::ring, Clock.REAL.until(wanted), TimeUnit.NANOSECONDS);
+        scheduledFor = wanted;
     }
 
+    /** After a failure it wakes the loop, due or not, since the turn sets the alarm anew. */
     private void ring() {
-        if (isDue()) {
-            wake.run();
+        for (boolean failed = false; ; failed = true) {
+            try {
+                if (failed || isDue()) {
+                    wake.run();
+                }
+                return;
+            } catch (OutOfMemoryError full) {
+                HeapRoom.makeRoomFor(full);
+            }
         }
     }
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The few daemon threads that all hosted loops share (H3). Each starts on first use. */
 final class HostServices {
     private static final long IDLE_SECONDS = 10;
+    private static final String STAND_IN_NAME = "thenable-host-stand-in";
     private static final String WATCHDOG_NAME = "thenable-host-watchdog";
 
     /** Asks for turns when timers are due, and runs no code but a host's {@code execute}. */
@@ -32,6 +33,10 @@ final class HostServices {
     /** Whether this is the thread that reports stalls, which must not wait for the loop that it reports on. */
     static boolean onWatchdog() {
         return Thread.currentThread().getName().equals(WATCHDOG_NAME);
+    }
+
+    static boolean onStandIn() {
+        return Thread.currentThread().getName().equals(STAND_IN_NAME);
     }
 
     /** The waits of a loop that does nothing but select for the hosted ones. */
@@ -56,7 +61,7 @@ final class HostServices {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                task -> Threads.service("thenable-host-stand-in", task));
+                task -> Threads.service(STAND_IN_NAME, task));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

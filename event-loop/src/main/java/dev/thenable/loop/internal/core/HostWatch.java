@@ -26,12 +26,24 @@ final class HostWatch {
         this.stalls = stalls;
     }
 
-    /** Any thread, once the loop has stopped being idle. */
-    @SuppressWarnings("FutureReturnValueIgnored") // it ends by itself
+    /** Any thread, once the loop has stopped being idle. Never throws, since the caller has a turn to hand on. */
     void begin() {
-        if (scheduled == 0 && SCHEDULED.compareAndSet(this, 0, 1)) {
-            HostServices.WATCHDOG.schedule(this::look, nanosBetweenLooks(), TimeUnit.NANOSECONDS);
+        if (scheduled == 0 && SCHEDULED.compareAndSet(this, 0, 1) && !scheduleLook()) {
+            scheduled = 0;
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // it ends by itself
+    private boolean scheduleLook() {
+        for (int attempt = 0; attempt < 2; attempt++) {
+            try {
+                HostServices.WATCHDOG.schedule(this::look, nanosBetweenLooks(), TimeUnit.NANOSECONDS);
+                return true;
+            } catch (Throwable noRoom) {
+                HeapRoom.makeRoomFor(noRoom);
+            }
+        }
+        return false;
     }
 
     private long nanosBetweenLooks() {

@@ -2,6 +2,7 @@ package dev.thenable.loop.internal.core;
 
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.Threads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -87,34 +88,81 @@ final class HostedRunner implements Runner {
         return request;
     }
 
+    /** For the runner itself, which has no caller to throw to. */
+    private @Nullable Request claimTurnPatiently() {
+        while (true) {
+            try {
+                return claimTurn();
+            } catch (OutOfMemoryError full) {
+                HeapRoom.makeRoomFor(full);
+            }
+        }
+    }
+
+    /** Whoever holds the state must hand it on, or no turn would ever run again. So this waits for room. */
+    private Request newRequestPatiently() {
+        while (true) {
+            try {
+                return new Request();
+            } catch (OutOfMemoryError full) {
+                HeapRoom.makeRoomFor(full);
+            }
+        }
+    }
+
     /** Bodies must still unwind somewhere, so the stand-ins run the turns that closing takes (H5). */
     private void closeWithoutHost(Request unserved) {
-        Request replacement = new Request();
+        Request replacement = newRequestPatiently();
         if (state.compareAndSet(unserved, replacement)) {
             host = HostServices.STAND_INS;
-            loop.closeForLostHost(unserved.refusal);
-            HostServices.STAND_INS.execute(replacement);
+            try {
+                closeOnStandIn(unserved, replacement);
+            } catch (OutOfMemoryError full) {
+                HeapRoom.makeRoomFor(full);
+                closeOnStandIn(unserved, replacement);
+            }
         }
+    }
+
+    private void closeOnStandIn(Request unserved, Request replacement) {
+        loop.closeForLostHost(unserved.refusal);
+        HostServices.STAND_INS.execute(replacement);
     }
 
     /** A loop, and not recursion, for a host that runs its tasks inside {@code execute}. */
     private void serve(Request first) {
-        for (Request request = first; request != null && state.compareAndSet(request, Rest.RUNNING); ) {
-            request = next(runTurn());
+        for (Request request = first; state.compareAndSet(request, Rest.RUNNING); ) {
+            request = next(tryTurn());
             if (request != null && !request.offerToHost(false)) {
                 closeWithoutHost(request);
                 return;
             }
-            request = request != null && request.cameBack ? request : null;
+            if (request == null || !request.cameBack) {
+                return;
+            }
+            if (HostServices.onStandIn()) {
+                request.passToStandIn(); // they are few, and other loops are waiting for them
+                return;
+            }
         }
     }
 
-    /** Returns how long the loop may rest. */
+    private long tryTurn() {
+        try {
+            return runTurn();
+        } catch (OutOfMemoryError beforeItBegan) {
+            HeapRoom.makeRoomFor(beforeItBegan);
+            return 0;
+        }
+    }
+
+    /** Returns how long the loop may rest, and has set the alarm for then. */
     private long runTurn() {
         ThreadState outer = ThreadState.current();
+        OnLoop inner = new OnLoop(loop, null);
+        ThreadState.setCurrent(inner); // what takes memory comes first, while there is nothing to undo
+        loop.state = inner;
         boolean interrupted = Thread.interrupted(); // the host's, and none of the loop's business
-        loop.state = new OnLoop(loop, null);
-        ThreadState.setCurrent(loop.state);
         Loop below = outer instanceof OnLoop onLoop ? onLoop.loop : null;
         if (below != null) {
             below.guest = loop;
@@ -125,7 +173,13 @@ final class HostedRunner implements Runner {
             turns.runTurn();
             nudged = false;
             loop.life.advance();
-            return turns.nanosUntilWork();
+            long restNanos = turns.nanosUntilWork();
+            if (loop.life.isClosed()) {
+                alarm.clear();
+            } else if (restNanos > 0) {
+                alarm.setIn(restNanos);
+            }
+            return restNanos;
         } catch (Throwable error) {
             loop.report(error); // such as running out of memory between two pieces of user code
             return 0;
@@ -146,20 +200,18 @@ final class HostedRunner implements Runner {
     /** Leaves RUNNING. Returns the turn to ask for, if one is due now. */
     private @Nullable Request next(long restNanos) {
         if (loop.life.isClosed()) {
-            alarm.clear();
             lastHostThread = null;
             state.set(Rest.ENDED);
             ended.countDown();
             return null;
         }
         if (restNanos <= 0) {
-            Request request = new Request();
+            Request request = newRequestPatiently();
             state.set(request);
             return request;
         }
-        alarm.setIn(restNanos);
         state.set(Rest.IDLE);
-        return nudged || loop.queuedTasks() > 0 ? claimTurn() : null;
+        return nudged || loop.queuedTasks() > 0 ? claimTurnPatiently() : null;
     }
 
     boolean isIdle() {
@@ -218,13 +270,24 @@ final class HostedRunner implements Runner {
         boolean submit(boolean mayRunInCaller) {
             boolean taken = offerToHost(mayRunInCaller);
             if (taken && cameBack) {
-                HostServices.STAND_INS.execute(() -> {
-                    if (!offerToHost(true)) {
-                        closeWithoutHost(this);
-                    }
-                });
+                passToStandIn();
             }
             return taken;
+        }
+
+        void passToStandIn() {
+            try {
+                HostServices.STAND_INS.execute(this::offerFromStandIn);
+            } catch (OutOfMemoryError full) {
+                HeapRoom.makeRoomFor(full);
+                HostServices.STAND_INS.execute(this::offerFromStandIn);
+            }
+        }
+
+        private void offerFromStandIn() {
+            if (!offerToHost(true)) {
+                closeWithoutHost(this);
+            }
         }
 
         boolean offerToHost(boolean mayRunInCaller) {
@@ -232,13 +295,23 @@ final class HostedRunner implements Runner {
             cameBack = false;
             submitter = Thread.currentThread();
             try {
-                host.execute(this);
+                executeOnHost();
                 return true;
             } catch (Throwable refused) { // an Error too: a pool that can't start a thread throws OutOfMemoryError
                 refusal = refused;
                 return false;
             } finally {
                 submitter = null;
+            }
+        }
+
+        /** A heap that is full for a moment is no refusal. */
+        private void executeOnHost() {
+            try {
+                host.execute(this);
+            } catch (OutOfMemoryError full) {
+                HeapRoom.makeRoomFor(full);
+                host.execute(this);
             }
         }
 
