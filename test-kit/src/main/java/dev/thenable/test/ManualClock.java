@@ -53,8 +53,9 @@ final class ManualClock implements Pacer {
 
     @Override
     public boolean onIdle(Clock clock, boolean held) {
+        boolean newWork = loop.holds().takeHasBegun();
         Optional<Request> soonest = requests.stream()
-                .filter(request -> request.arrived && request.mayGoOn(held))
+                .filter(request -> request.arrived && request.mayGoOn(held, newWork))
                 .min(Comparator.comparingLong(request -> request.time));
         soonest.ifPresent(request -> stepTowards(request, clock));
         return soonest.isPresent();
@@ -80,22 +81,28 @@ final class ManualClock implements Pacer {
         /** When the offloaded work that it is waiting for counts as stuck. On the loop only. */
         private long stuckAt = Clock.NEVER;
 
+        /** Only then does new work earn new patience, or an endless chain of work would stop the clock for good. */
+        private boolean hasGivenUp;
+
         Request(long time, long patienceNanos) {
             this.time = time;
             this.patienceNanos = patienceNanos;
         }
 
-        boolean mayGoOn(boolean held) {
+        boolean mayGoOn(boolean held, boolean newWork) {
             if (!held || patienceNanos == 0) {
                 stuckAt = Clock.NEVER;
                 return true;
             }
-            if (stuckAt == Clock.NEVER) {
+            if (stuckAt == Clock.NEVER || (hasGivenUp && newWork)) {
+                hasGivenUp = false;
                 stuckAt = Clock.REAL.after(patienceNanos);
                 CompletableFuture.delayedExecutor(patienceNanos, TimeUnit.NANOSECONDS, Runnable::run)
                         .execute(() -> loop.offer(() -> {}));
+            } else {
+                hasGivenUp = Clock.REAL.until(stuckAt) <= 0;
             }
-            return Clock.REAL.until(stuckAt) <= 0;
+            return hasGivenUp;
         }
     }
 }

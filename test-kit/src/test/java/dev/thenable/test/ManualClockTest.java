@@ -1,12 +1,16 @@
 package dev.thenable.test;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.WorkCounter;
 import dev.thenable.promise.Promise;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -34,5 +38,33 @@ class ManualClockTest {
             assertThat(ranAt.join()).isZero();
             assertThat(loop.nanoTime()).isEqualTo(ofMinutes(1).toNanos());
         }
+    }
+
+    @Test
+    void k2_havingPassedOverStuckWorkItStillWaitsForNewWork() {
+        List<String> log = new ArrayList<>();
+        try (EventLoop loop = EventLoop.builder().virtualTime().build()) {
+            WorkCounter work = Loop.behind(loop).holds();
+            ManualClock clock = new ManualClock(Loop.behind(loop), ofMillis(1));
+            Loop.behind(loop).setPacer((time, held) -> {
+                boolean stepped = clock.onIdle(time, held);
+                if (!stepped && log.size() == 1) {
+                    log.add("waited");
+                    work.endOffloaded();
+                }
+                return stepped;
+            });
+            work.beginOffloaded();
+            loop.setTimeout(ofMinutes(1), () -> {
+                work.endOffloaded(); // so the count alone does not show that the work is new
+                work.beginOffloaded();
+                log.add("began");
+            });
+            loop.setTimeout(ofMinutes(2), () -> log.add("went on"));
+
+            clock.advance(ofMinutes(5).toNanos()).join();
+        }
+
+        assertThat(log).containsExactly("began", "waited", "went on");
     }
 }

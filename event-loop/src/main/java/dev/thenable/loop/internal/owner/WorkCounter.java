@@ -9,10 +9,14 @@ public final class WorkCounter {
     private static final VarHandle COUNT =
             Fields.handle(MethodHandles.lookup(), WorkCounter.class, "count", long.class);
     private static final long OFFLOADED = (1L << Integer.SIZE) + 1;
+    private static final long BEGUN = Long.MIN_VALUE;
 
     private final Runnable onZero;
 
-    /** The low half counts all the work, and the high half that which is offloaded, so one step changes both. */
+    /**
+     * The low half counts all the work, and the high half that which is offloaded, so one step changes both. The top
+     * bit is for {@link #takeHasBegun}, as a field would make every loop larger.
+     */
     private volatile long count;
 
     public WorkCounter(Runnable onZero) {
@@ -20,12 +24,23 @@ public final class WorkCounter {
     }
 
     public void begin() {
-        var unused = (long) COUNT.getAndAdd(this, 1L);
+        add(1);
     }
 
     /** For work of {@code blocking} or {@code compute}, which a dump tells from the rest. */
     public void beginOffloaded() {
-        var unused = (long) COUNT.getAndAdd(this, OFFLOADED);
+        add(OFFLOADED);
+    }
+
+    private void add(long work) {
+        if (((long) COUNT.getAndAdd(this, work) & BEGUN) == 0) {
+            var unused = (long) COUNT.getAndBitwiseOr(this, BEGUN);
+        }
+    }
+
+    /** Whether any work has begun since the last call. */
+    public boolean takeHasBegun() {
+        return ((long) COUNT.getAndBitwiseAnd(this, ~BEGUN) & BEGUN) != 0;
     }
 
     /** Call this after sending the work's outcome, so that the loop never sees neither. */
@@ -38,7 +53,7 @@ public final class WorkCounter {
     }
 
     private void subtract(long work) {
-        if ((long) COUNT.getAndAdd(this, -work) == work) {
+        if (((long) COUNT.getAndAdd(this, -work) & ~BEGUN) == work) {
             onZero.run();
         }
     }
@@ -53,10 +68,10 @@ public final class WorkCounter {
     }
 
     public int offloaded() {
-        return (int) (count >> Integer.SIZE);
+        return (int) ((count & ~BEGUN) >> Integer.SIZE);
     }
 
     public boolean any() {
-        return count > 0;
+        return count() > 0;
     }
 }
