@@ -72,6 +72,9 @@ final class ItemOperators {
 
         final void end(Poller poller) {
             released = upstream.releaseAsCleanup(poller.depth);
+            if (poller.readsToEnd() && released.state() != Promise.State.FULFILLED) {
+                released.onSettled((done, error) -> {}); // the read will take the error, however late (E3)
+            }
         }
 
         @Override

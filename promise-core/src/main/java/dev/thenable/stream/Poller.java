@@ -44,4 +44,9 @@ class Poller {
             }
         }
     }
+
+    /** Whether the stages are sure to be released when this has done, and an error of that passed on. */
+    boolean readsToEnd() {
+        return false;
+    }
 }

@@ -90,6 +90,11 @@ final class Read<R extends @Nullable Object> extends Poller implements Waits.Ask
         Promise.resolve().onSettled(requireNonNull(goOn));
     }
 
+    @Override
+    boolean readsToEnd() {
+        return action != null;
+    }
+
     boolean isWanted() {
         return result.promise().state() == Promise.State.PENDING;
     }

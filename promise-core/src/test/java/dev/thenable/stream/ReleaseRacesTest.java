@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -85,5 +86,24 @@ class ReleaseRacesTest extends StreamFixture {
         merged.closeAsync().join();
 
         assertThat(releases).hasValue(2);
+    }
+
+    @Tag("slow")
+    @Test
+    void e3_theErrorOfAnEarlyReleaseThatWaitsForASlowReadIsNotAlsoReported() throws Exception {
+        var later = new IllegalStateException("rejected after the release, so reported after it would be");
+        Resolver<Boolean> action = Promise.resolver();
+        Promise<?> read = test.call(
+                () -> AsyncStream.pull(() -> Promise.resolve(Option.some(1)), () -> Promise.reject(boom))
+                        .take(1)
+                        .forEachThen(item -> {
+                            Promise.sleep(ofMillis(1)).then(slept -> Promise.reject(later));
+                            return action.promise();
+                        }));
+        assertThat(test.takeReport()).cause().isSameAs(later);
+
+        action.resolve(true);
+
+        assertThat(errorOf(read)).isSameAs(boom);
     }
 }
