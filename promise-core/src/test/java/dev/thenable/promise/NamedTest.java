@@ -10,6 +10,7 @@ import dev.thenable.testing.LoopExtension;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -158,5 +159,16 @@ class NamedTest extends PromiseFixture {
         test.run(() -> Promise.reject(boom).named(forged));
         test.loop().close();
         assertThat(test.takeReport().getMessage()).contains(shown).hasLineCount(1);
+    }
+
+    private static Promise<Object> afterRounds(int rounds, Supplier<Promise<Object>> last) {
+        return rounds == 0 ? last.get() : Promise.sleep(ofMillis(1)).then(slept -> afterRounds(rounds - 1, last));
+    }
+
+    @Test
+    void d2_l4_aTimeoutDeepInARecursionFindsItsName() throws Exception {
+        assertThat(timeoutMessage(() ->
+                        afterRounds(20, () -> never().timeout(ofMillis(5))).named("poller")))
+                .endsWith("for \"poller\"");
     }
 }

@@ -100,19 +100,27 @@ public final class Owner {
     /**
      * Keeps this owner from ending before the other has, unless the other already waits for this one. The wait is
      * entered first and checked second, so of two threads that close a circle at once, at least one sees it.
+     *
+     * @return false if the wait would have closed a circle
      */
-    public void waitFor(Owner other) {
+    public boolean waitFor(Owner other) {
+        return waitUnlessItLeadsTo(this, other);
+    }
+
+    private boolean waitUnlessItLeadsTo(@Nullable Owner goal, Owner other) {
         if (other.hasEnded()) {
-            return;
+            return true;
         }
         hold();
         addAwaited(other);
         if (!other.addWaiter(this)) {
             release();
-        } else if (WaitSearch.leads(other, this) && other.removeWaiter(this)) {
+        } else if (goal != null && WaitSearch.leads(other, goal) && other.removeWaiter(this)) {
             removeAwaited(other);
             release();
+            return false;
         }
+        return true;
     }
 
     /** A part of this owner's work that is there to wait for stopped work. The caller says which, and releases it. */
@@ -124,6 +132,20 @@ public final class Owner {
         Owner wait = ofStoppedWork();
         waitFor(wait);
         return wait;
+    }
+
+    /**
+     * A {@link #newWait} for work that {@link #waitFor} has accepted for this owner. That search is not made again, so
+     * a chain costs only its length. A circle that it could not see goes through the cleanup that may await this work.
+     */
+    public Owner newWaitForAccepted(Owner accepted) {
+        Owner wait = newWait();
+        wait.waitUnlessItLeadsTo(possibleAwaiter(), accepted);
+        return wait;
+    }
+
+    private synchronized @Nullable Owner possibleAwaiter() {
+        return mayBeAwaitedBy;
     }
 
     private synchronized boolean noteMayBeAwaitedBy(Owner starter) {

@@ -95,19 +95,21 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
     }
 
     @Override
-    protected void forEachSource(Consumer<Cell<?>> action) {
-        liveMembers().forEach(member -> action.accept(member.promise));
+    protected void forEachSource(int limit, Consumer<Cell<?>> action) {
+        liveMembers(limit).forEach(member -> action.accept(member.promise));
     }
 
-    private List<Member> liveMembers() {
+    private List<Member> liveMembers(int limit) {
         synchronized (lock) {
-            return new ArrayList<>(members);
+            return members.size() <= limit
+                    ? new ArrayList<>(members)
+                    : members.stream().limit(limit).toList();
         }
     }
 
     /** The body last, because cleanup runs innermost first (C4). */
     private void cancelMembers(Cancellation walk, String reason) {
-        List<Member> live = liveMembers();
+        List<Member> live = liveMembers(Integer.MAX_VALUE);
         live.sort(Comparator.comparing(member -> member.isBody));
         live.forEach(member -> cancel(member, walk, reason));
     }
@@ -115,7 +117,7 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
     private void cancel(Member member, Cancellation walk, String reason) {
         walk.stop(member.promise, reason);
         if (member.promise.peek() instanceof Failure failure && failure.owner != null) {
-            ofMembers.waitFor(failure.owner);
+            member.isAwaited = ofMembers.waitFor(failure.owner);
         }
     }
 
@@ -166,6 +168,9 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         final Cell<?> promise;
         final boolean isBody;
 
+        /** Whether the scope's owner waits for this member's stopped work already. Any thread. */
+        volatile boolean isAwaited;
+
         Member(Cell<?> promise, boolean isBody) {
             super(Scope.this.loop);
             this.promise = promise;
@@ -206,8 +211,13 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         }
 
         private void leaveAfter(Owner stoppedWork) {
-            Owner wait = ofMembers.newWait();
-            wait.waitFor(stoppedWork);
+            Owner wait;
+            if (isAwaited) {
+                wait = ofMembers.newWaitForAccepted(stoppedWork);
+            } else {
+                wait = ofMembers.newWait();
+                wait.waitFor(stoppedWork);
+            }
             wait.whenEnded(() -> loop().schedule(Job.of(() -> leave(this))));
             wait.release();
         }

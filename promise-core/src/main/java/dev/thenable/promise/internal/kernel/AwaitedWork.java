@@ -17,7 +17,7 @@ public final class AwaitedWork {
                 if (promise.loop().inLoop()) {
                     promise.passTo(cleanup);
                 }
-                promise.forEachSource(unvisited::add);
+                promise.forEachSource(Integer.MAX_VALUE, unvisited::add);
             }
         }
     }

@@ -149,9 +149,8 @@ public final class Cancellation {
         if (withdrawing instanceof Named<?> named) {
             return named.name();
         }
-        return withdrawing instanceof Cell<?> promise && promise.peek() instanceof Failure failure
-                ? failure.name()
-                : null;
+        Cell<?> promise = withdrawing.promiseToSettle();
+        return promise != null && promise.peek() instanceof Failure failure ? failure.name() : null;
     }
 
     private UnwantedException unwanted() {

@@ -402,8 +402,17 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     /** Cleanup waits for this pending promise while its loop closes: give it the work that runs for this one (L1). */
     protected void passTo(Owner cleanup) {}
 
-    /** The promises that this pending one waits on. Any thread, and off its loop the answer may be short. */
-    protected void forEachSource(Consumer<Cell<?>> action) {
+    @Override
+    final Cell<?> promiseToSettle() {
+        return this;
+    }
+
+    /**
+     * The promises that this pending one waits on. Any thread, and off its loop the answer may be short.
+     *
+     * @param limit how many are wanted at most; at least 1
+     */
+    protected void forEachSource(int limit, Consumer<Cell<?>> action) {
         withSource(action);
     }
 

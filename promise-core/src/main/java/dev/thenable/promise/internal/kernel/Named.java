@@ -46,13 +46,13 @@ public final class Named<T extends @Nullable Object> extends Follower<T> impleme
             return null;
         }
         List<Cell<?>> upstream = new ArrayList<>(List.of(promise));
-        for (int i = 0; i < upstream.size() && i < MAX_SEARCHED; i++) {
+        for (int i = 0; i < upstream.size(); i++) {
             Cell<?> each = upstream.get(i);
             if (each instanceof Named<?> named && named.isPending()) {
                 return named.name;
             }
-            if (each.isPending()) {
-                each.forEachSource(upstream::add);
+            if (each.isPending() && upstream.size() < MAX_SEARCHED) {
+                each.forEachSource(MAX_SEARCHED - upstream.size(), upstream::add);
             }
         }
         Cell<?> downstream = promise;
@@ -60,7 +60,8 @@ public final class Named<T extends @Nullable Object> extends Follower<T> impleme
             if (downstream instanceof Named<?> named) {
                 return named.name;
             }
-            downstream = downstream.loneConsumer() instanceof Cell<?> next ? next : null;
+            Reaction consumer = downstream.loneConsumer();
+            downstream = consumer == null ? null : consumer.promiseToSettle();
         }
         return null;
     }

@@ -35,6 +35,12 @@ public abstract class Reaction extends Job {
         return true;
     }
 
+    /** The promise next in the chain, if this reaction is that or stands for it. Any thread. */
+    @Nullable
+    Cell<?> promiseToSettle() {
+        return null;
+    }
+
     /** Called by whoever settles the source, on any thread. */
     public void dispatch() {
         loop().schedule(this);

@@ -113,7 +113,7 @@ final class Recursion {
         }
 
         @Override
-        protected void forEachSource(Consumer<Cell<?>> action) {
+        protected void forEachSource(int limit, Consumer<Cell<?>> action) {
             Head attached = head;
             if (attached != null) {
                 attached.withSource(action);
@@ -132,6 +132,12 @@ final class Recursion {
             this.span = span;
             this.source = source;
             span.head = this;
+        }
+
+        /** Without the lock, since a span from just before a cut leads to the same promises. */
+        @Override
+        Cell<?> promiseToSettle() {
+            return span;
         }
 
         /** On the loop. Its source has begun to follow the next round, and is taken out if nobody gets in between. */

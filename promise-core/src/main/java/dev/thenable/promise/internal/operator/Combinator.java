@@ -252,10 +252,13 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     }
 
     @Override
-    protected void forEachSource(Consumer<Cell<?>> action) {
+    protected void forEachSource(int limit, Consumer<Cell<?>> action) {
         @Nullable Object[] slots = outcomes;
-        if (slots != null) {
-            forEachInput(slots, input -> input.withSource(action));
+        for (int i = 0, given = 0; slots != null && i < slots.length && given < limit; i++) {
+            if (slots[i] instanceof Input input) {
+                input.withSource(action);
+                given++;
+            }
         }
     }
 

@@ -57,9 +57,9 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
     }
 
     @Override
-    protected void forEachSource(Consumer<Cell<?>> action) {
+    protected void forEachSource(int limit, Consumer<Cell<?>> action) {
         if (loop().inLoop() && run != null) {
-            run.running.forEach(slot -> slot.withSource(action));
+            run.running.stream().limit(limit).forEach(slot -> slot.withSource(action));
         }
     }
 

@@ -57,7 +57,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
     }
 
     @Override
-    protected void forEachSource(Consumer<Cell<?>> action) {
+    protected void forEachSource(int limit, Consumer<Cell<?>> action) {
         Reaction acquiring = acquisition;
         (acquiring != null ? acquiring : this).withSource(action);
     }
