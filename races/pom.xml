@@ -29,6 +29,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>fs-adapters</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.pastalab.fray</groupId>
       <artifactId>fray-core</artifactId>
       <version>${fray.version}</version>

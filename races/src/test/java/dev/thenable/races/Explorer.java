@@ -44,6 +44,7 @@ public final class Explorer implements BeforeEachCallback {
 
     static {
         givePlatformThreadsToBodies();
+        PoolThreads.startOneForEachTask();
         // The loops' clock takes its origin now, before the simulated time that starts afresh in every schedule.
         EventLoop.create().close();
     }

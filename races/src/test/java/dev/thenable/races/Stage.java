@@ -10,9 +10,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** The loops and threads of one schedule. None outlives it, not even the shared loop. */
@@ -51,22 +54,37 @@ public final class Stage {
         return watch(EventLoop.builder().virtualTime().build());
     }
 
-    /**
-     * Its host starts a thread for each turn, so nothing but the loop keeps two turns apart. It is told that it is being
-     * watched already, since the watchdog that hosted loops share would outlive the schedule.
-     */
     EventLoop newHostedLoop() throws ReflectiveOperationException {
+        return newHostedLoop(Integer.MAX_VALUE);
+    }
+
+    /**
+     * Its host takes this many turns, and starts a thread for each, so nothing but the loop keeps two turns apart. It is
+     * told that it is being watched already, since the watchdog that hosted loops share would outlive the schedule.
+     */
+    EventLoop newHostedLoop(int turns) throws ReflectiveOperationException {
+        var turnsLeft = new AtomicInteger(turns);
         EventLoop loop = EventLoop.builder()
-                .host(turn -> new Thread(turn, "host").start())
+                .host(turn -> {
+                    if (turnsLeft.getAndDecrement() <= 0) {
+                        throw new RejectedExecutionException("The host has shut down");
+                    }
+                    new Thread(turn, "host").start();
+                })
                 .build();
-        ((AtomicBoolean) field(field(field(Loop.behind(loop), "runner"), "watch"), "scheduled")).set(true);
+        Object watch = read(read(Loop.behind(loop), "runner"), "watch");
+        field(watch, "scheduled").setInt(watch, 1);
         return watch(loop);
     }
 
-    private static Object field(Object owner, String name) throws ReflectiveOperationException {
+    private static Object read(Object owner, String name) throws ReflectiveOperationException {
+        return field(owner, name).get(owner);
+    }
+
+    private static Field field(Object owner, String name) throws ReflectiveOperationException {
         Field field = owner.getClass().getDeclaredField(name);
         field.setAccessible(true);
-        return field.get(owner);
+        return field;
     }
 
     /** Starts a thread that races with the caller. */
@@ -76,6 +94,11 @@ public final class Stage {
         threads.add(thread);
         thread.start();
         return enter(task);
+    }
+
+    /** Starts each task as a racer. */
+    Executor executor() {
+        return task -> start(Executors.callable(task));
     }
 
     /** Like {@link #start}, as a task of the loop. */
@@ -93,13 +116,15 @@ public final class Stage {
 
     /** Closes the loops, after which nothing more can happen, and takes the errors that they have reported. */
     List<Throwable> finish() throws Exception {
-        for (Racer<?> racer : racers) {
-            racer.get();
+        for (int i = 0; i < racers.size(); i++) { // by index, as a racer may start another
+            racers.get(i).get();
         }
         for (Thread thread : threads) {
             thread.join();
         }
+        PoolThreads.joinAll();
         loops.forEach(EventLoop::close);
+        PoolThreads.joinAll();
         if (shared != null) {
             drain(shared); // what closed loops have left to it would start a new one
         }

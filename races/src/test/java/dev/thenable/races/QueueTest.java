@@ -1,0 +1,133 @@
+package dev.thenable.races;
+
+import static dev.thenable.races.Ends.CANCELLED;
+import static dev.thenable.races.Ends.endOf;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
+import dev.thenable.stream.AsyncQueue;
+import dev.thenable.stream.AsyncSemaphore;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Items and permits on their way to a waiter that gives up. None may be lost or doubled. */
+class QueueTest {
+    @RegisterExtension
+    final Explorer explorer = new Explorer();
+
+    @Test
+    void s2_anItemOfferedAsItsTakeIsCancelledGoesToOneTaker() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            AsyncQueue<String> queue = AsyncQueue.unbounded();
+            Promise<String> take = stage.startOn(loop, queue::take).get();
+            Promise<String> next = stage.startOn(loop, queue::take).get();
+
+            stage.start(() -> queue.offer("first") && queue.offer("second"));
+            var cancelled = stage.start(take::cancel);
+
+            assertThat(endOf(take)).isEqualTo(cancelled.get() ? CANCELLED : "first");
+            assertThat(endOf(next)).isEqualTo(cancelled.get() ? "first" : "second");
+            assertThat(stage.finish()).isEmpty();
+            assertThat(queue.size()).isEqualTo(cancelled.get() ? 1 : 0);
+            return take.state();
+        });
+    }
+
+    @Test
+    void s2_anItemOfferedAtAPollsDeadlineIsTakenOrStays() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.newVirtualTimeLoop();
+            AsyncQueue<String> queue = AsyncQueue.unbounded();
+            var almostDue = new CountDownLatch(1);
+
+            stage.start(() -> {
+                almostDue.await();
+                return queue.offer("item");
+            });
+            var poll = stage.startOn(loop, () -> {
+                loop.setTimeout(ofSeconds(1).minusNanos(1), almostDue::countDown);
+                return queue.poll(ofSeconds(1));
+            });
+
+            String end = endOf(poll.get());
+            assertThat(stage.finish()).isEmpty();
+            assertThat(end).isEqualTo(queue.size() == 0 ? "Some(item)" : "None");
+            return end;
+        });
+    }
+
+    @Test
+    void s2_aPutThatGetsRoomAsTheQueueClosesIsInOrRefused() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            AsyncQueue<String> queue = AsyncQueue.bounded(1);
+            assertThat(queue.offer("first")).isTrue();
+            Promise<String> put = stage.startOn(loop, () -> queue.put("second").map(nothing -> "in"))
+                    .get();
+
+            var taken = stage.start(() -> endOf(queue.take()));
+            stage.startOn(loop, () -> "a turn, in which the put may get in").get();
+            queue.close();
+
+            assertThat(taken.get()).isEqualTo("first");
+            assertThat(endOf(put)).isIn("in", "IllegalStateException");
+            assertThat(endOf(queue.take())).isEqualTo(endOf(put).equals("in") ? "second" : "NoSuchElementException");
+            return endOf(put);
+        });
+    }
+
+    @Test
+    void s2_anItemOfferedAsItsTakersLoopClosesIsTakenOrStays() {
+        explorer.explore(stage -> {
+            stage.sharedLoop();
+            EventLoop loop = stage.newLoop();
+            AsyncQueue<String> queue = AsyncQueue.unbounded();
+            Promise<String> take = stage.startOn(loop, queue::take).get();
+
+            stage.start(() -> queue.offer("item"));
+            loop.close();
+
+            String end = endOf(take);
+            assertThat(stage.finish()).isEmpty();
+            assertThat(end).isEqualTo(queue.size() == 0 ? "item" : CANCELLED);
+            return end;
+        });
+    }
+
+    @Test
+    void c5_aPermitReleasedAsItsWaiterIsCancelledIsNeitherLostNorDoubled() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            AsyncSemaphore semaphore = AsyncSemaphore.create(1);
+            Resolver<String> held = Promise.resolver();
+            var releasing = new CountDownLatch(1);
+            Promise<String> holder = semaphore.withPermit(() -> held.promise().andFinally(releasing::countDown));
+            Promise<String> waiter = semaphore.withPermit(() -> Promise.resolve("served"));
+
+            held.resolve("done");
+            releasing.await();
+            boolean cancelled = waiter.cancel();
+
+            var inside = new AtomicInteger();
+            Callable<Promise<Integer>> alone = () -> {
+                inside.incrementAndGet();
+                return Promise.sleep(Duration.ofMillis(100)).map(slept -> inside.getAndDecrement());
+            };
+            var later = stage.startOn(
+                    loop, () -> Promise.gather(List.of(semaphore.withPermit(alone), semaphore.withPermit(alone))));
+            assertThat(endOf(holder)).isEqualTo("done");
+            assertThat(endOf(waiter)).isEqualTo(cancelled ? CANCELLED : "served");
+            assertThat(later.get().join()).containsExactly(1, 1);
+            return waiter.state();
+        });
+    }
+}
