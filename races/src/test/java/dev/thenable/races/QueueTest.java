@@ -109,13 +109,15 @@ class QueueTest {
             EventLoop loop = stage.sharedLoop();
             AsyncSemaphore semaphore = AsyncSemaphore.create(1);
             Resolver<String> held = Promise.resolver();
-            var releasing = new CountDownLatch(1);
-            Promise<String> holder = semaphore.withPermit(() -> held.promise().andFinally(releasing::countDown));
-            Promise<String> waiter = semaphore.withPermit(() -> Promise.resolve("served"));
+            Promise<String> holder = stage.startOn(loop, () -> semaphore.withPermit(held::promise))
+                    .get();
+            // A waiter gives up its place on its own loop, so only one on another loop races with the release.
+            EventLoop other = stage.newLoop();
+            Promise<String> waiter = stage.startOn(other, () -> semaphore.withPermit(() -> Promise.resolve("served")))
+                    .get();
 
-            held.resolve("done");
-            releasing.await();
-            boolean cancelled = waiter.cancel();
+            stage.startOn(loop, () -> held.resolve("done"));
+            boolean cancelled = stage.startOn(other, waiter::cancel).get();
 
             var inside = new AtomicInteger();
             Callable<Promise<Integer>> alone = () -> {
