@@ -45,4 +45,59 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Apart from the rest, so that the README's example is built without these. -->
+    <profile>
+      <id>tools</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.thenable</groupId>
+          <artifactId>test-kit</artifactId>
+          <version>0.2.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>junit-jupiter</artifactId>
+          <version>5.14.5</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>junit-platform-console</artifactId>
+          <version>1.14.5</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>dev.thenable</groupId>
+                  <artifactId>await-compiler</artifactId>
+                  <version>0.2.0</version>
+                </path>
+              </annotationProcessorPaths>
+              <compilerArgs>
+                <!-- No processor claims JUnit's annotations. -->
+                <arg>-Xlint:all,-processing</arg>
+                <arg>-Werror</arg>
+              </compilerArgs>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <version>3.5.6</version>
+            <configuration>
+              <failIfNoTests>true</failIfNoTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
