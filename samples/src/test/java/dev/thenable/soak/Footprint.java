@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -21,7 +24,7 @@ record Footprint(long heapKiB, long threads, long poolThreads, long descriptors)
     private static final String POOLED =
             "(thenable-(blocking|compute|file|io|future)|ForkJoinPool)-.*|thenable-host-stand-in|process reaper.*";
 
-    static Footprint now() {
+    private static Footprint now() {
         // Before the collection, which would close a leaked file.
         long descriptors =
                 ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getOpenFileDescriptorCount();
@@ -32,6 +35,11 @@ record Footprint(long heapKiB, long threads, long poolThreads, long descriptors)
         System.gc();
         long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
         return new Footprint(heap >> 10, threads.size() - pooled, pooled, descriptors);
+    }
+
+    /** The least of a few looks, since one that caught a thread allocating would leave room for a leak. */
+    static Footprint baseline() {
+        return Collections.min(List.of(now(), now(), now()), Comparator.comparingLong(Footprint::heapKiB));
     }
 
     /** Waits, because a thread takes a moment to exit, and a closed channel keeps its descriptor for a turn. */

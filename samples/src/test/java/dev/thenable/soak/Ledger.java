@@ -20,7 +20,7 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** What the soak has seen: outcomes, reports, resources and the first fault. Any thread may use it. */
 final class Ledger {
-    /** Tells a hang from a slow machine. Nothing that passes waits this long. */
+    /** Tells a hang from a slow machine. Nothing that passes waits this long. Lower it to chase a hang. */
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("soak.patience", 120));
 
     /** Resources taken and not yet released. */

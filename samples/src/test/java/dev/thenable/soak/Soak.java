@@ -70,7 +70,7 @@ final class Soak {
         try {
             ThreadlessScenarios.assertRewritten(loops.own);
             round(started -> started < WARM_UP_TRIALS_PER_DRIVER);
-            Footprint first = Footprint.now();
+            Footprint first = Footprint.baseline();
             System.out.println("start: " + ledger.trials() + " trials, " + first);
             long rounds = Math.max(1, Math.min(ROUNDS, length.toSeconds()));
             for (int i = 1; i <= rounds; i++) {
