@@ -100,7 +100,7 @@ class DumpTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d2OffloadedWorkShowsOnItsOwnLoopWithItsStack(Kind kind) {
+    void d2_offloadedWorkShowsOnItsOwnLoopWithItsStack(Kind kind) {
         EventLoop loop = start(kind);
         EventLoop other = start(Kind.OWN);
         ExecutorService two = Executors.newFixedThreadPool(2);

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 class FlightRecorderTest extends MeterFixture {
     /** In a JVM of its own, since a recorder never goes away, and the other tests are to run without one. */
     @Test
-    void d4ARecordingThatStartsLaterHasEachEventOfBothKindsOfLoop(@TempDir Path dir) throws Exception {
+    void d4_aRecordingThatStartsLaterHasEachEventOfBothKindsOfLoop(@TempDir Path dir) throws Exception {
         Path file = dir.resolve("loops.jfr");
         String log = ChildJvm.run(Recorded.class, List.of("-verbose:class"), ofSeconds(50), file.toString());
 
@@ -60,7 +60,7 @@ class FlightRecorderTest extends MeterFixture {
     }
 
     @Test
-    void d4AllOfItRunsWithoutTheModule() throws Exception {
+    void d4_allOfItRunsWithoutTheModule() throws Exception {
         String log = ChildJvm.run(Recorded.class, List.of("--limit-modules", "java.se"), ofSeconds(50));
 
         assertThat(log).contains("has jdk.jfr: false");

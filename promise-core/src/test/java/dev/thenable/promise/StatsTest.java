@@ -16,7 +16,7 @@ class StatsTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d1TasksAreCountedAndHandlersAreNot(Kind kind) {
+    void d1_tasksAreCountedAndHandlersAreNot(Kind kind) {
         EventLoop loop = start(kind);
         for (int i = 0; i < 5_000; i++) {
             loop.execute(() -> Promise.resolve(1).map(n -> n + 1));
@@ -27,7 +27,7 @@ class StatsTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d1BusyTimeGrowsWhileCodeIsStuckAndStandsStillAtRest(Kind kind) throws Exception {
+    void d1_busyTimeGrowsWhileCodeIsStuckAndStandsStillAtRest(Kind kind) throws Exception {
         EventLoop loop = start(kind);
         block(loop, () -> {});
         letPass(30);
@@ -49,7 +49,7 @@ class StatsTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d1LagIsTheAgeOfTheOldestTaskAndNotOfTheStall(Kind kind) throws Exception {
+    void d1_lagIsTheAgeOfTheOldestTaskAndNotOfTheStall(Kind kind) throws Exception {
         EventLoop loop = start(kind);
         block(loop, () -> {});
         letPass(30);
@@ -66,7 +66,7 @@ class StatsTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d1ATaskKeepsItsAgeOnceItsTurnHasBegun(Kind kind) {
+    void d1_aTaskKeepsItsAgeOnceItsTurnHasBegun(Kind kind) {
         EventLoop loop = start(kind);
         loop.execute(() -> {
             loop.execute(this::waitAtGate);
@@ -80,7 +80,7 @@ class StatsTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d1ATaskDoesNotInheritTheAgeOfEarlierOnes(Kind kind) {
+    void d1_aTaskDoesNotInheritTheAgeOfEarlierOnes(Kind kind) {
         EventLoop loop = start(kind);
         for (int i = 0; i < 2_000; i++) {
             CompletableFuture.runAsync(() -> {}, loop).join();
@@ -97,7 +97,7 @@ class StatsTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d1ATimerLagsOnlyOnceItIsDue(Kind kind) throws Exception {
+    void d1_aTimerLagsOnlyOnceItIsDue(Kind kind) throws Exception {
         EventLoop early = start(Kind.OWN);
         block(early, () -> early.setTimeout(ofHours(1), () -> {}));
         EventLoop late = start(kind);
@@ -109,7 +109,7 @@ class StatsTest extends MeterFixture {
     }
 
     @Test
-    void d1WaitingForABusyHostIsLagAndNotBusyTime() {
+    void d1_waitingForABusyHostIsLagAndNotBusyTime() {
         EventLoop loop = start(Kind.HOSTED);
         host.execute(this::waitAtGate);
         loop.execute(() -> {});
@@ -121,7 +121,7 @@ class StatsTest extends MeterFixture {
 
     @ParameterizedTest
     @EnumSource
-    void d1HoldsCountOffloadedWorkUntilItReturns(Kind kind) throws Exception {
+    void d1_holdsCountOffloadedWorkUntilItReturns(Kind kind) throws Exception {
         EventLoop loop = start(kind);
         Handle hold = loop.hold();
         Promise<?> work = Promise.startOn(loop, () -> Promise.blocking(this::waitAtGate));
