@@ -29,7 +29,7 @@ class MessagesTest {
     }
 
     @Test
-    void w3WaitingInsideSynchronizedIsAnError() throws IOException {
+    void w3_waitingInsideSynchronizedIsAnError() throws IOException {
         compile("""
                 @Threadless class A {
                     synchronized void m(Promise<String> p, AsyncStream<String> s, boolean b) throws Exception {
@@ -54,7 +54,7 @@ class MessagesTest {
     }
 
     @Test
-    void w3WaitingThroughAMethodOfTheSameFileIsAnErrorThatLeavesNoClass() throws IOException {
+    void w3_waitingThroughAMethodOfTheSameFileIsAnErrorThatLeavesNoClass() throws IOException {
         Javac javac = compile("""
                 class Before { static void waits() { A.p.join(); } }
                 @Threadless class A {
@@ -102,7 +102,7 @@ class MessagesTest {
     }
 
     @Test
-    void w3AReferenceToAWaitIsAnErrorWithinABody() throws IOException {
+    void w3_aReferenceToAWaitIsAnErrorWithinABody() throws IOException {
         compile("""
                 @Threadless class A {
                     void m(List<Promise<String>> all, Promise<String> p) {

@@ -66,7 +66,7 @@ class ProcessorTest {
     }
 
     @Test
-    void w1NestedLocalAndAnonymousClassesAreRewrittenOnceAndWithoutLint() throws Exception {
+    void w1_nestedLocalAndAnonymousClassesAreRewrittenOnceAndWithoutLint() throws Exception {
         Javac javac = everyKindOfClass();
         javac.options.add("-Xlint:all,-classfile");
         assertThat(javac.compile().call("app.A")).isEqualTo(3);
@@ -99,7 +99,7 @@ class ProcessorTest {
     }
 
     @Test
-    void w7AnotherCompilerGetsAWarningAndThreads() throws Exception {
+    void w7_anotherCompilerGetsAWarningAndThreads() throws Exception {
         Javac javac = everyKindOfClass();
         javac.processor = given(real -> {
             List<ProcessingEnvironment> hidden = List.of(real);

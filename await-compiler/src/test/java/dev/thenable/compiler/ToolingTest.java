@@ -48,7 +48,7 @@ class ToolingTest {
     Path dir;
 
     @Test
-    void w6StackTracesAndDumpsShowTheUsersLine() throws Exception {
+    void w6_stackTracesAndDumpsShowTheUsersLine() throws Exception {
         Javac javac = new Javac(dir).source("A", """
                 @Threadless public class A {
                     public static Object test() throws Exception {
@@ -71,7 +71,7 @@ class ToolingTest {
     }
 
     @Test
-    void w6LocalVariablesAndCoverageAreAsWithoutRewriting() throws Exception {
+    void w6_localVariablesAndCoverageAreAsWithoutRewriting() throws Exception {
         Javac plain = new Javac(dir.resolve("plain"))
                 .source("A", BRANCHES)
                 .withoutRewriting()
