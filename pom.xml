@@ -21,6 +21,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <excludedGroups>slow</excludedGroups>
+    <!-- A short run of tests is over before the optimising compiler pays. The long runs have it. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <mutation.skip>true</mutation.skip>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
@@ -121,6 +123,7 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkCount>2</forkCount>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 60 s
@@ -226,6 +229,7 @@
       <id>slow</id>
       <properties>
         <excludedGroups>none</excludedGroups>
+        <argLine>-XX:TieredStopAtLevel=4</argLine>
       </properties>
     </profile>
 

@@ -26,8 +26,6 @@
             <configuration>
               <groups>hosted-too &amp; !not-hosted</groups>
               <reportNameSuffix>hosted</reportNameSuffix>
-              <!-- A short run is over before the optimising compiler pays. -->
-              <argLine>-XX:TieredStopAtLevel=1</argLine>
               <systemPropertyVariables>
                 <thenable.test.hosted>true</thenable.test.hosted>
               </systemPropertyVariables>
