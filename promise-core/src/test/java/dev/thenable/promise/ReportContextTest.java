@@ -9,6 +9,8 @@ import static java.util.Map.entry;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.compute.Problem;
+import dev.thenable.compute.RangeSolver;
 import dev.thenable.loop.AsyncLocal;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
@@ -20,6 +22,8 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -144,6 +148,32 @@ class ReportContextTest extends PromiseFixture {
         test.loop().close();
 
         assertThat(seen).containsExactly("null set inside");
+    }
+
+    @Test
+    void d3_aComputationThatAnotherWorkerFinishesHasTheContextOfItsFailure() throws Exception {
+        propagateLegacy();
+        ForkJoinPool pool = new ForkJoinPool(2);
+        CountDownLatch bothRunning = new CountDownLatch(2);
+        RangeSolver<Integer> leaf = (from, to) -> {
+            bothRunning.countDown();
+            bothRunning.await();
+            if (from == 0) {
+                legacy.set("set inside");
+                throw boom;
+            }
+            Awaitility.await().pollInSameThread().until(() -> pool.getActiveThreadCount() == 1);
+            return 1;
+        };
+        try {
+            test.run(() ->
+                    request.runWith("a", () -> Promise.compute(Problem.range(0, 2, 1, leaf, Integer::sum), pool)));
+            assertThat(test.loop().closeGracefully(ofSeconds(20))).isTrue();
+        } finally {
+            pool.shutdown();
+        }
+
+        assertThat(seen).containsExactly("a set inside");
     }
 
     @Test

@@ -3,10 +3,13 @@ package dev.thenable.promise.internal.offload;
 import static dev.thenable.loop.internal.support.Fields.present;
 
 import dev.thenable.compute.Problem;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
@@ -28,6 +31,9 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
             AtomicIntegerFieldUpdater.newUpdater(Computation.Node.class, "unfinished");
 
     private final AtomicReference<@Nullable Throwable> firstError = new AtomicReference<>();
+
+    /** Noted where the error is caught, as another worker may finish the root (D3). Published by climbing. */
+    private @Nullable Context failedIn;
 
     private Computation() {}
 
@@ -78,8 +84,17 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
         reportIfOverdue(stopped);
     }
 
-    private void noteError(Throwable error) {
-        firstError.compareAndSet(null, error);
+    private void noteError(Throwable error, @Nullable Context thrownIn) {
+        if (firstError.compareAndSet(null, error)) {
+            failedIn = thrownIn;
+        }
+    }
+
+    private Failure takeFailure(Throwable error) {
+        HeapRoom.makeRoomFor(error);
+        Failure failure = new Failure(error).orIn(failedIn);
+        failedIn = null;
+        return failure;
     }
 
     /** Every node reports to its parent once, even when stopped, so the root finishes after the running leaves. */
@@ -121,7 +136,7 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
                     node = node.forkAllButFirst(parts.toArray());
                 }
             } catch (Throwable error) {
-                noteError(error);
+                noteError(error, Context.ofThrower(error));
             }
             node.climb(answer);
         }
@@ -156,7 +171,7 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
                 answer = above.combine();
             }
             Throwable error = firstError.get();
-            finishWork(error != null ? Outcomes.ofThrown(error) : Outcomes.ofValue(answer));
+            finishWork(error != null ? takeFailure(error) : Outcomes.ofValue(answer));
         }
 
         private @Nullable Object combine() {
@@ -165,13 +180,13 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
             try {
                 return isStopped() ? null : problem.combine(Outcomes.<T>listOf(answers));
             } catch (Throwable error) {
-                noteError(error);
+                noteError(error, Context.ofThrower(error));
                 return null;
             }
         }
 
         void fail(Throwable error) {
-            noteError(error);
+            noteError(error, null);
             climb(null);
         }
 
