@@ -8,6 +8,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -24,6 +25,8 @@ class DescriptorLimitsTest {
     static final class Starved {
         public static void main(String[] args) throws Exception {
             try (EventLoop loop = EventLoop.create()) {
+                // Its thread loads classes as it starts, and here each is a file to open.
+                CompletableFuture.runAsync(() -> {}, loop).join();
                 List<FileInputStream> all = takeAllDescriptors();
                 failOn(loop, "first");
                 for (FileInputStream each : all) {
