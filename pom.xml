@@ -20,7 +20,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
-    <excludedGroups>slow</excludedGroups>
+    <excludedGroups>slow,large</excludedGroups>
     <!-- A short run of tests is over before the optimising compiler pays. The long runs have it. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>
     <mutation.skip>true</mutation.skip>
@@ -222,6 +222,16 @@
       </modules>
       <properties>
         <skipTests>true</skipTests>
+      </properties>
+    </profile>
+
+    <!-- Only the tests at sizes of millions, which would take the test command past its time. CI runs them. -->
+    <profile>
+      <id>large</id>
+      <properties>
+        <groups>large</groups>
+        <excludedGroups>slow</excludedGroups>
+        <argLine>-XX:TieredStopAtLevel=4</argLine>
       </properties>
     </profile>
 

@@ -37,6 +37,7 @@ class OverloadTest {
     private static final Path ENDLESS = Path.of("/dev/zero");
 
     @Test
+    @Tag("large")
     void l3_aFloodOfTasksIsRefusedAtFourMillion() throws Exception {
         runChild("tasks", "-Xmx256m");
     }
@@ -57,12 +58,14 @@ class OverloadTest {
 
     @Test
     @EnabledOnOs({OS.LINUX, OS.MAC})
+    @Tag("large")
     void anEndlessFileIsRefusedBeforeItFillsASmallHeap() throws Exception {
         assertThat(runChild("whole", "-Xmx64m")).contains("-Xmx");
     }
 
     @Test
     @EnabledOnOs({OS.LINUX, OS.MAC})
+    @Tag("large")
     void anEndlessLineIsRefused() throws Exception {
         assertThat(runChild("lines", "-Xmx128m")).contains("line longer than 64 MiB");
     }

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -53,6 +54,7 @@ class FileProcessTest {
     }
 
     @Test
+    @Tag("large")
     void hundredThousandReadsAndTenThousandWritesFitInAThousandDescriptors() throws Exception {
         start(Crowd.class, dir);
 

@@ -100,6 +100,7 @@ class LinesTest {
     }
 
     @Test
+    @Tag("large")
     void lineOf64MiBIsTheLongest() throws IOException {
         Path file = dir.resolve("long");
         try (var sparse = new RandomAccessFile(file.toFile(), "rw")) {
@@ -127,6 +128,7 @@ class LinesTest {
     }
 
     @Test
+    @Tag("large")
     void reads200MiBInA64MiBHeap() throws Exception {
         assertReadInSmallHeap(200);
     }

@@ -40,6 +40,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -270,6 +271,7 @@ class SocketTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
+    @Tag("large")
     void oneLoopServesFiveThousandConnectionsAtOnce() throws Exception {
         int connections = 5000;
         connected(ANY_PORT, (client, served) -> {});

@@ -81,6 +81,7 @@ class RunTest extends ProcessFixture {
     }
 
     @Test
+    @Tag("large")
     void n4_failsPast64MibAndStopsTheChild() {
         assertThatThrownBy(() -> run(sh("head -c 67108864 /dev/zero; echo >&2; NAP")))
                 .isInstanceOf(IOException.class)

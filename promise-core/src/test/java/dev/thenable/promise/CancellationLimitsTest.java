@@ -14,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,6 +23,7 @@ class CancellationLimitsTest extends CancellationFixture {
     private static final int MILLION = 1_000_000;
 
     @Test
+    @Tag("large")
     void l4_cancellingTheEndOfAMillionStepsReachesTheStart() {
         inBody(() -> {
             Promise<Object> chain = endless("start");
@@ -50,6 +52,7 @@ class CancellationLimitsTest extends CancellationFixture {
 
     @ParameterizedTest
     @ValueSource(strings = {"races", "timeouts", "retries"})
+    @Tag("large")
     void l4_nothingPilesUpInASmallHeap(String scenario) throws Exception {
         // Far less than 64 MB where one small object a round would fit in that.
         String heap = scenario.equals("races") ? "-Xmx64m" : "-Xmx16m";

@@ -16,6 +16,7 @@ import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -81,6 +82,7 @@ class ComputeEdgesTest extends PromiseFixture {
     }
 
     @Test
+    @Tag("large")
     void l4_aTreeAMillionLevelsDeepIsComputedAndScattered() {
         Comb tree = new Comb(1_000_000);
         inBody(() -> {

@@ -160,6 +160,7 @@ class RecursionTest extends PromiseFixture {
 
     @Test
     @Tag(LoopExtension.NOT_HOSTED)
+    @Tag("large")
     void l4_threeMillionRoundsFitIn32Megabytes() throws Exception {
         assertFitsIn32Megabytes(3_000_000);
     }

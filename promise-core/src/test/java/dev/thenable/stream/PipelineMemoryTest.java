@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Timeout;
 /** Operators over several streams or promises keep nothing for an item that has passed. */
 class PipelineMemoryTest {
     @Test
+    @Tag("large")
     void l4_aMillionItemsFitASmallHeap() throws Exception {
         assertFits(1_000_000, Duration.ofSeconds(55));
     }

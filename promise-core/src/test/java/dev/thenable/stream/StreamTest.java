@@ -21,6 +21,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -312,6 +313,7 @@ class StreamTest extends StreamFixture {
     }
 
     @Test
+    @Tag("large")
     void l4_millionsOfItemsFitASmallHeapAndStack() throws Exception {
         assertThat(ChildJvm.run(LongRun.class, List.of("-Xmx16m", "-Xss256k", "-XX:+UseSerialGC"), ofSeconds(50)))
                 .contains("1000000 items");
