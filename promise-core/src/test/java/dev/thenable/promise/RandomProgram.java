@@ -182,11 +182,15 @@ final class RandomProgram {
                     stopped.countDown();
                 });
             });
-            assertThat(stopped.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as(story).isTrue();
+            assertThat(stopped.await(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                    .as(story)
+                    .isTrue();
             if (stop.equals("cancel")) {
                 awaitRest(loop, story);
             } else if (stop.contains("shut down")) {
-                assertThat(host.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as(story).isTrue();
+                assertThat(host.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                        .as(story)
+                        .isTrue();
             }
         } finally {
             host.shutdown();

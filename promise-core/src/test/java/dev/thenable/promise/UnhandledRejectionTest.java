@@ -182,9 +182,10 @@ class UnhandledRejectionTest extends PromiseFixture {
         Resolver<String> second = test.call(Promise::resolver);
         var earlier = new IllegalStateException("earlier");
         // The first is there twice, and its error, which is delivered, must not be reported too.
-        Promise<Throwable> error = test.call(() -> Promise.mapConcurrent(List.of(first, first, second), 3, Resolver::promise)
-                .<Throwable>map(values -> null)
-                .catchError(caught -> caught));
+        Promise<Throwable> error =
+                test.call(() -> Promise.mapConcurrent(List.of(first, first, second), 3, Resolver::promise)
+                        .<Throwable>map(values -> null)
+                        .catchError(caught -> caught));
         test.run(() -> {
             first.reject(earlier);
             second.reject(boom);

@@ -29,8 +29,8 @@ class ReleaseRacesTest extends StreamFixture {
     @ValueSource(booleans = {false, true})
     void e3_theErrorOfAnInnerReleaseThatACloseOvertakesIsNotAlsoReported(boolean batched) {
         inBody(() -> {
-            AsyncStream<Object> flat =
-                    counted().flatMap(n -> AsyncStream.pull(() -> Promise.resolve(Option.none()), innerClosed::promise));
+            AsyncStream<Object> flat = counted()
+                    .flatMap(n -> AsyncStream.pull(() -> Promise.resolve(Option.none()), innerClosed::promise));
             AsyncStream<?> stream = batched ? flat.batch(2) : flat;
             Promise<?> read = stream.next();
             stream.close();
@@ -93,8 +93,8 @@ class ReleaseRacesTest extends StreamFixture {
     void e3_theErrorOfAnEarlyReleaseThatWaitsForASlowReadIsNotAlsoReported() throws Exception {
         var later = new IllegalStateException("rejected after the release, so reported after it would be");
         Resolver<Boolean> action = Promise.resolver();
-        Promise<?> read = test.call(
-                () -> AsyncStream.pull(() -> Promise.resolve(Option.some(1)), () -> Promise.reject(boom))
+        Promise<?> read =
+                test.call(() -> AsyncStream.pull(() -> Promise.resolve(Option.some(1)), () -> Promise.reject(boom))
                         .take(1)
                         .forEachThen(item -> {
                             Promise.sleep(ofMillis(1)).then(slept -> Promise.reject(later));

@@ -24,7 +24,9 @@ class HostedTest {
             loop.close();
             int runsWhenClosed = runs.get();
 
-            assertThat(send(loop, new AtomicInteger())).as("a task after closing").isFalse();
+            assertThat(send(loop, new AtomicInteger()))
+                    .as("a task after closing")
+                    .isFalse();
             assertThat(runsWhenClosed).isEqualTo(accepted.get() ? 1 : 0);
             return accepted.get() ? "ran" : "refused";
         });
@@ -44,7 +46,9 @@ class HostedTest {
             boolean accepted = theirs.get();
 
             assertThat(stage.finish()).isEmpty();
-            assertThat(send(loop, new AtomicInteger())).as("a task after closing").isFalse();
+            assertThat(send(loop, new AtomicInteger()))
+                    .as("a task after closing")
+                    .isFalse();
             assertThat(theirRuns).hasValue(accepted ? 1 : 0);
             assertThat(myRuns).hasValue(mine ? 1 : 0);
             return (theirRuns.get() + myRuns.get()) + " ran";

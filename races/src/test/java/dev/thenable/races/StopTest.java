@@ -77,7 +77,9 @@ class StopTest {
             assertThat(stage.finish()).isEmpty();
             assertThat(runs.get()).isBetween(1, 2);
             assertThat(withdrawals).hasValue(runs.get() - 1);
-            assertThat(Loop.behind(loop).repeatedRuns().any()).as("a run for closing to wait for").isFalse();
+            assertThat(Loop.behind(loop).repeatedRuns().any())
+                    .as("a run for closing to wait for")
+                    .isFalse();
             return runs + " runs";
         });
     }
@@ -100,9 +102,8 @@ class StopTest {
 
             assertThat(winner).isIn("a", "b");
             assertThat(winner.equals("a") ? first.get() : second.get()).isTrue();
-            List<String> losers = first.get() && second.get()
-                    ? List.of("idle")
-                    : List.of("idle", winner.equals("a") ? "b" : "a");
+            List<String> losers =
+                    first.get() && second.get() ? List.of("idle") : List.of("idle", winner.equals("a") ? "b" : "a");
             assertThat(stage.finish()).isEmpty();
             assertThat(withdrawn).containsExactlyInAnyOrderElementsOf(losers);
             return winner + ", not " + losers;

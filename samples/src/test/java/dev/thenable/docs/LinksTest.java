@@ -41,7 +41,8 @@ class LinksTest {
         return LOCAL_LINK
                 .matcher(Files.readString(page))
                 .results()
-                .map(link -> new Link(link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1)), link.group(2)))
+                .map(link ->
+                        new Link(link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1)), link.group(2)))
                 .toList();
     }
 

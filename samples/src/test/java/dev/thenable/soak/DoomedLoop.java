@@ -22,7 +22,8 @@ final class DoomedLoop {
     private final Executor closers;
 
     /** Starts no thread unless it is the host. */
-    private final ExecutorService host = Executors.newSingleThreadExecutor(task -> new Thread(task, "soak-doomed-host"));
+    private final ExecutorService host =
+            Executors.newSingleThreadExecutor(task -> new Thread(task, "soak-doomed-host"));
 
     DoomedLoop(Fate fate, Loops loops, Ledger ledger) {
         this.fate = fate;

@@ -45,7 +45,8 @@ final class SocketScenarios {
     }
 
     Map<String, Scenario> all() {
-        return Map.of("socket", this::exchange, "reader", trial -> readBack(trial, nextAddress()), "serve", this::serveOnce);
+        return Map.of(
+                "socket", this::exchange, "reader", trial -> readBack(trial, nextAddress()), "serve", this::serveOnce);
     }
 
     int acceptsPendingOn(EventLoop loop) {

@@ -26,7 +26,8 @@ final class ThreadlessScenarios {
 
     /** Compiled without await-compiler, every scenario here would pass, on threads (W7). */
     static void assertRewritten(EventLoop loop) {
-        Thread ofATask = CompletableFuture.supplyAsync(Thread::currentThread, loop).join();
+        Thread ofATask =
+                CompletableFuture.supplyAsync(Thread::currentThread, loop).join();
         Promise<Thread> ofABody = Async.<Thread>async(loop, () -> {
             await(Promise.resolve());
             return Thread.currentThread();

@@ -2,9 +2,9 @@ package dev.thenable.loop.internal.context;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
-import java.util.stream.Stream;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The wrappers of {@code AsyncLocal.propagate}, which carry other libraries' thread-locals (T5). Any thread. */
@@ -29,7 +29,8 @@ public final class Wrappers {
     /** Returns what removes the wrapper again, and says whether it did. */
     public static synchronized BooleanSupplier add(UnaryOperator<Runnable> function) {
         Wrapper wrapper = new Wrapper(function);
-        innermostFirst = Stream.concat(Stream.of(wrapper), Stream.of(innermostFirst)).toArray(Wrapper[]::new);
+        innermostFirst =
+                Stream.concat(Stream.of(wrapper), Stream.of(innermostFirst)).toArray(Wrapper[]::new);
         return () -> remove(wrapper);
     }
 

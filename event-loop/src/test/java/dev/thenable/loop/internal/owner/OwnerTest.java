@@ -44,7 +44,8 @@ class OwnerTest {
     @Tag("slow")
     @Test
     void l4_secondWaitsAlongAChainDoNotSearchIt() {
-        List<Owner> chain = Stream.generate(() -> Owner.ofGroup(cleanup)).limit(100_000).toList();
+        List<Owner> chain =
+                Stream.generate(() -> Owner.ofGroup(cleanup)).limit(100_000).toList();
         for (int i = 1; i < chain.size(); i++) {
             chain.get(i - 1).waitFor(chain.get(i));
         }

@@ -2,8 +2,8 @@ package dev.thenable.promise.internal.operator;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
-import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Cleanups;
