@@ -48,7 +48,7 @@ class RecursionTest extends PromiseFixture {
             Resolver<String> end = Promise.resolver();
             end.onCancel(() -> history.add("stopped"));
             Supplier<Promise<?>> fetch = () ->
-                    random.nextBoolean() ? Promise.resolve() : Promise.resolve().map(none -> none);
+                    random.nextBoolean() ? Promise.resolve() : Promise.resolve().map(none -> null);
             Promise<String> outer = recurse(12 + random.nextInt(20), fetch, end.promise(), rounds, pinned);
             outer.onSettled((value, error) -> history.add("outer " + outer.state()));
             int endsAt = 70 + random.nextInt(10);

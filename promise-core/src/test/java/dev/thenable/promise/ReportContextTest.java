@@ -66,6 +66,7 @@ class ReportContextTest extends PromiseFixture {
         });
     }
 
+    @SuppressWarnings("TypeParameterUnusedInFormals") // it never returns
     private static <T> T fail() {
         throw new IllegalStateException();
     }

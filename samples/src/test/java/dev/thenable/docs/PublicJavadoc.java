@@ -96,7 +96,7 @@ record PublicJavadoc(String packageName, String place, String text) {
         private boolean takeIfVisible(ModifiersTree modifiers, CompilationUnitTree unit) {
             Set<Modifier> flags = modifiers.getFlags();
             Tree.Kind owner = getCurrentPath().getParentPath().getLeaf().getKind();
-            boolean visible = owner == Tree.Kind.INTERFACE || owner == Tree.Kind.ANNOTATION_TYPE
+            boolean visible = (owner == Tree.Kind.INTERFACE || owner == Tree.Kind.ANNOTATION_TYPE)
                     ? !flags.contains(Modifier.PRIVATE)
                     : flags.contains(Modifier.PUBLIC) || flags.contains(Modifier.PROTECTED);
             return visible && take(unit);

@@ -15,7 +15,7 @@ final class Reports {
     record Report(String where, Throwable error) {}
 
     private final BlockingQueue<Report> untaken = new LinkedBlockingQueue<>();
-    private final Consumer<Throwable> sharedListener = error -> add("the shared loop", error);
+    private final Consumer<Throwable> sharedListener;
     private final Loop loop;
     private final Duration patience;
     private final boolean watchesSharedLoop;
@@ -23,6 +23,7 @@ final class Reports {
     Reports(Loop loop, Duration patience, boolean ownsSharedLoop) {
         this.loop = loop;
         this.patience = patience;
+        this.sharedListener = error -> add("the shared loop", error);
         loop.setErrorHandler(error -> {}); // the test's failure shows it, so the log need not
         loop.reportTap().setListener(error -> add("its loop", error));
         // What earlier code has left there, even a stuck loop, is not this test's.
