@@ -268,7 +268,8 @@
               <targetTests>dev.thenable.*</targetTests>
               <!-- These take seconds each, or run in a JVM of their own, which has no mutant. -->
               <excludedTestClasses>
-                *LimitsTest,*PropertyTest,*TraceTest,*ComputeEdgesTest,*LoopExtensionTest
+                *LimitsTest,*PropertyTest,*TraceTest,*ComputeEdgesTest,*LoopExtensionTest,*FlightRecorderTest,
+                *OverdueWorkTest,*FlowTckTest,*PromisesAPlusTest
               </excludedTestClasses>
               <!-- A mutant that hangs waits idle, so more threads than cores pay. Each costs a new JVM. -->
               <threads>6</threads>
