@@ -52,6 +52,7 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
     public @Nullable Object poll(Poller poller) throws Throwable {
         Throwable failure = firstFailure.get();
         if (failure != null) {
+            firstFailure.set(null);
             throw failure;
         }
         Object polled = window.size() < limit ? inlet.poll(poller) : Inlet.WAITING;
@@ -90,20 +91,23 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
     }
 
     private void settled(Started started, @Nullable Throwable error) throws Throwable {
-        if (released) {
-            Pipeline.report(error); // no read will have it
-        } else if (error != null) {
-            firstFailure.compareAndSet(null, error);
-        } else if (!ordered) {
+        boolean kept = error != null && firstFailure.compareAndSet(null, error);
+        if (error == null && !ordered && !released) {
             finished.add(started);
         }
         bell.ring();
+        if (!kept) {
+            Pipeline.report(error); // a read takes only the first
+        } else if (released) {
+            Pipeline.report(firstFailure.getAndSet(null)); // unless the release has just taken it
+        }
     }
 
     /** The work goes first, since it may be using the source. */
     @Override
     public Promise<?> release(int depth) {
         released = true;
+        Pipeline.reportUnread(firstFailure.getAndSet(null));
         inlet.stop();
         List<Promise<?>> stopping = new ArrayList<>();
         for (Started started : window) {

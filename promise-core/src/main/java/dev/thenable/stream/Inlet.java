@@ -51,8 +51,10 @@ final class Inlet {
 
     /** For when the operator has given all that it had: the end, or else the failure. */
     Stage.Signal end() throws Throwable {
-        if (failure != null) {
-            throw failure;
+        Throwable error = failure;
+        failure = null;
+        if (error != null) {
+            throw error;
         }
         return Stage.END;
     }
@@ -67,6 +69,7 @@ final class Inlet {
 
     Promise<?> release(int depth) {
         stop();
+        Pipeline.reportUnread(failure);
         return upstream.tryRelease(depth);
     }
 }

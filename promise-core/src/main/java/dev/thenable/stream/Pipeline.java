@@ -266,6 +266,13 @@ final class Pipeline {
         }
     }
 
+    /** For a failure that was waiting for a read when its stage was released. */
+    static void reportUnread(@Nullable Throwable error) {
+        if (error != null) {
+            Promise.resolve().onSettled((nothing, none) -> report(error));
+        }
+    }
+
     /**
      * Releases the stages, unless that has begun, and calls back when it has finished. Only the first caller is told of
      * an error.

@@ -10,6 +10,8 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import io.vavr.control.Option;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
 
 /** Errors that come while a stream is being taken over or let go of. */
@@ -27,6 +29,50 @@ class LateStreamErrorsTest extends StreamFixture {
             assertThat(nowMillis()).as("the two releases, and no item").isEqualTo(25);
             assertReleased();
         });
+    }
+
+    private Queue<Throwable> reportsFromNowOn() {
+        Queue<Throwable> reports = new ConcurrentLinkedQueue<>();
+        test.loop().setErrorHandler(reports::add);
+        return reports;
+    }
+
+    @Test
+    void s1_aFailureBehindAShortBatchIsReportedIfTheStreamIsClosedFirst() {
+        Queue<Throwable> reports = reportsFromNowOn();
+        inBody(() -> {
+            AsyncStream<List<Integer>> batches = AsyncStream.from(List.of(1, 2))
+                    .mapConcurrent(1, n -> n == 1 ? Promise.resolve(n) : Promise.<Integer>reject(boom))
+                    .batch(4);
+            assertThat(await(batches.next()).get()).containsExactly(1);
+
+            await(batches.closeAsync());
+            await(Promise.sleep(ofMillis(1)));
+        });
+
+        assertThat(reports).containsExactly(boom);
+    }
+
+    @Test
+    void s4_failuresOfWorkThatNoReadTookAreEachReported() {
+        Queue<Throwable> reports = reportsFromNowOn();
+        Throwable other = new IllegalStateException();
+        inBody(() -> {
+            List<Resolver<Integer>> work = List.of(Promise.resolver(), Promise.resolver(), Promise.resolver());
+            AsyncStream<Integer> results = AsyncStream.from(work).mapConcurrent(3, Resolver::promise);
+            Promise<Option<Integer>> first = results.next();
+            await(Promise.sleep(ofMillis(1)));
+            work.get(0).resolve(1);
+            assertThat(await(first)).containsExactly(1);
+            work.get(1).reject(boom);
+            work.get(2).reject(other);
+            await(Promise.sleep(ofMillis(1)));
+
+            await(results.closeAsync());
+            await(Promise.sleep(ofMillis(1)));
+        });
+
+        assertThat(reports).containsExactlyInAnyOrder(boom, other);
     }
 
     @Test
@@ -53,7 +99,8 @@ class LateStreamErrorsTest extends StreamFixture {
             await(ended.toList());
             assertThat(errorOf(failed.next())).isSameAs(boom);
 
-            assertThat(await(AsyncStream.merge(ended, AsyncStream.from(List.of(2))).toList()))
+            assertThat(await(AsyncStream.merge(ended, AsyncStream.from(List.of(2)))
+                            .toList()))
                     .containsExactly(2);
             assertThat(errorOf(AsyncStream.merge(failed).toList())).isSameAs(boom);
             assertReleased();
