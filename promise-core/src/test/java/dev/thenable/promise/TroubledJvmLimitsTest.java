@@ -5,6 +5,7 @@ import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,21 +30,26 @@ import java.util.logging.StreamHandler;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What needs a JVM of its own, because it exhausts, hangs or ends it. Each child prints what it saw. */
 class TroubledJvmLimitsTest {
     private static String run(Class<?> main, List<String> options, String... args) throws Exception {
-        List<String> all = new ArrayList<>(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
-        all.addAll(options);
-        return ChildJvm.run(main, all, ofSeconds(40), args);
+        return run(main, options, ofSeconds(40), args);
     }
 
-    /** The value, the name of the error, or "hung". */
+    private static String run(Class<?> main, List<String> options, Duration limit, String... args) throws Exception {
+        List<String> all = new ArrayList<>(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+        all.addAll(options);
+        return ChildJvm.run(main, all, limit, args);
+    }
+
     /** In a child: counted by work that is slow on a busy machine, but not hung. */
     private static final AtomicInteger steps = new AtomicInteger();
 
+    /** The value, the name of the error, or "hung". */
     private static String outcomeOf(Promise<?> promise) {
         var settled = new CompletableFuture<String>();
         promise.onSettled((value, error) -> settled.complete(
@@ -122,19 +128,23 @@ class TroubledJvmLimitsTest {
         }
     }
 
+    /** On a virtual thread each overflow can take many seconds to come. */
+    @Tag("large")
     @Test
+    @Timeout(value = 16, unit = MINUTES)
     void e1_aStackOverflowInABodyThatAwaitsAtEachLevelRejectsIt() throws Exception {
         assertOverflowsReject(3);
     }
 
     @Tag("slow")
     @Test
+    @Timeout(value = 201, unit = MINUTES)
     void e1_aStackOverflowRejectsItsBodyWhereverInAnAwaitItStrikes() throws Exception {
         assertOverflowsReject(40);
     }
 
     private static void assertOverflowsReject(int paddings) throws Exception {
-        assertThat(run(DeepBody.class, List.of("-Xss256k"), String.valueOf(paddings))
+        assertThat(run(DeepBody.class, List.of("-Xss256k"), Duration.ofMinutes(5L * paddings), String.valueOf(paddings))
                         .lines()
                         .filter(line -> line.startsWith("overflow")))
                 .hasSize(4 * paddings)
