@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -128,10 +129,9 @@ class TroubledJvmLimitsTest {
         }
     }
 
-    /** On a virtual thread each overflow can take many seconds to come. */
-    @Tag("large")
+    /** A virtual thread that suspends at each level can grow its stack by gigabytes first: see the next test. */
     @Test
-    @Timeout(value = 16, unit = MINUTES)
+    @EnabledForJreRange(maxVersion = 20)
     void e1_aStackOverflowInABodyThatAwaitsAtEachLevelRejectsIt() throws Exception {
         assertOverflowsReject(3);
     }
