@@ -104,7 +104,7 @@ final class Jobs implements Callable<Integer> {
     private Promise<String> run(Job job, int total) {
         return async(() -> {
             String outcome = await(tryOnce(job));
-            for (int retry = 1; retry <= retries && !outcome.equals(OK); retry++) {
+            for (int retry = 1; retry <= retries && !outcome.equals(OK) && !Async.isCancelled(); retry++) {
                 print(out(), job, outcome + ", retry " + retry + " of " + retries);
                 outcome = await(tryOnce(job));
             }
@@ -126,12 +126,10 @@ final class Jobs implements Callable<Integer> {
 
     /** The script goes in as input, since an argument would lose each letter that the JVM's locale lacks. */
     private Promise<Integer> follow(Job job, AsyncProcess shell) {
-        return async(() -> {
-            await(shell.write(UTF_8.encode(WAIT_FOR_BACKGROUND + job.script + "\n")));
-            await(shell.closeInput());
-            await(Promise.gather(relay(job, shell.stdout(), out()), relay(job, shell.stderr(), err())));
-            return await(shell.exit());
-        });
+        return shell.write(UTF_8.encode(WAIT_FOR_BACKGROUND + job.script + "\n"))
+                .then(written -> shell.closeInput())
+                .then(closed -> Promise.gather(relay(job, shell.stdout(), out()), relay(job, shell.stderr(), err())))
+                .then(relayed -> shell.exit());
     }
 
     private static Promise<?> relay(Job job, AsyncReader from, PrintWriter to) {

@@ -1,12 +1,9 @@
 package dev.thenable.samples.service;
 
-import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
 import static dev.thenable.samples.service.NettyFutures.fromNetty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Threadless;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -29,25 +26,19 @@ import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /** Calls one HTTP or HTTPS server, with a connection for each call. */
-@Threadless
 @SuppressWarnings("FutureReturnValueIgnored") // nothing waits for a channel to close
 record NettyClient(URI server, @Nullable SslContext tls) {
     private static final int MAX_CONTENT_BYTES = 64 * 1024;
 
     /** Call it on the hosted loop of {@code caller}, whose thread the new connection shares. */
     Promise<Reply> get(Channel caller, String path, String requestId) {
-        return async(() -> {
-            var reader = new Reader(caller.eventLoop().newPromise());
-            ChannelFuture connecting =
-                    bootstrap(reader).group(caller.eventLoop()).connect();
-            try {
-                await(fromNetty(connecting));
-                await(fromNetty(connecting.channel().writeAndFlush(request(path, requestId))));
-                return await(fromNetty(reader.reply));
-            } finally {
-                connecting.channel().close(); // on a cancel or a timeout too
-            }
-        });
+        var reader = new Reader(caller.eventLoop().newPromise());
+        ChannelFuture connecting = bootstrap(reader).group(caller.eventLoop()).connect();
+        Channel channel = connecting.channel();
+        return fromNetty(connecting)
+                .then(connected -> fromNetty(channel.writeAndFlush(request(path, requestId))))
+                .then(sent -> fromNetty(reader.reply))
+                .andFinally(channel::close); // on a cancel or a timeout too
     }
 
     private Bootstrap bootstrap(Reader reader) {

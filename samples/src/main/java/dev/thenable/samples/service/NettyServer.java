@@ -26,7 +26,6 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -100,13 +99,10 @@ final class NettyServer implements Service {
                 return; // the running body will come to it
             }
             answering = async(loops.of(channel), () -> {
-                try {
-                    for (; !unanswered.isEmpty(); unanswered.remove()) {
-                        Reply reply = await(answer(channel, unanswered.element()));
-                        await(fromNetty(channel.writeAndFlush(response(reply))));
-                    }
-                } catch (IOException clientIsGone) {
-                    channel.close();
+                for (; !unanswered.isEmpty() && channel.isActive(); unanswered.remove()) {
+                    Reply reply = await(answer(channel, unanswered.element()));
+                    Promise<?> written = fromNetty(channel.writeAndFlush(response(reply)));
+                    await(written.catchAccept(clientIsGone -> channel.close()));
                 }
             });
         }

@@ -11,14 +11,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.UnhandledRejectionException;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.IdentityCipherSuiteFilter;
+import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -31,10 +40,12 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -58,13 +69,15 @@ class NettyServiceTest {
     private final Queue<String> log = new ConcurrentLinkedQueue<>();
     private final Queue<Throwable> reports = new ConcurrentLinkedQueue<>();
 
-    /** When both calls of a request fail at once, the scope reports the second error (A4). */
+    /** When both calls of a request fail at once, the second error is reported: by the scope (A4), or in transit (E3). */
     private Predicate<Throwable> isSecondFailure = report -> false;
 
     @AfterEach
     void stopServers() {
         servers.forEach(Service::close);
-        assertThat(reports).allMatch(isSecondFailure);
+        assertThat(reports)
+                .map(report -> report instanceof UnhandledRejectionException ? report.getCause() : report)
+                .allMatch(isSecondFailure);
     }
 
     @Test
@@ -108,6 +121,48 @@ class NettyServiceTest {
     }
 
     @Test
+    void a3_aClientThatLeavesJustAsItsAnswerArrivesCausesNoReport() throws Exception {
+        Service service = serve(null, (channel, request) -> {
+            Resolver<Reply> answer = Promise.resolver();
+            channel.eventLoop().execute(() -> {
+                answer.resolve(QUOTE);
+                channel.pipeline().fireChannelInactive().close();
+            });
+            return answer.promise();
+        });
+        try (Socket client = connect(service)) {
+            send(client, "/quote/1", "keep-alive");
+            assertThat(readAll(client)).isEmpty();
+        }
+
+        service.close();
+        assertThat(reports).isEmpty();
+    }
+
+    @Test
+    void a3_aCallThatIsCancelledJustAsItConnectsCausesNoReport() throws Exception {
+        var call = new AtomicReference<Promise<Reply>>();
+        try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            var backend = new NettyClient(
+                    uriOf(silent.getLocalSocketAddress()),
+                    tlsThatOnConnecting(() -> call.get().cancel()));
+            Service service = serve(null, (channel, request) -> {
+                call.set(backend.get(channel, "/1", "r1"));
+                return call.get().catchError(CancellationException.class, cancelled -> QUOTE);
+            });
+
+            assertThat(get(service, "/")).isEqualTo(QUOTE);
+
+            try (Socket accepted = silent.accept()) {
+                accepted.setSoTimeout(PATIENCE_SECONDS * 1000);
+                readAll(accepted); // until the call has closed its connection
+            }
+            service.close();
+            assertThat(reports).isEmpty();
+        }
+    }
+
+    @Test
     void aBackEndThatHangsTimesOutAndLosesItsConnections() throws Exception {
         Service service = quotes(holdingBackend(), ofMillis(50));
 
@@ -139,10 +194,7 @@ class NettyServiceTest {
         // Bound, so that nobody else has the port, but not listening.
         try (Socket down = new Socket()) {
             down.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-            var refusing = new NettyClient(
-                    URI.create("http://"
-                            + NetUtil.toSocketAddressString((InetSocketAddress) down.getLocalSocketAddress())),
-                    null);
+            var refusing = new NettyClient(uriOf(down.getLocalSocketAddress()), null);
             assertThat(get(quotes(refusing, ofSeconds(1)), "/quote/1")).matches(Load::isCleanError);
         }
     }
@@ -256,6 +308,27 @@ class NettyServiceTest {
         String output = new String(keytool.getInputStream().readAllBytes(), UTF_8);
         assertThat(keytool.waitFor()).as(output).isZero();
         return KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
+    }
+
+    /** The action runs after the connection's future has completed, and before the loop has heard of that. */
+    private static SslContext tlsThatOnConnecting(Runnable action) throws Exception {
+        return new JdkSslContext(
+                SSLContext.getDefault(), true, null, IdentityCipherSuiteFilter.INSTANCE, null, ClientAuth.NONE, null, false) {
+            @Override
+            protected SslHandler newHandler(ByteBufAllocator allocator, String host, int port, boolean startTls) {
+                return new SslHandler(newEngine(allocator, host, port)) {
+                    @Override
+                    public void channelActive(ChannelHandlerContext context) throws Exception {
+                        action.run();
+                        super.channelActive(context);
+                    }
+                };
+            }
+        };
+    }
+
+    private static URI uriOf(SocketAddress address) {
+        return URI.create("http://" + NetUtil.toSocketAddressString((InetSocketAddress) address));
     }
 
     private Service serve(@Nullable SslContext tls, NettyServer.Handler handler) {
