@@ -136,24 +136,32 @@ public final class Context {
         });
     }
 
-    /** For a task that somebody depends on: it runs once even if a wrapper fails. Errors go to the reporter. */
+    /** Like {@link #callWithoutFail}, and what the task throws goes to the reporter too. */
     public void runWithoutFail(Runnable task, Consumer<Throwable> reporter) {
-        boolean[] ran = {false};
         try {
-            run(() -> {
-                ran[0] = true;
-                task.run();
-            });
+            this.<@Nullable Void, RuntimeException>callWithoutFail(
+                    () -> {
+                        task.run();
+                        return null;
+                    },
+                    reporter);
         } catch (Throwable error) {
             reporter.accept(error);
-            if (!ran[0]) {
-                withoutWrappers().run(task);
-            }
         }
+    }
+
+    /** For code that somebody depends on: it runs once even if a wrapper fails, whose error goes to the reporter. */
+    public <R extends @Nullable Object, X extends Throwable> R callWithoutFail(
+            Code<R, X> code, Consumer<Throwable> reporter) throws X {
+        return this.<R, X>enter(Wrappers.<R, X>aroundOrWithout(wrapped, code, reporter));
     }
 
     /** Any number of times, on any threads. */
     public <R extends @Nullable Object, X extends Throwable> R call(Code<R, X> code) throws X {
+        return this.<R, X>enter(Wrappers.<R, X>around(wrapped, code));
+    }
+
+    private <R extends @Nullable Object, X extends Throwable> R enter(Code<R, X> code) throws X {
         ThreadState found = ThreadState.current();
         ThreadState state = found != null ? found : new ThreadState();
         Context before = state.context;
@@ -162,7 +170,7 @@ public final class Context {
             if (found == null) {
                 ThreadState.setCurrent(state);
             }
-            return Wrappers.<R, X>around(wrapped, code).call();
+            return code.call();
         } catch (Throwable error) {
             Escapes.note(error, this);
             throw error;

@@ -3,6 +3,7 @@ package dev.thenable.loop.internal.context;
 import static dev.thenable.loop.internal.support.Fields.present;
 
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,24 @@ public final class Wrappers {
         return captured == null ? code : new WrappedCall<R, X>(captured, code);
     }
 
+    /** Like {@link #around}, but a wrapper's failure goes to the reporter, and the code runs all the same. */
+    static <R extends @Nullable Object, X extends Throwable> Code<R, X> aroundOrWithout(
+            @Nullable Runnable captured, Code<R, X> code, Consumer<Throwable> reporter) {
+        if (captured == null) {
+            return code;
+        }
+        var call = new WrappedCall<R, X>(captured, code);
+        return () -> {
+            try {
+                call.runWrapped();
+            } catch (Throwable wrapperFailed) {
+                reporter.accept(wrapperFailed);
+                call.run();
+            }
+            return call.outcome();
+        };
+    }
+
     /** Carries the result past the wrappers, and an error too, so that it stays the same object (E1). */
     private static final class WrappedCall<R extends @Nullable Object, X extends Throwable>
             implements Code<R, X>, Runnable {
@@ -84,8 +103,12 @@ public final class Wrappers {
         }
 
         @Override
-        @SuppressWarnings("unchecked") // the code throws nothing else that is checked
         public R call() throws X {
+            runWrapped();
+            return outcome();
+        }
+
+        void runWrapped() {
             ThreadState state = present(ThreadState.current());
             Runnable before = state.payload;
             state.payload = this;
@@ -98,6 +121,10 @@ public final class Wrappers {
                 throw new IllegalStateException("A wrapper given to AsyncLocal.propagate did not run its argument."
                         + " Run it once, on the same thread.");
             }
+        }
+
+        @SuppressWarnings("unchecked") // the code throws nothing else that is checked
+        R outcome() throws X {
             if (error != null) {
                 throw (X) error;
             }

@@ -3,6 +3,7 @@ package dev.thenable.promise.internal.kernel;
 import static dev.thenable.loop.internal.support.Arguments.required;
 
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Callback;
 import dev.thenable.promise.Work;
 import io.vavr.CheckedFunction1;
@@ -55,11 +56,16 @@ public final class UserCode {
         };
     }
 
+    /** For callbacks and hooks, which others wait for and which have no promise to reject. */
     public static void runIn(@Nullable Context context, CheckedRunnable code) throws Throwable {
         if (context == null) {
             code.run();
         } else {
-            context.<@Nullable Void, Throwable>call(returningNull(code, "code")::call);
+            context.<@Nullable Void, Throwable>callWithoutFail(returningNull(code, "code")::call, UserCode::report);
         }
+    }
+
+    public static void report(Throwable wrapperFailed) {
+        Loop.current().report(wrapperFailed);
     }
 }

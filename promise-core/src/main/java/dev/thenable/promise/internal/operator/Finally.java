@@ -17,6 +17,7 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.Reaction;
+import dev.thenable.promise.internal.kernel.UserCode;
 import io.vavr.CheckedRunnable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -185,7 +186,7 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
         Context within = waits ? Context.withOwner(context, owner()) : context;
         cleanup = null;
         context = null;
-        return within == null ? call(code) : within.<@Nullable Object, Throwable>call(() -> call(code));
+        return within == null ? call(code) : within.<@Nullable Object, Throwable>callWithoutFail(() -> call(code), UserCode::report);
     }
 
     private @Nullable Object call(Object code) throws Throwable {

@@ -1,0 +1,115 @@
+package dev.thenable.promise;
+
+import static dev.thenable.promise.Async.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thenable.loop.AsyncLocal;
+import dev.thenable.loop.Handle;
+import dev.thenable.testing.LoopExtension;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Code that others depend on runs once, whatever a wrapper does. */
+@Tag(LoopExtension.HOSTED_TOO)
+class BrokenWrapperTest extends PromiseFixture {
+    private final AsyncLocal<String> request = AsyncLocal.create();
+
+    enum Fault {
+        THROWS_FIRST,
+        THROWS_AFTERWARDS,
+        DROPS_ITS_TASK;
+
+        void run(Runnable task) {
+            if (this == THROWS_AFTERWARDS) {
+                task.run();
+            }
+            if (this != DROPS_ITS_TASK) {
+                throw new IllegalStateException("A wrapper that is broken");
+            }
+        }
+    }
+
+    /** Only what the code hands over captures the wrapper. */
+    private <T> T handOverWith(Fault fault, Supplier<T> code) {
+        UnaryOperator<Runnable> wrapper = task -> () -> fault.run(task);
+        Handle broken = AsyncLocal.propagate(wrapper);
+        try {
+            return request.callWith("r1", code::get);
+        } finally {
+            broken.cancel();
+        }
+    }
+
+    private void assertRanOnceAndReported() {
+        assertThat(log).containsExactly("r1");
+        assertThat(test.takeReports())
+                .hasSize(1)
+                .allSatisfy(report -> assertThat(report).hasMessageStartingWith("A wrapper"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void c4_andFinallyRunsAndPassesTheValueOn(Fault fault) {
+        inBody(() -> {
+            var done = handOverWith(fault, () -> Promise.resolve(7).andFinally(() -> log.add(request.get())));
+            assertThat(await(done)).isEqualTo(7);
+        });
+        assertRanOnceAndReported();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void c4_theCleanupsOwnErrorStillRejects(Fault fault) {
+        inBody(() -> {
+            var done = handOverWith(fault, () -> Promise.resolve(7).finallyThen(() -> {
+                log.add(request.get());
+                return throwBoom();
+            }));
+            assertThat(errorOf(done)).isSameAs(boom);
+        });
+        assertRanOnceAndReported();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void c5_usingRejectsWithTheWrappersErrorAndReleases(Fault fault) {
+        inBody(() -> {
+            AutoCloseable resource = () -> log.add(request.get());
+            var done = handOverWith(fault, () -> Promise.using(Promise.resolve(resource), open -> Promise.resolve(7)));
+            assertThat(errorOf(done)).hasMessageStartingWith("A wrapper");
+        });
+        assertRanOnceAndReported();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void c3_aCancelHookRuns(Fault fault) {
+        inBody(() -> {
+            Resolver<String> work = Promise.resolver();
+            handOverWith(fault, () -> {
+                work.onCancel(() -> log.add(request.get()));
+                return work;
+            });
+            Promise<String> ended = work.promise().andFinally(() -> {});
+            work.promise().cancel();
+            await(ended.settled());
+        });
+        assertRanOnceAndReported();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void e4_aCallbackRuns(Fault fault) {
+        inBody(() -> {
+            Promise<Integer> source = Promise.resolve(7);
+            await(handOverWith(fault, () -> {
+                source.onSettled((value, error) -> log.add(request.get()));
+                return source;
+            }));
+        });
+        assertRanOnceAndReported();
+    }
+}
