@@ -5,7 +5,6 @@ import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,7 +29,6 @@ import java.util.logging.StreamHandler;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,13 +36,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What needs a JVM of its own, because it exhausts, hangs or ends it. Each child prints what it saw. */
 class TroubledJvmLimitsTest {
     private static String run(Class<?> main, List<String> options, String... args) throws Exception {
-        return run(main, options, ofSeconds(40), args);
-    }
-
-    private static String run(Class<?> main, List<String> options, Duration limit, String... args) throws Exception {
         List<String> all = new ArrayList<>(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
         all.addAll(options);
-        return ChildJvm.run(main, all, limit, args);
+        return ChildJvm.run(main, all, ofSeconds(50), args);
     }
 
     /** In a child: counted by work that is slow on a busy machine, but not hung. */
@@ -129,26 +123,31 @@ class TroubledJvmLimitsTest {
         }
     }
 
-    /** A virtual thread that suspends at each level can grow its stack by gigabytes first: see the next test. */
+    /** A virtual thread moves its frames to the heap whenever it suspends, so it would fill that instead. */
     @Test
     @EnabledForJreRange(maxVersion = 20)
     void e1_aStackOverflowInABodyThatAwaitsAtEachLevelRejectsIt() throws Exception {
-        assertOverflowsReject(3);
+        assertOverflows("descend", 3, "StackOverflowError");
     }
 
     @Tag("slow")
     @Test
-    @Timeout(value = 201, unit = MINUTES)
+    @EnabledForJreRange(maxVersion = 20)
     void e1_aStackOverflowRejectsItsBodyWhereverInAnAwaitItStrikes() throws Exception {
-        assertOverflowsReject(40);
+        assertOverflows("descend", 40, "StackOverflowError");
     }
 
-    private static void assertOverflowsReject(int paddings) throws Exception {
-        assertThat(run(DeepBody.class, List.of("-Xss256k"), Duration.ofMinutes(5L * paddings), String.valueOf(paddings))
+    @Test
+    void e1_awaitsThatOverflowAtEveryPointLeaveTheBodyAbleToAwait() throws Exception {
+        assertOverflows("back off", 3, "awaited after overflows");
+    }
+
+    private static void assertOverflows(String how, int paddings, String outcome) throws Exception {
+        assertThat(run(DeepBody.class, List.of("-Xss256k"), how, String.valueOf(paddings))
                         .lines()
                         .filter(line -> line.startsWith("overflow")))
                 .hasSize(4 * paddings)
-                .allMatch(line -> line.endsWith(": StackOverflowError, then alive, idle true, reports []"));
+                .allMatch(line -> line.endsWith(": " + outcome + ", then alive, idle true, reports []"));
     }
 
     static final class DeepBody {
@@ -162,8 +161,8 @@ class TroubledJvmLimitsTest {
                     "async", () -> async(() -> 0),
                     "blocking", () -> Promise.blocking(() -> 0));
             steps.forEach((name, step) -> {
-                for (int padding = 0; padding < Integer.parseInt(args[0]); padding++) {
-                    String seen = overflow(step, padding);
+                for (int padding = 0; padding < Integer.parseInt(args[1]); padding++) {
+                    String seen = overflow(args[0], step, padding);
                     System.out.println("overflow in " + name + " " + padding + ": " + seen);
                     if (seen.contains("hung")) {
                         Runtime.getRuntime().halt(0);
@@ -173,13 +172,15 @@ class TroubledJvmLimitsTest {
             Runtime.getRuntime().halt(0);
         }
 
-        private static String overflow(Supplier<Promise<?>> step, int padding) {
+        private static String overflow(String how, Supplier<Promise<?>> step, int padding) {
             List<Throwable> reports = new CopyOnWriteArrayList<>();
             EventLoop loop = EventLoop.builder().stallThreshold(ofHours(1)).build();
             loop.setErrorHandler(reports::add);
             String outcome = outcomeOf(async(loop, () -> {
                 await(step.get()); // a class that fails to initialise for lack of stack is lost for good
-                return startNearTheEnd(step, padding, new int[1]);
+                return how.equals("descend")
+                        ? startNearTheEnd(step, padding, new int[1])
+                        : backOffUntilAwaitFits(step, padding);
             }));
             if (outcome.equals("hung")) {
                 return outcome;
@@ -201,6 +202,27 @@ class TroubledJvmLimitsTest {
                 }
             }
             return pad(step, padding, 0, 0);
+        }
+
+        private static String backOffUntilAwaitFits(Supplier<Promise<?>> step, int padding) throws Exception {
+            int[] attempts = {0};
+            awaitAtTheEnd(step, padding, attempts);
+            return attempts[0] > 1 ? "awaited after overflows" : "awaited at once";
+        }
+
+        /** Runs into the end of the stack, and tries to await in each frame on the way back. */
+        @SuppressWarnings("InfiniteRecursion")
+        private static void awaitAtTheEnd(Supplier<Promise<?>> step, int padding, int[] attempts) throws Exception {
+            try {
+                awaitAtTheEnd(step, padding, attempts);
+            } catch (StackOverflowError overflow) {
+                attempts[0]++;
+                awaitBelow(step, padding);
+            }
+        }
+
+        private static Object awaitBelow(Supplier<Promise<?>> step, int frames) throws Exception {
+            return frames == 0 ? await(step.get()) : awaitBelow(step, frames - 1);
         }
 
         /** Its frame differs in size from that of {@code descend}, so each padding moves the point of overflow. */
