@@ -1,5 +1,6 @@
 package dev.thenable.loop;
 
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,9 +25,14 @@ class DescriptorLimitsTest {
 
     static final class Starved {
         public static void main(String[] args) throws Exception {
-            try (EventLoop loop = EventLoop.create()) {
-                // Its thread loads classes as it starts, and here each is a file to open.
-                CompletableFuture.runAsync(() -> {}, loop).join();
+            try (EventLoop loop =
+                    EventLoop.builder().stallThreshold(ofHours(1)).build()) {
+                // Its thread loads classes until it first rests, and here each is a file to open.
+                Thread thread =
+                        CompletableFuture.supplyAsync(Thread::currentThread, loop).join();
+                while (thread.getState() != Thread.State.WAITING) {
+                    Thread.onSpinWait();
+                }
                 List<FileInputStream> all = takeAllDescriptors();
                 failOn(loop, "first");
                 for (FileInputStream each : all) {

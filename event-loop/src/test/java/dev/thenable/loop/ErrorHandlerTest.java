@@ -1,5 +1,7 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
@@ -39,7 +41,8 @@ class ErrorHandlerTest {
     @Test
     void e4_theDefaultHandlerLogsTheError() {
         assertThat(loggedDuring(() -> {
-                    try (EventLoop loop = EventLoop.create()) {
+                    try (EventLoop loop =
+                            EventLoop.builder().stallThreshold(PATIENCE).build()) {
                         loop.execute(this::explode);
                     }
                 }))
@@ -56,7 +59,7 @@ class ErrorHandlerTest {
         List<Throwable> logged = loggedDuring(() -> {
             test.loop().execute(this::explode);
             test.loop().execute(this::explode);
-            test.loop().close();
+            closeFully(test.loop());
         });
         assertThat(handled).containsExactly(boom, boom);
         assertThat(logged).contains(boom);
@@ -105,7 +108,7 @@ class ErrorHandlerTest {
         });
         assertThat(loggedDuring(() -> {
                     test.loop().execute(this::explode);
-                    test.loop().close();
+                    closeFully(test.loop());
                 }))
                 .containsExactly(boom, fromHandler);
     }

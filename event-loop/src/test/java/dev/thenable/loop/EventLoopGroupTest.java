@@ -1,5 +1,6 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,7 +14,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class EventLoopGroupTest {
@@ -70,7 +70,7 @@ class EventLoopGroupTest {
         AtomicBoolean done = new AtomicBoolean();
         try (EventLoopGroup group = EventLoopGroup.create(1)) {
             group.next().execute(() -> {
-                Awaitility.await().pollInSameThread().until(() -> closer.getState() == Thread.State.WAITING);
+                eventually().until(() -> closer.getState() == Thread.State.WAITING);
                 done.set(true);
             });
         }

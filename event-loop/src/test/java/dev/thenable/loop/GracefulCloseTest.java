@@ -1,5 +1,6 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,7 +39,7 @@ class GracefulCloseTest {
         test.loop().setDaemonTimeout(HOUR, () -> fired.set(true));
         assertThat(test.loop().stats().timers()).isOne();
 
-        assertThat(test.loop().closeGracefully(HOUR)).isTrue();
+        assertThat(closeFully(test.loop(), HOUR)).isTrue();
 
         assertThat(fired).isFalse();
         assertThat(test.loop().stats().timers()).isZero();

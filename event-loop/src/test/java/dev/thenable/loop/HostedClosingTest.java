@@ -1,5 +1,6 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,7 +26,7 @@ class HostedClosingTest extends HostFixture {
         loop.setTimeout(HOUR, () -> {});
         loop.execute(runs::incrementAndGet);
 
-        loop.close();
+        closeFully(loop);
 
         assertThat(runs).hasValue(1);
         assertThat(loop.stats().timers()).isZero();
@@ -39,8 +40,8 @@ class HostedClosingTest extends HostFixture {
         soonDone.setTimeout(Duration.ofMillis(30), runs::incrementAndGet);
         busy.setTimeout(HOUR, runs::incrementAndGet);
 
-        assertThat(soonDone.closeGracefully(HOUR)).isTrue();
-        assertThat(busy.closeGracefully(Duration.ofMillis(30))).isFalse();
+        assertThat(closeFully(soonDone, HOUR)).isTrue();
+        assertThat(closeFully(busy, Duration.ofMillis(30))).isFalse();
         assertThat(runs).hasValue(1);
     }
 
@@ -84,8 +85,8 @@ class HostedClosingTest extends HostFixture {
         assertThat(on(loop, () -> other.closeGracefully(HOUR) || loop.closeGracefully(HOUR)))
                 .isFalse();
 
-        assertThat(loop.closeGracefully(HOUR)).isTrue();
-        assertThat(other.closeGracefully(HOUR)).isTrue();
+        assertThat(closeFully(loop, HOUR)).isTrue();
+        assertThat(closeFully(other, HOUR)).isTrue();
     }
 
     @Test
@@ -94,7 +95,7 @@ class HostedClosingTest extends HostFixture {
 
         assertThat(on(guest, () -> test.loop().closeGracefully(HOUR))).isFalse();
 
-        assertThat(test.loop().closeGracefully(HOUR)).isTrue();
+        assertThat(closeFully(test.loop(), HOUR)).isTrue();
         assertRefuses(guest);
     }
 
@@ -122,7 +123,7 @@ class HostedClosingTest extends HostFixture {
         on(loop, () -> loop.setTimeout(HOUR, () -> {}));
         host.shutdown();
 
-        loop.close();
+        closeFully(loop);
 
         assertThat(loop.stats().timers()).isZero();
     }
@@ -186,7 +187,7 @@ class HostedClosingTest extends HostFixture {
         loop.setTimeout(MOMENT, () -> timer.complete(Thread.currentThread()));
 
         assertThat(timer.get(20, SECONDS).getName()).isEqualTo("thenable-host-stand-in");
-        assertThat(loop.closeGracefully(HOUR)).isTrue();
+        assertThat(closeFully(loop, HOUR)).isTrue();
     }
 
     @Test
@@ -228,7 +229,7 @@ class HostedClosingTest extends HostFixture {
         eventually().until(() -> runs.get() == 1);
 
         release.countDown();
-        assertThat(loop.closeGracefully(HOUR)).isTrue();
+        assertThat(closeFully(loop, HOUR)).isTrue();
     }
 
     private static void assertRefuses(EventLoop loop) {

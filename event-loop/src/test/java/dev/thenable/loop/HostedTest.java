@@ -1,5 +1,6 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.HeldWatchdog.whileWatchdogIsHeld;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -150,19 +151,41 @@ class HostedTest extends HostFixture {
     void h1_anIdleLoopGivesItsHostNothingToDoEvenAfterACancelledTimer() throws Exception {
         EventLoop loop = loopOn(stepped);
         assertThat(stepped.queued).isEmpty();
-        Duration delay = Duration.ofMillis(300);
-        Handle timer = loop.setTimeout(delay, () -> {});
-        stepped.stepUntilIdle();
-        timer.cancel();
-        stepped.stepUntilIdle();
 
+        Duration delay = Duration.ofMillis(50);
+        CountDownLatch releaseAlarms = occupyAlarms(); // or a slow test would see the alarm of a timer still live
+        try {
+            Handle timer = loop.setTimeout(delay, () -> {});
+            stepped.stepUntilIdle();
+            timer.cancel();
+            stepped.stepUntilIdle();
+        } finally {
+            releaseAlarms.countDown();
+        }
         // One thread wakes all hosted loops, in order, so this comes after the cancelled timer's time.
         var later = new CompletableFuture<Void>();
-        loopOn(host).setTimeout(delay.plusMillis(100), () -> later.complete(null));
+        loopOn(host).setTimeout(delay.plusMillis(10), () -> later.complete(null));
         later.get(20, SECONDS);
 
         assertThat(stepped.queued).isEmpty();
         stepped.releaseTo(host);
+    }
+
+    /** Holds the thread that wakes hosted loops, inside a host's {@code execute}. */
+    private CountDownLatch occupyAlarms() {
+        var errands = new ConcurrentLinkedQueue<Runnable>();
+        EventLoop beating = loopOn(turn -> {
+            if (Thread.currentThread().getName().equals("thenable-host-alarms")) {
+                Stream.ofNullable(errands.poll()).forEach(Runnable::run);
+            }
+            host.execute(turn);
+        });
+        Handle beat = beating.setInterval(MOMENT, () -> {});
+        try {
+            return occupy(errands::add);
+        } finally {
+            beat.cancel();
+        }
     }
 
     @Test
@@ -273,24 +296,24 @@ class HostedTest extends HostFixture {
     }
 
     @Test
-    void h3_aStallIsReportedWithItsStackAndTheLoopCanStillBeDumped() throws Exception {
-        var reported = new ConcurrentLinkedQueue<Throwable>();
+    void h3_aStallIsReportedWithItsStackAndTheLoopCanStillBeDumped() {
+        var reported = new CompletableFuture<Throwable>();
+        var releases = new ArrayList<CountDownLatch>();
         try (EventLoop loop = EventLoop.builder()
                 .host(host)
-                .stallThreshold(Duration.ofMillis(200))
+                .stallThreshold(Duration.ofMillis(40))
                 .build()) {
-            loop.setErrorHandler(reported::add);
             loop.setTimeout(HOUR, () -> {});
-            CountDownLatch release = occupy(loop);
             try {
-                eventually()
-                        .untilAsserted(() -> assertThat(reported)
-                                .anySatisfy(stall -> assertThat(stall)
-                                        .isInstanceOf(LoopStalledException.class)
-                                        .hasStackTraceContaining("occupy")));
+                whileWatchdogIsHeld(loop, reported::complete, () -> releases.add(occupy(loop)));
+
+                assertThat(reported).succeedsWithin(20, SECONDS);
+                assertThat(reported.join())
+                        .isInstanceOf(LoopStalledException.class)
+                        .hasStackTraceContaining("occupy");
                 assertThat(loop.dump()).contains("due in");
             } finally {
-                release.countDown();
+                releases.forEach(CountDownLatch::countDown);
             }
         }
     }

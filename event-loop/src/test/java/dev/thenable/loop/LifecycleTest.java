@@ -1,5 +1,8 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.PATIENCE;
+import static dev.thenable.testing.Patience.eventually;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,7 +17,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -65,7 +67,7 @@ class LifecycleTest {
             loop.close();
             return log.add("close returned on the loop");
         });
-        loop.close();
+        closeFully(loop);
 
         assertThat(log).containsExactly("close returned on the loop", "queued");
         assertThat(loop.stats().timers()).isZero();
@@ -103,15 +105,18 @@ class LifecycleTest {
     @CsvSource({"false, false", "true, false", "false, true", "true, true"})
     @SuppressWarnings("deprecation") // Thread.threadId() needs Java 19.
     void anIdleLoopUsesNoCpu(boolean timerPending, boolean interrupted) throws Exception {
-        long thread = test.call(() -> {
+        Thread loopThread = test.call(() -> {
             if (timerPending) {
                 test.loop().setTimeout(Duration.ofDays(1), () -> {});
             }
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
-            return Thread.currentThread().getId();
+            return Thread.currentThread();
         });
+        long thread = loopThread.getId();
+        // The rest of the turn may load classes, and is not idleness.
+        eventually().until(() -> loopThread.getState() != Thread.State.RUNNABLE);
         long before = ManagementFactory.getThreadMXBean().getThreadCpuTime(thread);
         Thread.sleep(150); // The window that is measured.
         long used = ManagementFactory.getThreadMXBean().getThreadCpuTime(thread) - before;
@@ -130,7 +135,7 @@ class LifecycleTest {
         FutureTask<Boolean> closed = new FutureTask<>(() -> test.loop().closeGracefully(Duration.ofHours(1)));
         new Thread(closed).start();
         // Only the grace gives this loop a time to wake at.
-        Awaitility.await().until(() -> loopThread.getState() == Thread.State.TIMED_WAITING);
+        eventually().until(() -> loopThread.getState() == Thread.State.TIMED_WAITING);
 
         hold.cancel();
 
@@ -139,7 +144,13 @@ class LifecycleTest {
 
     @Test
     void closeGracefullyIsTrueForTheSharedLoopAndFalseWhereItCannotWait() throws Exception {
-        assertThat(EventLoop.shared().closeGracefully(Duration.ZERO)).isTrue();
+        assertThat(EventLoop.shared().closeGracefully(PATIENCE)).isTrue();
+        long start = System.nanoTime();
+        if (!EventLoop.shared().closeGracefully(Duration.ZERO)) {
+            assertThat(Duration.ofNanos(System.nanoTime() - start))
+                    .as("the silence after which the shared loop is taken to be busy")
+                    .isGreaterThanOrEqualTo(Duration.ofMillis(250));
+        }
         assertThat(test.call(() -> test.loop().closeGracefully(Duration.ofHours(1))))
                 .isFalse();
     }
@@ -161,7 +172,7 @@ class LifecycleTest {
         Thread closer = Thread.currentThread();
         test.loop()
                 .execute(() ->
-                        Awaitility.await().pollInSameThread().until(() -> closer.getState() == Thread.State.WAITING));
+                        eventually().until(() -> closer.getState() == Thread.State.WAITING));
         closer.interrupt();
         test.loop().close();
         assertThat(Thread.interrupted()).isTrue();

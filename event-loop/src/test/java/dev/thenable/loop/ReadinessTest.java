@@ -1,9 +1,12 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -16,12 +19,12 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.Pipe;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -52,6 +55,12 @@ class ReadinessTest {
         EventLoop loop = test.loop();
         loop.whenReady(pipe.source(), OP_READ, () -> ranOnLoop.complete(loop.inLoop()));
         return ranOnLoop;
+    }
+
+    private void idleFor(Duration time) throws InterruptedException {
+        var idled = new CountDownLatch(1);
+        test.loop().setTimeout(time, idled::countDown);
+        idled.await();
     }
 
     private void send() throws IOException {
@@ -92,7 +101,12 @@ class ReadinessTest {
         var refusal = new AtomicReference<Throwable>();
         test.loop().whenReady(pipe.source(), OP_READ, () -> refusal.set(catchThrowable(this::whenReadable)));
 
-        test.loop().close();
+        long start = System.nanoTime();
+        closeFully(test.loop());
+        if (System.nanoTime() - start >= ofSeconds(1).toNanos()) {
+            // A hosted loop waits no longer than that for the thread that selects for it.
+            eventually().until(() -> !pipe.source().isRegistered());
+        }
 
         assertThat(refusal.get()).isInstanceOf(RejectedExecutionException.class);
         assertThatThrownBy(this::whenReadable).isInstanceOf(RejectedExecutionException.class);
@@ -118,6 +132,7 @@ class ReadinessTest {
     @Test
     void anInterruptFlagLeftSetNeitherSpinsTheSelectorNorBreaksChannels() throws Exception {
         var ready = whenReadable();
+        idleFor(ofMillis(5)); // loads the classes, which would count as CPU time
         Thread loopThread = test.call(() -> {
             Thread.currentThread().interrupt();
             return Thread.currentThread();
@@ -125,9 +140,7 @@ class ReadinessTest {
         @SuppressWarnings("deprecation")
         long id = loopThread.getId();
         long cpuBefore = ManagementFactory.getThreadMXBean().getThreadCpuTime(id);
-        var idled = new CountDownLatch(1);
-        test.loop().setTimeout(ofMillis(300), idled::countDown);
-        idled.await();
+        idleFor(ofMillis(300));
 
         assertThat(ofNanos(ManagementFactory.getThreadMXBean().getThreadCpuTime(id) - cpuBefore))
                 .isLessThan(ofMillis(60));
@@ -139,7 +152,7 @@ class ReadinessTest {
     @Test
     void aLoopOpensNoSelectorUntilItHasAChannel() throws Exception {
         Thread loopThread = test.call(Thread::currentThread);
-        Awaitility.await().until(() -> loopThread.getState() == Thread.State.WAITING); // a select is RUNNABLE
+        eventually().until(() -> loopThread.getState() == Thread.State.WAITING); // a select is RUNNABLE
     }
 
     @Test

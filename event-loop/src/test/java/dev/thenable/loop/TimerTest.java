@@ -1,5 +1,6 @@
 package dev.thenable.loop;
 
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -141,7 +141,7 @@ class TimerTest {
             test.loop().setTimeout(Duration.ofDays(1), release).cancel();
             return new WeakReference<>(release);
         });
-        Awaitility.await().pollDelay(Duration.ZERO).untilAsserted(() -> {
+        eventually().untilAsserted(() -> {
             System.gc();
             assertThat(task.get()).isNull();
         });

@@ -12,6 +12,10 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs a class of the tests in a JVM of its own, for what needs a small heap or other options. */
 public final class ChildJvm {
+    /** The JVM's own threads read how much memory is free, and give the descriptor back once the rest are taken. */
+    private static final List<String> NO_FILES_IN_THE_BACKGROUND = List.of(
+            "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseContainerSupport", "-XX:-UseDynamicNumberOfCompilerThreads");
+
     private ChildJvm() {}
 
     /** Returns all that the child printed. Fails, showing that, unless it exits with status 0 in time. */
@@ -23,7 +27,8 @@ public final class ChildJvm {
     /** Likewise, on a POSIX system, with a limit on open files. */
     public static String runWithDescriptors(int limit, Class<?> main, Duration timeout, String... args)
             throws IOException, InterruptedException {
-        return run(List.of("sh", "-c", "ulimit -n " + limit + " && exec \"$@\"", "sh"), main, List.of(), timeout, args);
+        List<String> launcher = List.of("sh", "-c", "ulimit -n " + limit + " && exec \"$@\"", "sh");
+        return run(launcher, main, NO_FILES_IN_THE_BACKGROUND, timeout, args);
     }
 
     private static String run(

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.LoopStats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,7 +20,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.awaitility.Awaitility;
+import java.util.concurrent.locks.LockSupport;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -47,7 +48,11 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
 
     private static final boolean HOSTED = Boolean.getBoolean("thenable.test.hosted");
     private static final int PATIENCE_SECONDS = 20;
-    private static final Duration WIND_DOWN = Duration.ofSeconds(2);
+
+    /** Some 2 s of looks. They are counted, so that a pause of the loop or of the test uses none up. */
+    private static final int WIND_DOWN_LOOKS = 1_000;
+
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(2);
     private static final AtomicInteger LOOP_IDS = new AtomicInteger();
 
     private record NamedLoop(String name, EventLoop loop) {}
@@ -130,7 +135,7 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
     @Override
     public void afterEach(ExtensionContext context) {
         try {
-            verifyAndClose();
+            verifyAndClose(WIND_DOWN_LOOKS);
         } finally {
             if (host != null) {
                 host.shutdown();
@@ -138,27 +143,38 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
         }
     }
 
-    void verifyAndClose() {
+    void verifyAndClose(int windDownLooks) {
         List<NamedLoop> used = List.copyOf(loops);
         loops.clear();
         Assertions.assertAll(
-                () -> Assertions.assertAll(used.stream().map(each -> () -> assertIdle(each.loop()))),
+                () -> Assertions.assertAll(used.stream().map(each -> () -> assertIdle(each.loop(), windDownLooks))),
                 () -> used.forEach(each -> each.loop().close()),
                 () -> used.forEach(each -> assertNoThreadNamed(each.name())),
                 this::assertNoReports);
     }
 
-    private static void assertIdle(EventLoop loop) throws Exception {
+    private static void assertIdle(EventLoop loop, int looks) throws Exception {
+        LoopStats stats;
         try {
-            callOn(loop, () -> null);
+            stats = statsAfterATurn(loop);
+            for (int look = 1; look < looks && !isIdle(stats); look++) {
+                LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+                stats = statsAfterATurn(loop);
+            }
         } catch (RejectedExecutionException closedByTheTest) {
             return;
         }
-        eventually(() -> {
-            assertThat(loop.stats().timers()).as("leftover timers").isZero();
-            assertThat(loop.stats().channelWaits()).as("leftover channel waits").isZero();
-            assertThat(loop.stats().suspendedBodies()).as("leftover bodies").isZero();
-        });
+        assertThat(stats.timers()).as("leftover timers").isZero();
+        assertThat(stats.channelWaits()).as("leftover channel waits").isZero();
+        assertThat(stats.suspendedBodies()).as("leftover bodies").isZero();
+    }
+
+    private static LoopStats statsAfterATurn(EventLoop loop) throws Exception {
+        return callOn(loop, loop::stats);
+    }
+
+    private static boolean isIdle(LoopStats stats) {
+        return stats.timers() == 0 && stats.channelWaits() == 0 && stats.suspendedBodies() == 0;
     }
 
     /** Sees platform threads only: the JDK lists no virtual ones, so those are caught as leftover bodies. */
@@ -187,11 +203,7 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
         try {
             assertion.run();
         } catch (Throwable notYet) {
-            Awaitility.await()
-                    .pollInSameThread()
-                    .pollInterval(Duration.ofMillis(2))
-                    .atMost(WIND_DOWN)
-                    .untilAsserted(assertion);
+            Patience.eventually().untilAsserted(assertion);
         }
     }
 

@@ -15,6 +15,7 @@ class LoopExtensionTest {
             throw new IllegalStateException("nobody took this");
         });
 
-        assertThatThrownBy(careless::verifyAndClose).hasMessageContainingAll("leftover timers", "nobody took this");
+        assertThatThrownBy(() -> careless.verifyAndClose(3))
+                .hasMessageContainingAll("leftover timers", "nobody took this");
     }
 }

@@ -2,7 +2,7 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofMillis;
+import static dev.thenable.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,7 +18,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -151,7 +150,7 @@ class AsyncTest extends PromiseFixture {
                 new FutureTask<>(() -> errorOf(Promise.resolver().promise()));
         Thread waiter = new Thread(waiting);
         waiter.start();
-        Awaitility.await().pollInterval(ofMillis(1)).until(() -> waiter.getState() == Thread.State.WAITING);
+        eventually().until(() -> waiter.getState() == Thread.State.WAITING);
         waiter.interrupt();
         assertThat(waiting.get()).isInstanceOf(InterruptedException.class);
     }

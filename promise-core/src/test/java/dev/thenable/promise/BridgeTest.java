@@ -1,6 +1,7 @@
 package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +17,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -106,7 +106,7 @@ class BridgeTest extends PromiseFixture {
         Promise.from(future).cancel();
         work.toVavrFuture().cancel();
 
-        Awaitility.await().until(() -> future.isCancelled() && work.state() == Promise.State.CANCELLED);
+        eventually().until(() -> future.isCancelled() && work.state() == Promise.State.CANCELLED);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.PATIENCE;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,7 +70,8 @@ class CancellationPropertyTest {
     void c2_c4_handlersRunAtMostOnceCleanupsOnceAndNothingWantedIsCancelled(
             @ForAll("graphs") List<Spec> specs, @ForAll("moves") List<Move> moves) {
         Queue<Throwable> reports = new ConcurrentLinkedQueue<>();
-        try (EventLoop loop = EventLoop.builder().virtualTime().build()) {
+        try (EventLoop loop =
+                EventLoop.builder().virtualTime().stallThreshold(PATIENCE).build()) {
             loop.setErrorHandler(reports::add);
             async(loop, () -> {
                         List<GraphNode> graph = build(specs);

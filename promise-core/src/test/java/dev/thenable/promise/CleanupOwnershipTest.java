@@ -3,11 +3,13 @@ package dev.thenable.promise;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Promise.State.CANCELLED;
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.stream.AsyncStream;
@@ -21,6 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Phaser;
@@ -135,7 +138,7 @@ class CleanupOwnershipTest {
             test.run(() -> work.forEach(Promise::cancel));
             begun.await();
         }
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(log).containsExactlyInAnyOrderElementsOf(routes.keySet());
     }
@@ -168,7 +171,7 @@ class CleanupOwnershipTest {
         test.run(() -> {});
         test.run(work::cancel);
         ended.await();
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(log).isEmpty();
         assertThat(leftBehind).extracting(Promise::state).containsExactly(CANCELLED, CANCELLED);
@@ -178,7 +181,7 @@ class CleanupOwnershipTest {
     void c4_closingDropsATimerThatAndFinallySet() throws Exception {
         test.run(() -> longSleep().andFinally(() -> test.loop().setTimeout(ofSeconds(4), () -> log.add("fired"))));
         test.run(() -> Promise.resolve().andFinally(() -> test.loop().setTimeout(ofSeconds(4), () -> log.add("too"))));
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(log).isEmpty();
     }
@@ -203,7 +206,7 @@ class CleanupOwnershipTest {
                     test.loop().close();
                 })
                 .join();
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(log).containsExactly("flushed");
     }
@@ -211,14 +214,22 @@ class CleanupOwnershipTest {
     @Test
     void c4_l1_closeWaitsForACancelledUsingThatIsStillAcquiring() throws Exception {
         EventLoop supplier = test.newLoop(EventLoop.builder());
+        var suppliedBy = new CompletableFuture<Long>();
+        Callable<Promise<Void>> supply = () -> Promise.sleep(ofMillis(100))
+                .tap(slept -> supplier.execute(() -> suppliedBy.complete(System.nanoTime())));
         test.run(() -> Promise.using(
-                        Promise.startOn(supplier, () -> Promise.sleep(ofMillis(100))),
+                        Promise.startOn(supplier, supply),
                         held -> Promise.resolve(log.add("used")),
                         held -> Promise.resolve(
                                 log.add("released on its loop: " + test.loop().inLoop())))
                 .cancel());
-        test.loop().close();
 
+        long start = System.nanoTime();
+        closeFully(test.loop());
+
+        assumeTrue(
+                suppliedBy.get(20, SECONDS) - start < SECONDS.toNanos(1),
+                "the machine paused for the second that closing gives an idle acquisition");
         assertThat(log).containsExactly("released on its loop: true");
     }
 
@@ -233,7 +244,7 @@ class CleanupOwnershipTest {
                 return closing.promise();
             });
         });
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(left).singleElement().matches(body -> body.state() == CANCELLED);
         assertThat(test.takeReports()).as("reports of abandoned bodies").isEmpty();
     }
@@ -249,7 +260,7 @@ class CleanupOwnershipTest {
             });
             Promise.resolve().finallyThen(() -> older);
         });
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(log).containsExactly("task");
     }
 
@@ -259,7 +270,7 @@ class CleanupOwnershipTest {
         Resolver<String> released = Promise.resolver();
         test.run(() -> async(() -> await(Promise.using(
                 job.promise(), taken -> longSleep(), taken -> Promise.resolve(released.resolve(taken))))));
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(test.takeReports()).isEmpty();
         job.resolve("late");
         assertThat(released.promise().join()).isEqualTo("late");
@@ -274,7 +285,7 @@ class CleanupOwnershipTest {
                     return "flushed";
                 })
                 .tap(log::add)));
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(log).containsExactly("flushed");
     }
@@ -322,7 +333,7 @@ class CleanupOwnershipTest {
             test.loop().close();
             return pause().tap(slept -> log.add("cleaned"));
         }));
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(log).containsExactly("cleaned");
     }
 

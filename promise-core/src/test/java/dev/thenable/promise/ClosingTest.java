@@ -3,6 +3,8 @@ package dev.thenable.promise;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Promise.State.CANCELLED;
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -22,7 +24,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -63,10 +64,8 @@ class ClosingTest {
                 .map(promise -> new Thread(() -> errors.add(catchThrowable(promise::join))))
                 .toList();
         waiters.forEach(Thread::start);
-        Awaitility.await()
-                .pollInterval(ofMillis(2))
-                .until(() -> waiters.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
-        test.loop().close();
+        eventually().until(() -> waiters.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+        closeFully(test.loop());
         assertThat(log).containsExactlyInAnyOrder("body", "child");
         for (Thread waiter : waiters) {
             waiter.join();
@@ -78,7 +77,7 @@ class ClosingTest {
     void l1_aScopeWhoseChildWasCutShortDoesNotSucceed() throws Exception {
         Promise<Void> scope = test.call(
                 () -> Async.runScope(children -> children.own(longSleep().map(slept -> 1))));
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(scope.state()).isEqualTo(CANCELLED);
     }
 
@@ -88,7 +87,7 @@ class ClosingTest {
                 Promise.resolve("conn"),
                 conn -> longSleep(),
                 conn -> Promise.sleep(ofMillis(5)).map(slept -> log.add(conn))));
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(log).containsExactly("conn");
     }
 
@@ -104,7 +103,7 @@ class ClosingTest {
                 }
             }
         }));
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(test.takeReports())
                 .singleElement()
                 .satisfies(report -> assertThat(report).hasStackTraceContaining("ClosingTest"));
@@ -123,17 +122,15 @@ class ClosingTest {
                     conn -> Promise.resolve(log.add(EventLoop.shared().inLoop())));
             return source.promise().map(log::add);
         });
-        test.loop().close();
+        closeFully(test.loop());
         source.resolve("value");
         assertThatThrownBy(mapped::join).isInstanceOf(CancellationException.class);
-        Awaitility.await()
-                .pollInterval(ofMillis(2))
-                .untilAsserted(() -> assertThat(log).containsExactly(true, true, true));
+        eventually().untilAsserted(() -> assertThat(log).containsExactly(true, true, true));
     }
 
     @Test
     void l2_aClosedLoopRefusesNewBodies() throws Exception {
-        test.loop().close();
+        closeFully(test.loop());
         assertThatThrownBy(async(test.loop(), () -> log.add("ran"))::join)
                 .isInstanceOf(RejectedExecutionException.class);
     }
@@ -145,11 +142,11 @@ class ClosingTest {
             test.loop().close();
             gate.acquireUninterruptibly();
         });
-        Awaitility.await().until(gate::hasQueuedThreads);
+        eventually().until(gate::hasQueuedThreads);
         List<Promise<?>> refused =
                 List.of(async(test.loop(), () -> "ran"), Promise.startOn(test.loop(), Promise::resolve));
         gate.release();
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(test.takeReports()).isEmpty();
         refused.forEach(promise -> assertThatThrownBy(promise::join).isInstanceOf(RejectedExecutionException.class));
@@ -162,14 +159,14 @@ class ClosingTest {
             await(Promise.sleep(ofMillis(20)));
             return await(Promise.blocking(() -> "done"));
         });
-        assertThat(test.loop().closeGracefully(ofSeconds(30))).isTrue();
+        assertThat(closeFully(test.loop(), ofSeconds(30))).isTrue();
         assertThat(body.resultNow()).isEqualTo("done");
     }
 
     @Test
     void closeGracefullyCancelsWhatOutlastsTheGraceAndSaysSo() throws Exception {
         Promise<Void> body = test.call(() -> bodyWithSlowCleanup("body"));
-        assertThat(test.loop().closeGracefully(ofMillis(10))).isFalse();
+        assertThat(closeFully(test.loop(), ofMillis(10))).isFalse();
         assertThat(body.state()).isEqualTo(CANCELLED);
         assertThat(log).containsExactly("body");
     }
@@ -181,7 +178,7 @@ class ClosingTest {
             async(() -> await(child));
             return Async.runScope(children -> children.own(child));
         });
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(scope.state()).isEqualTo(CANCELLED);
     }
 
@@ -199,7 +196,7 @@ class ClosingTest {
                 Promise<Integer> request = Promise.sleep(ofMillis(20)).map(slept -> sink.write(ByteBuffer.allocate(1)));
                 return Promise.gather(reply, request).tap(bytes -> log.add(bytes._1()));
             }));
-            loop.close();
+            closeFully(loop);
         }
         assertThat(log).containsExactly(1);
     }

@@ -128,6 +128,7 @@ class ExportTest {
             throw refusal;
         });
         assertThatThrownBy(future::join).cause().isSameAs(refusal);
+        test.loop().close();
         assertThat(test.takeReport()).cause().isSameAs(boom);
     }
 

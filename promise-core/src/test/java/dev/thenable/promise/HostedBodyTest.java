@@ -2,6 +2,7 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -42,8 +43,8 @@ class HostedBodyTest {
                 .join();
 
         assertThat(waited).isFalse();
-        assertThat(loop.closeGracefully(ofHours(1))).isTrue();
-        assertThat(other.closeGracefully(ofHours(1))).isTrue();
+        assertThat(closeFully(loop, ofHours(1))).isTrue();
+        assertThat(closeFully(other, ofHours(1))).isTrue();
     }
 
     @Test
@@ -75,7 +76,7 @@ class HostedBodyTest {
         suspended.get(20, SECONDS);
         host.shutdown();
 
-        loop.close();
+        closeFully(loop);
 
         assertThat(cleanedUp).isCompletedWithValue(true);
         assertThat(body.state()).isEqualTo(Promise.State.CANCELLED);

@@ -1,5 +1,6 @@
 package dev.thenable.promise;
 
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,11 +11,9 @@ import dev.thenable.stream.AsyncQueue;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.channels.Pipe;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,7 +35,7 @@ class LettingGoTest extends PromiseFixture {
     private void assertLetGoBy(Object kept) {
         assertThat(garbage).isNotEmpty();
         try {
-            Awaitility.await().pollDelay(Duration.ZERO).untilAsserted(() -> {
+            eventually().untilAsserted(() -> {
                 System.gc();
                 assertThat(garbage).allMatch(reference -> reference.refersTo(null));
             });

@@ -2,12 +2,12 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import java.lang.ref.WeakReference;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,7 +15,6 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,7 +132,7 @@ class LimitsTest extends PromiseFixture {
                     Promise.compute(0, 9, (from, to) -> captured.hashCode(), Integer::sum));
         });
         inBody(() -> await(Promise.gather(kept).then(all -> after(10, 0))));
-        Awaitility.await().pollDelay(Duration.ZERO).untilAsserted(() -> {
+        eventually().untilAsserted(() -> {
             System.gc();
             assertThat(garbage).map(WeakReference::get).containsOnlyNulls();
         });

@@ -2,6 +2,7 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Async.runScope;
+import static dev.thenable.testing.Patience.PATIENCE;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -116,7 +117,7 @@ class LostWorkTest {
         free.release();
 
         assertThat(queued)
-                .allSatisfy(promise -> assertThatThrownBy(promise.timeout(ofSeconds(5))::join)
+                .allSatisfy(promise -> assertThatThrownBy(promise.timeout(PATIENCE)::join)
                         .isInstanceOf(RejectedExecutionException.class));
         assertThat(test.loop().closeGracefully(ofSeconds(10)))
                 .as("nothing still counts as pending")

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.testing.Patience;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 
@@ -59,11 +59,7 @@ abstract class MeterFixture {
     }
 
     static void eventually(ThrowingRunnable assertion) {
-        Awaitility.await()
-                .pollInSameThread()
-                .pollInterval(Duration.ofMillis(2))
-                .atMost(Duration.ofSeconds(20))
-                .untilAsserted(assertion);
+        Patience.eventually().untilAsserted(assertion);
     }
 
     static void letPass(long millis) {

@@ -2,6 +2,7 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
@@ -76,7 +77,7 @@ class NamedTest extends PromiseFixture {
     void d2_aNamedPromiseSettlesAndLeavesTheDumpAfterItsLoopHasClosed() throws Exception {
         Resolver<String> gate = Promise.resolver();
         Promise<String> named = test.call(() -> gate.promise().named("late"));
-        test.loop().close();
+        closeFully(test.loop());
         gate.resolve("done");
 
         assertThat(named.join()).isEqualTo("done");
@@ -112,7 +113,8 @@ class NamedTest extends PromiseFixture {
     }
 
     private String timeoutMessage(Callable<Promise<?>> chain) throws Exception {
-        return errorOf(test.call(chain)).getMessage();
+        // Its consumer is there from the start, however slow this thread is (E3).
+        return test.call(() -> chain.call().settled()).join().getCause().getMessage();
     }
 
     @Test
@@ -141,7 +143,7 @@ class NamedTest extends PromiseFixture {
             Promise.gather(List.of(Promise.reject(boom).named("input")));
             Promise.resolve().named("source").map(x -> throwBoom());
         });
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(test.takeReports())
                 .extracting(report -> report.getMessage().replaceAll("A promise was rejected (.*) and nothing.*", "$1"))
@@ -157,7 +159,7 @@ class NamedTest extends PromiseFixture {
         assertThat(dump()).contains(shown, "y\"...").hasLineCount(3).hasSizeLessThan(600);
         assertThat(timeoutMessage(() -> pending.timeout(ofMillis(1)))).endsWith(shown);
         test.run(() -> Promise.reject(boom).named(forged));
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(test.takeReport().getMessage()).contains(shown).hasLineCount(1);
     }
 

@@ -2,9 +2,10 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.PATIENCE;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +19,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** The cases share one test because each takes five real seconds. Each has a loop of its own to report to. */
@@ -51,9 +51,7 @@ class OverdueWorkTest {
             EventLoop closing = cancel("abandoned", () -> async(this::swallowCancellation));
             closing.close();
 
-            Awaitility.await()
-                    .atMost(ofSeconds(10))
-                    .untilAsserted(() -> assertThat(
+            eventually().untilAsserted(() -> assertThat(
                                     List.of("body", "nested body", "blocking", "compute", "acquisition"))
                             .allSatisfy(name ->
                                     assertThat(reports.get(name)).as(name).isNotEmpty()));
@@ -95,7 +93,7 @@ class OverdueWorkTest {
     }
 
     private EventLoop cancel(String name, Callable<Promise<?>> work) throws InterruptedException {
-        EventLoop loop = EventLoop.create();
+        EventLoop loop = EventLoop.builder().stallThreshold(PATIENCE).build();
         loops.add(loop);
         List<Throwable> own = new CopyOnWriteArrayList<>();
         reports.put(name, own);

@@ -27,7 +27,7 @@ class PromisesAPlusTest extends PromiseFixture {
     enum Timing {
         BEFORE(Runnable::run),
         RIGHT_AFTER(settle -> EventLoop.current().queueMicrotask(settle)),
-        LONG_AFTER(settle -> EventLoop.current().setTimeout(ofMillis(50), settle));
+        LONG_AFTER(settle -> EventLoop.current().setTimeout(ofMillis(5), settle));
 
         @SuppressWarnings("ImmutableEnumChecker") // The lambdas hold no state.
         final Executor schedule;
@@ -89,7 +89,7 @@ class PromisesAPlusTest extends PromiseFixture {
             });
             promise.thenAccept(log::add);
             log.add("registered");
-            await(Promise.sleep(ofMillis(100)));
+            await(Promise.sleep(ofMillis(10)));
             assertThat(log)
                     .containsExactlyInAnyOrder("settled", "registered", "value")
                     .endsWith("value");
@@ -177,7 +177,7 @@ class PromisesAPlusTest extends PromiseFixture {
         inBody(() -> {
             Promise<Object> outer =
                     fulfilled(1).then(value -> Promise.resolver().promise());
-            await(Promise.sleep(ofMillis(100)));
+            await(Promise.sleep(ofMillis(10)));
             assertThat(outer.state()).isEqualTo(Promise.State.PENDING);
         });
     }

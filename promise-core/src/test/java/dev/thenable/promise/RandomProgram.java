@@ -4,6 +4,8 @@ import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Async.runScope;
 import static dev.thenable.promise.Promise.State.PENDING;
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
@@ -128,7 +130,7 @@ final class RandomProgram {
         int moment = random.nextInt(25);
         String stop = List.of("cancel", "close", "cancel and close").get(random.nextInt(3));
         String story = stop + " at " + moment + " ms: " + program;
-        EventLoop loop = EventLoop.builder().virtualTime().build();
+        EventLoop loop = EventLoop.builder().virtualTime().stallThreshold(PATIENCE).build();
         loop.setErrorHandler(reports::add);
         try (loop) {
             async(loop, () -> {
@@ -154,7 +156,7 @@ final class RandomProgram {
                     })
                     .join();
         }
-        check(story);
+        check(loop, story);
     }
 
     private void runOnAHost() throws InterruptedException {
@@ -165,7 +167,7 @@ final class RandomProgram {
         String story = stop + " at " + moment + " ticks, hosted: " + program;
         var stopped = new CountDownLatch(1);
         ExecutorService host = Executors.newSingleThreadExecutor();
-        EventLoop loop = EventLoop.builder().host(host).build();
+        EventLoop loop = EventLoop.builder().host(host).stallThreshold(PATIENCE).build();
         loop.setErrorHandler(reports::add);
         try (loop) {
             loop.execute(() -> {
@@ -192,10 +194,11 @@ final class RandomProgram {
                         .as(story)
                         .isTrue();
             }
+            closeFully(loop);
         } finally {
             host.shutdown();
         }
-        check(story);
+        check(loop, story);
     }
 
     private void awaitRest(EventLoop loop, String story) {
@@ -220,9 +223,13 @@ final class RandomProgram {
         return root;
     }
 
-    private void check(String story) {
+    private void check(EventLoop loop, String story) {
         assertThat(ended).as("ends. %s", story).hasValue(1);
         assertThat(started).as("promises. %s", story).noneMatch(promise -> promise.state() == PENDING);
+        if (loop.stats().holds() > 0) {
+            // Nothing waits for a thread that a timeout gave up on (C6), and nor does closing.
+            eventually().alias("threads. " + story).until(() -> loop.stats().holds() == 0);
+        }
         assertThat(faults).as("order. %s", story).isEmpty();
         for (Resource resource : resources) {
             assertThat(resource.releasesBegun)

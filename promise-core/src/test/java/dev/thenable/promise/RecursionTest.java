@@ -1,5 +1,6 @@
 package dev.thenable.promise;
 
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.testing.ChildJvm;
 import dev.thenable.testing.LoopExtension;
+import io.vavr.control.Try;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,12 +101,14 @@ class RecursionTest extends PromiseFixture {
     @Test
     void l4_c2_aTimeoutOnTheOuterPromiseStopsTheCurrentRoundAndCancelsThoseKept() throws Exception {
         List<Promise<String>> rounds = new ArrayList<>();
-        Promise<String> outer = test.call(() -> {
+        Promise<Try<String>> outcome = test.call(() -> {
             Promise<String> end = Promise.create(resolver -> resolver.onCancel(() -> log.add("stopped")));
-            return recurse(100, Promise::resolve, end, rounds, false).timeout(ofMillis(1));
+            return recurse(100, Promise::resolve, end, rounds, false)
+                    .timeout(ofMillis(1))
+                    .settled();
         });
 
-        assertThat(errorOf(outer)).isInstanceOf(TimeoutException.class);
+        assertThat(outcome.join().getCause()).isInstanceOf(TimeoutException.class);
         assertThat(log).containsExactly("stopped");
         assertThat(rounds).hasSize(100).allMatch(round -> round.state() == Promise.State.CANCELLED);
     }
@@ -117,7 +121,7 @@ class RecursionTest extends PromiseFixture {
         test.run(() -> end.reject(boom));
 
         assertThat(rounds).allMatch(round -> round.exceptionNow() == boom);
-        test.loop().close();
+        closeFully(test.loop());
         assertThat(test.takeReports())
                 .singleElement()
                 .extracting(Throwable::getCause)
@@ -129,7 +133,7 @@ class RecursionTest extends PromiseFixture {
         List<Promise<String>> rounds = new ArrayList<>();
         Resolver<String> end = Promise.resolver();
         test.run(() -> recurse(100, Promise::resolve, end.promise(), rounds, false));
-        test.loop().close();
+        closeFully(test.loop());
         end.resolve("late");
 
         assertThat(rounds.get(50).join()).isEqualTo("late");

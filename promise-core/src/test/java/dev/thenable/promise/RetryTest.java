@@ -2,8 +2,8 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Promise.State.CANCELLED;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +15,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class RetryTest extends CancellationFixture {
@@ -116,7 +115,7 @@ class RetryTest extends CancellationFixture {
             retrying.set(Promise.retry(Retry.attempts(2), attempt));
             return new WeakReference<>(attempt);
         });
-        Awaitility.await().atMost(ofSeconds(5)).until(() -> {
+        eventually().until(() -> {
             System.gc();
             return attemptRef.get() == null;
         });

@@ -85,11 +85,13 @@ class StatsTest extends MeterFixture {
         for (int i = 0; i < 2_000; i++) {
             CompletableFuture.runAsync(() -> {}, loop).join();
         }
+        awaitRest(loop);
         letPass(30);
 
         long start = System.nanoTime();
         loop.execute(this::waitAtGate);
         loop.execute(() -> {});
+        eventually(() -> assertThat(loop.stats().tasksRun()).isEqualTo(2_001));
         letPass(5);
 
         assertThat(loop.stats().lagNanos()).isBetween(5 * MILLI, System.nanoTime() - start);
@@ -134,5 +136,13 @@ class StatsTest extends MeterFixture {
 
         gate.complete(null);
         eventually(() -> assertThat(loop.stats().holds()).isZero());
+    }
+
+    private static void awaitRest(EventLoop loop) {
+        eventually(() -> {
+            long before = loop.stats().busyNanos();
+            letPass(1);
+            assertThat(loop.stats().busyNanos()).isEqualTo(before);
+        });
     }
 }

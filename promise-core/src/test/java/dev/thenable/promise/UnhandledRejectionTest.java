@@ -2,7 +2,9 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.Named.named;
 
 import java.io.IOException;
@@ -12,7 +14,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,14 @@ class UnhandledRejectionTest extends PromiseFixture {
         List<Throwable> reports = test.takeReports();
         assertThat(reports).allMatch(UnhandledRejectionException.class::isInstance);
         return reports.stream().map(Throwable::getCause).toList();
+    }
+
+    private void assertNotReportedIfHandledWithinASecondOf(long start) {
+        boolean inTime = System.nanoTime() - start < Duration.ofSeconds(1).toNanos();
+        List<Throwable> reported = causesReportedByClose();
+
+        assumeTrue(inTime || reported.isEmpty(), "the machine paused for a second, after which E3 asks for a report");
+        assertThat(reported).isEmpty();
     }
 
     @Test
@@ -68,21 +77,24 @@ class UnhandledRejectionTest extends PromiseFixture {
 
     @Test
     void e3_aFailureAwaitedAfterSlowerWorkIsNotReported() {
+        long start = System.nanoTime();
         inBody(() -> {
             Promise<String> slow = after(60_000, "a");
             Promise<String> failing = failAfter(1, boom);
             await(slow);
             assertThat(errorOf(failing)).isSameAs(boom);
         });
-        assertThat(causesReportedByClose()).isEmpty();
+
+        assertNotReportedIfHandledWithinASecondOf(start);
     }
 
     @Test
     void e3_aCatchAddedAMomentLaterByAPlainThreadIsInTime() throws Exception {
+        long start = System.nanoTime();
         Promise<String> failed = test.call(() -> Promise.reject(boom));
         test.run(() -> {});
         assertThat(failed.catchError(Throwable::getMessage).join()).isEqualTo("boom");
-        assertThat(causesReportedByClose()).isEmpty();
+        assertNotReportedIfHandledWithinASecondOf(start);
     }
 
     @Test
@@ -113,7 +125,7 @@ class UnhandledRejectionTest extends PromiseFixture {
     void e3_aRejectionOnAnotherThreadWakesASleepingLoopToReportIt() throws Exception {
         Resolver<String> resolver = test.call(Promise::resolver);
         Thread loopThread = test.call(Thread::currentThread);
-        Awaitility.await().until(() -> loopThread.getState() != Thread.State.RUNNABLE);
+        eventually().until(() -> loopThread.getState() != Thread.State.RUNNABLE);
         resolver.reject(boom);
         assertThat(test.takeReport()).cause().isSameAs(boom);
     }

@@ -65,6 +65,7 @@ class UninterruptibleTest {
     void c9_c6_aTimeoutIsOnTimeAndTheReleaseWaitsForTheCall() throws Exception {
         Promise<String> work = test.call(this::transaction);
         begun.await();
+        test.run(() -> {}); // the call may begin before the loop has tied it to the transaction
         assertThatThrownBy(() -> await(work.timeout(ofMillis(1)))).isInstanceOf(TimeoutException.class);
         mayReturn.countDown();
         released.promise().join();

@@ -1,6 +1,8 @@
 package dev.thenable.stream;
 
 import static dev.thenable.promise.Async.async;
+import static dev.thenable.testing.Patience.PATIENCE;
+import static dev.thenable.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -8,6 +10,8 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedConsumer;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -19,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.reactivestreams.Publisher;
 import org.reactivestreams.tck.TestEnvironment;
 import org.reactivestreams.tck.flow.FlowPublisherVerification;
 import org.reactivestreams.tck.flow.FlowSubscriberBlackboxVerification;
@@ -82,12 +87,43 @@ class FlowTckTest {
 
     /** Patient for a signal that must come, and brief for one that must not. */
     private static TestEnvironment environment() {
-        return new TestEnvironment(5_000, 15, 15);
+        return new TestEnvironment(PATIENCE.toMillis(), 15, 15);
     }
 
     private final class PublisherCases extends FlowPublisherVerification<Long> {
+        private final TestEnvironment environment;
+
         PublisherCases() {
-            super(environment(), 300);
+            this(environment());
+        }
+
+        private PublisherCases(TestEnvironment environment) {
+            super(environment);
+            this.environment = environment;
+        }
+
+        /** The TCK's steps, but waiting for the collection, where it sleeps, collects once and then allows 100 ms. */
+        @Override
+        @org.testng.annotations.Test
+        public void required_spec313_cancelMustMakeThePublisherEventuallyDropAllReferencesToTheSubscriber()
+                throws Throwable {
+            activePublisherTest(3, false, publisher -> {
+                WeakReference<?> subscriber = takeOneAndCancel(publisher);
+                eventually().until(() -> {
+                    System.gc();
+                    return subscriber.refersTo(null);
+                });
+                Reference.reachabilityFence(publisher);
+                environment.verifyNoAsyncErrorsNoDelay();
+            });
+        }
+
+        private WeakReference<?> takeOneAndCancel(Publisher<Long> publisher) throws InterruptedException {
+            var subscriber = environment.newManualSubscriber(publisher);
+            subscriber.request(1);
+            subscriber.nextElement();
+            subscriber.cancel();
+            return new WeakReference<>(subscriber);
         }
 
         @Override

@@ -2,6 +2,7 @@ package dev.thenable.stream;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +14,6 @@ import java.util.concurrent.Flow;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,7 +24,7 @@ class FlowTest extends StreamFixture {
     void readsAPublisherOnAnotherThread() {
         var publisher = new SubmissionPublisher<Integer>();
         var items = async(test.loop(), () -> await(AsyncStream.from(publisher).toList()));
-        Awaitility.await().until(publisher::hasSubscribers);
+        eventually().until(publisher::hasSubscribers);
         IntStream.range(0, 2_000).forEach(publisher::submit);
         publisher.close();
         assertThat(items.join()).isEqualTo(IntStream.range(0, 2_000).boxed().toList());

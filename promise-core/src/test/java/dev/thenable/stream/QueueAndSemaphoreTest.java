@@ -2,6 +2,7 @@ package dev.thenable.stream;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,7 +22,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -125,7 +125,7 @@ class QueueAndSemaphoreTest {
                     .settled());
         });
 
-        Awaitility.await().until(() -> {
+        eventually().until(() -> {
             System.gc();
             return captured.get().get() == null;
         });

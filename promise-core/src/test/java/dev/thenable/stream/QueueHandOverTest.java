@@ -4,6 +4,7 @@ import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.promise.Promise.State.CANCELLED;
 import static dev.thenable.promise.Promise.State.PENDING;
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -99,7 +100,7 @@ class QueueHandOverTest extends StreamFixture {
                     return all;
                 })
                 .join();
-        old.close();
+        closeFully(old);
         host.shutdown();
         List.of(1, 2, 3).forEach(queue::offer);
         Promise.<Object>allSettled(workers).join();

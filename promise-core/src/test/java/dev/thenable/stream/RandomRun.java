@@ -1,6 +1,7 @@
 package dev.thenable.stream;
 
 import static dev.thenable.stream.RandomStage.END;
+import static dev.thenable.testing.Patience.PATIENCE;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,7 +52,8 @@ final class RandomRun {
     private static final Duration RELEASE_TIME = Duration.ofSeconds(1);
 
     final Random random;
-    final EventLoop loop = EventLoop.builder().virtualTime().build();
+    final EventLoop loop =
+            EventLoop.builder().virtualTime().stallThreshold(PATIENCE).build();
     boolean loopClosed;
 
     private final long seed;

@@ -1,6 +1,7 @@
 package dev.thenable.stream;
 
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +11,6 @@ import io.vavr.control.Option;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,7 +57,7 @@ class ReleaseRacesTest extends StreamFixture {
 
         innerClosed.resolve(true);
 
-        Awaitility.await().pollInterval(ofMillis(1)).until(() -> releases.get() == 1);
+        eventually().until(() -> releases.get() == 1);
     }
 
     @Test
@@ -74,9 +74,7 @@ class ReleaseRacesTest extends StreamFixture {
             @Override
             public boolean holdsNothing() {
                 closer.start();
-                Awaitility.await()
-                        .pollInterval(ofMillis(1))
-                        .until(() -> closer.getState() == Thread.State.BLOCKED || !closer.isAlive());
+                eventually().until(() -> closer.getState() == Thread.State.BLOCKED || !closer.isAlive());
                 return true;
             }
         });

@@ -2,6 +2,7 @@ package dev.thenable.stream;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -275,7 +275,7 @@ class StreamTest extends StreamFixture {
     void l1_closingTheLoopReleasesAStreamThatABodyIsReading() throws Exception {
         EventLoop loop = test.newLoop(EventLoop.builder());
         var reading = async(loop, () -> await(numbers(9, 3_600_000).toList()));
-        Awaitility.await().until(() -> loop.stats().timers() == 1);
+        eventually().until(() -> loop.stats().timers() == 1);
         loop.close();
         assertThat(reading.state()).isEqualTo(Promise.State.CANCELLED);
         assertReleased();

@@ -1,10 +1,9 @@
 package dev.thenable.stream;
 
 import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ZERO;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -13,7 +12,6 @@ import dev.thenable.promise.Resolver;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.NoSuchElementException;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** A waiter for an item or a permit leaves no timer and no place in line behind, and never waits for nothing. */
@@ -60,7 +58,7 @@ class WaitersThatLeaveTest extends StreamFixture {
         });
         inBody(() -> await(Promise.sleep(ofMillis(2))));
 
-        Awaitility.await().pollDelay(ZERO).atMost(ofSeconds(20)).until(() -> {
+        eventually().until(() -> {
             System.gc();
             return gone.stream().allMatch(waiter -> waiter.refersTo(null));
         });

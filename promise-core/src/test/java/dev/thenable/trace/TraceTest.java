@@ -2,12 +2,14 @@ package dev.thenable.trace;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.LoopStalledException;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.ChildJvm;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** Outside the library's packages, whose frames a trace leaves out. */
@@ -26,19 +28,40 @@ class TraceTest {
 
     static final class Failing {
         static Promise<String> load() {
-            return Promise.blocking(() -> "not a number");
+            Thread main = Thread.currentThread();
+            return Promise.blocking(() -> {
+                // Or the error might go a second without a consumer, and its report be printed (E3).
+                while (main.getState() != Thread.State.WAITING) {
+                    LockSupport.parkNanos(1_000_000);
+                }
+                return "not a number";
+            });
         }
 
         static Promise<Integer> parse(Promise<String> text) {
             return text.map(Integer::parseInt);
         }
 
+        /** Without AssertJ, which a new JVM is slow to load. */
+        static Throwable errorOf(Promise<?> promise) {
+            try {
+                throw new AssertionError("it gave " + promise.join());
+            } catch (NumberFormatException expected) {
+                return expected;
+            }
+        }
+
         public static void main(String[] args) {
+            EventLoop.shared().setErrorHandler(report -> {
+                if (!(report instanceof LoopStalledException)) { // a new JVM may be that slow
+                    System.out.println(report);
+                }
+            });
             Promise<Integer> chain = parse(load());
             for (int i = 0; i < 1000; i++) {
                 chain = chain.map(n -> n + 1);
             }
-            for (Throwable places : catchThrowable(chain::join).getSuppressed()) {
+            for (Throwable places : errorOf(chain).getSuppressed()) {
                 System.out.println(Arrays.stream(places.getStackTrace())
                         .map(StackTraceElement::getMethodName)
                         .toList());
