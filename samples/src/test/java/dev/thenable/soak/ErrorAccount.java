@@ -29,6 +29,11 @@ final class ErrorAccount {
         }
     }
 
+    /** For a report that a consumer may still follow. */
+    void excuse(Injected failure) {
+        unseen.remove(failure);
+    }
+
     /** Waits, since a rejection is reported only after a second (E3). */
     void awaitAllSeen() {
         Ledger.eventually(() -> assertThat(unseen.stream().map(Injected::getMessage))

@@ -65,6 +65,12 @@ final class Ledger {
 
     /** Every loop's error handler. */
     void reported(Throwable report) {
+        if (report instanceof UnhandledRejectionException
+                && report.getCause() instanceof Injected failure
+                && failure.wasOnItsWayForASecond()) {
+            errors.excuse(failure);
+            return;
+        }
         errors.seen(report, "reported");
         if (isExpected(report)) {
             expectedReports.increment();

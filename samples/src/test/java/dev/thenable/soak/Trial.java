@@ -40,6 +40,7 @@ final class Trial {
     private final Queue<Promise<?>> watched = new ConcurrentLinkedQueue<>();
     private final AtomicInteger leases = new AtomicInteger();
     private final CompletableFuture<Object> outcome = new CompletableFuture<>();
+    private final CompletableFuture<Long> settledAt = outcome.thenApply(ended -> System.nanoTime());
     private volatile boolean failed;
     private volatile boolean cancelWon;
     private volatile boolean cancelsItsParts;
@@ -161,6 +162,10 @@ final class Trial {
             return failed && injected.trial == this;
         }
         return ended instanceof TimeoutException ? timesOut : !failed && ended.equals(size);
+    }
+
+    long settledAtOrNow() {
+        return settledAt.getNow(System.nanoTime());
     }
 
     /** Whether a failure can find its consumer gone (E3, E4, A4), or not yet there for a second. */
