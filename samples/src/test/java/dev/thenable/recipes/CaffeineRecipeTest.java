@@ -1,5 +1,6 @@
 package dev.thenable.recipes;
 
+import static dev.thenable.samples.Waiting.patiently;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +16,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -88,6 +88,6 @@ class CaffeineRecipeTest {
         time.runUntilIdle();
         loads.get(0).completeExceptionally(error);
         assertThat(assertRejects(TimeoutException.class, first)).isSameAs(error);
-        Awaitility.await().until(() -> names.getIfPresent(7) == null);
+        patiently().until(() -> names.getIfPresent(7) == null);
     }
 }

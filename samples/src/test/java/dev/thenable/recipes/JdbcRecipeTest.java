@@ -1,12 +1,10 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofMillis;
+import static dev.thenable.samples.Waiting.patiently;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.thenable.promise.Async;
@@ -14,6 +12,7 @@ import dev.thenable.promise.Promise;
 import dev.thenable.stream.AsyncSemaphore;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedFunction1;
+import io.vavr.control.Try;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -29,7 +28,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,10 +110,7 @@ class JdbcRecipeTest {
         return transaction(connection -> {
                     book(connection, id, -5);
                     if (id % 10 == 1) {
-                        Awaitility.await()
-                                .pollInSameThread()
-                                .pollInterval(ofMillis(1))
-                                .until(Async::isCancelled);
+                        patiently().until(Async::isCancelled);
                     }
                     book(connection, id, 5);
                     return id;
@@ -163,11 +158,12 @@ class JdbcRecipeTest {
     @Test
     void e1_aFailureRollsBackAndRejects() throws Exception {
         var error = new SQLException("overdrawn");
-        Promise<Object> transfer = test.call(() -> transaction(connection -> {
-            book(connection, 1, -5);
-            throw error;
-        }));
-        assertThatThrownBy(() -> await(transfer)).isSameAs(error);
+        Promise<Try<Object>> transfer = test.call(() -> transaction(connection -> {
+                    book(connection, 1, -5);
+                    throw error;
+                })
+                .settled());
+        assertThat(transfer.join().getCause()).isSameAs(error);
         assertThat(rowsAtTheEnd()).isEmpty();
     }
 }

@@ -1,10 +1,11 @@
 package dev.thenable.recipes;
 
+import static dev.thenable.samples.Waiting.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
+import io.vavr.control.Try;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -16,7 +17,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -46,7 +46,7 @@ class KafkaRecipeTest {
     @Test
     void recordsKeepTheirOrderAndSettleWhenAcknowledged() throws Exception {
         var both = test.call(() -> Promise.gather(List.of(order("tea"), order("cake"))));
-        Awaitility.await().until(() -> producer.history().size() == 2);
+        patiently().until(() -> producer.history().size() == 2);
         assertThat(both.state()).isEqualTo(Promise.State.PENDING);
         producer.flush();
         assertThat(both.join()).extracting(RecordMetadata::offset).containsExactly(0L, 1L);
@@ -56,9 +56,9 @@ class KafkaRecipeTest {
     @Test
     void e1_theBrokersErrorBeatsTheMetadataThatComesWithIt() throws Exception {
         var error = new KafkaException("no leader");
-        Promise<RecordMetadata> sent = test.call(() -> order("tea"));
-        Awaitility.await().until(() -> producer.errorNext(error));
-        assertThatThrownBy(sent::join).isSameAs(error);
+        Promise<Try<RecordMetadata>> sent = test.call(() -> order("tea").settled());
+        patiently().until(() -> producer.errorNext(error));
+        assertThat(sent.join().getCause()).isSameAs(error);
     }
 
     @Test
@@ -84,6 +84,7 @@ class KafkaRecipeTest {
     @Test
     void e1_aThrowFromSendRejects() throws Exception {
         producer.sendException = new KafkaException("can't serialise");
-        assertThatThrownBy(test.call(() -> order("tea"))::join).isSameAs(producer.sendException);
+        Promise<Try<RecordMetadata>> sent = test.call(() -> order("tea").settled());
+        assertThat(sent.join().getCause()).isSameAs(producer.sendException);
     }
 }

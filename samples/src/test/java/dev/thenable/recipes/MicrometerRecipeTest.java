@@ -2,6 +2,7 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.samples.Waiting.patiently;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +17,6 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.concurrent.CompletableFuture;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -44,7 +44,8 @@ class MicrometerRecipeTest {
     @Test
     void theMetersShowAStuckLoopAndItsRecovery() throws Exception {
         MeterRegistry registry = new SimpleMeterRegistry();
-        EventLoop loop = test.loop();
+        long start = System.nanoTime();
+        EventLoop loop = test.newLoop(EventLoop.builder());
         monitor(registry, loop, "orders");
         TimeGauge lag = registry.get("loop.lag").tag("loop", "orders").timeGauge();
         FunctionCounter busy = registry.get("loop.busy").functionCounter();
@@ -52,16 +53,17 @@ class MicrometerRecipeTest {
         Gauge bodies = registry.get("loop.bodies").gauge();
         Promise<Object> body = async(loop, () -> await(Promise.resolver().promise()));
         var gate = new CompletableFuture<Void>();
-        long start = System.nanoTime();
         double busyBefore = busy.count();
 
         loop.execute(gate::join);
         loop.execute(() -> {});
         loop.execute(() -> {});
         try {
-            Awaitility.await().untilAsserted(() -> {
+            patiently().untilAsserted(() -> {
                 assertThat(lag.value(MILLISECONDS)).isBetween(50.0, 60_000.0);
-                assertThat(busy.count() - busyBefore).isBetween(0.05, (System.nanoTime() - start) / 1e9);
+                assertThat(busy.count())
+                        .isGreaterThanOrEqualTo(busyBefore + 0.05)
+                        .isLessThanOrEqualTo((System.nanoTime() - start) / 1e9);
                 assertThat(queued.value()).isEqualTo(2);
                 assertThat(bodies.value()).isEqualTo(1);
             });
@@ -70,6 +72,6 @@ class MicrometerRecipeTest {
             body.cancel();
         }
 
-        Awaitility.await().until(() -> lag.value() == 0 && queued.value() == 0 && bodies.value() == 0);
+        patiently().until(() -> lag.value() == 0 && queued.value() == 0 && bodies.value() == 0);
     }
 }

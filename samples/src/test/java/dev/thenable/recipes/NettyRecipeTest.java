@@ -1,6 +1,7 @@
 package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.samples.Waiting.patiently;
 import static dev.thenable.samples.service.NettyFutures.fromNetty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
@@ -32,7 +33,6 @@ import java.net.Socket;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -127,7 +127,7 @@ class NettyRecipeTest {
             return new WeakReference<>(promise);
         });
 
-        Awaitility.await().pollInterval(ofMillis(10)).until(() -> {
+        patiently().pollInterval(ofMillis(10)).until(() -> {
             System.gc();
             return cancelled.get() == null;
         });
@@ -142,6 +142,6 @@ class NettyRecipeTest {
                     return fromNetty(future).andFinally(() -> future.cancel(false));
                 })
                 .cancel();
-        Awaitility.await().until(() -> work.state() == Promise.State.CANCELLED);
+        patiently().until(() -> work.state() == Promise.State.CANCELLED);
     }
 }

@@ -1,5 +1,6 @@
 package dev.thenable.recipes;
 
+import static dev.thenable.samples.Waiting.patiently;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +21,6 @@ import okhttp3.EventListener;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -118,7 +118,7 @@ class OkHttpRecipeTest {
         time.advance(ofMillis(1));
         assertRejects(TimeoutException.class, page);
         backend.assertClientHangsUp();
-        Awaitility.await().until(() -> client.dispatcher().runningCallsCount() == 0);
+        patiently().until(() -> client.dispatcher().runningCallsCount() == 0);
     }
 
     @Test

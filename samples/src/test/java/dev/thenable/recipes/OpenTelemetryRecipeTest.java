@@ -2,10 +2,10 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.samples.Waiting.patiently;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.loop.AsyncLocal;
 import dev.thenable.loop.Handle;
@@ -21,13 +21,13 @@ import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import io.opentelemetry.sdk.trace.export.SpanExporter;
+import io.vavr.control.Try;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -93,17 +93,18 @@ class OpenTelemetryRecipeTest {
     @Test
     void e1_aThrowEndsTheSpanAsAnError() throws Exception {
         var error = new IllegalStateException("broken");
-        Promise<Void> work = test.call(() -> traced(tracer, "work", () -> {
-            throw error;
-        }));
-        assertThatThrownBy(work::join).isSameAs(error);
+        Promise<Try<Object>> work = test.call(() -> traced(tracer, "work", () -> {
+                    throw error;
+                })
+                .settled());
+        assertThat(work.join().getCause()).isSameAs(error);
         assertThat(ended.get("work").getStatus().getStatusCode()).isEqualTo(StatusCode.ERROR);
     }
 
     @Test
     void c4_cancellingEndsTheSpan() throws Exception {
         test.call(() -> traced(tracer, "work", () -> Promise.sleep(ofHours(1)))).cancel();
-        Awaitility.await().until(() -> ended.containsKey("work"));
+        patiently().until(() -> ended.containsKey("work"));
     }
 
     private final class Exporter implements SpanExporter {

@@ -2,6 +2,9 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.samples.Waiting.patiently;
+import static java.lang.Thread.State.BLOCKED;
+import static java.lang.Thread.State.RUNNABLE;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -15,13 +18,13 @@ import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -76,7 +79,7 @@ class PeriodicRecipeTest {
         var closing = new FutureTask<>(() -> shutDown(loop, job, ofSeconds(30)));
         var closer = new Thread(closing);
         closer.start();
-        Awaitility.await().until(() -> closer.getState() != Thread.State.RUNNABLE);
+        patiently().until(() -> !Set.of(RUNNABLE, BLOCKED).contains(closer.getState()));
         run.complete(null);
         assertThat(closing.get()).isTrue();
         assertThat(finished).hasValue(1);
@@ -88,6 +91,6 @@ class PeriodicRecipeTest {
         Promise<Void> job = everyMinute(test.loop(), () -> Promise.from(run), logged::add);
         test.run(() -> {});
         assertThat(shutDown(test.loop(), job, ofMillis(20))).isFalse();
-        Awaitility.await().until(run::isCancelled);
+        patiently().until(run::isCancelled);
     }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
+import io.vavr.control.Try;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -50,12 +51,12 @@ class PitfallsTest {
     }
 
     private void timeOutJustAfterTheCommit(Callable<Promise<Void>> start) throws Exception {
-        Promise<Void> order = test.call(() -> {
+        Promise<Try<Void>> order = test.call(() -> {
             Promise<Void> started = start.call();
             committed.await(); // holds the loop, so that the timer cannot fire sooner
-            return started;
+            return started.settled();
         });
-        assertThatThrownBy(() -> await(order)).isInstanceOf(TimeoutException.class);
+        assertThat(order.join().getCause()).isInstanceOf(TimeoutException.class);
         goOn.countDown();
         assertThat(test.loop().closeGracefully(ofSeconds(30))).isTrue();
     }
@@ -72,16 +73,16 @@ class PitfallsTest {
         assertThat(published).containsExactly("order");
     }
 
-    private Promise<Boolean> submitToAFullExecutor(RejectedExecutionHandler policy) throws Exception {
+    private Try<Boolean> submitToAFullExecutor(RejectedExecutionHandler policy) throws Exception {
         var executor = new ThreadPoolExecutor(1, 1, 0, SECONDS, new SynchronousQueue<>(), policy);
         try {
             Promise.blocking(() -> goOn.await(), executor);
-            Promise<Boolean> onLoopThread = test.call(() -> {
+            Promise<Try<Boolean>> onLoopThread = test.call(() -> {
                 Thread loopThread = Thread.currentThread();
-                return Promise.blocking(() -> Thread.currentThread().equals(loopThread), executor);
+                return Promise.blocking(() -> Thread.currentThread().equals(loopThread), executor)
+                        .settled();
             });
-            onLoopThread.settled().join();
-            return onLoopThread;
+            return onLoopThread.join();
         } finally {
             goOn.countDown();
             executor.shutdown();
@@ -91,13 +92,13 @@ class PitfallsTest {
     @Test
     void callerRunsPolicyRunsBlockingWorkOnTheLoop() throws Exception {
         assertThat(submitToAFullExecutor(new ThreadPoolExecutor.CallerRunsPolicy())
-                        .resultNow())
+                        .get())
                 .isTrue();
     }
 
     @Test
     void abortPolicyRejectsThePromiseInstead() throws Exception {
-        assertThat(submitToAFullExecutor(new ThreadPoolExecutor.AbortPolicy()).exceptionNow())
+        assertThat(submitToAFullExecutor(new ThreadPoolExecutor.AbortPolicy()).getCause())
                 .isInstanceOf(RejectedExecutionException.class);
     }
 

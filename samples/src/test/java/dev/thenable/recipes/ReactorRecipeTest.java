@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
 import dev.thenable.stream.AsyncStream;
 import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
@@ -55,8 +56,10 @@ class ReactorRecipeTest {
     @Test
     void e1_anErrorCrossesBothWaysAsItIs() {
         var error = new IOException("reset");
-        assertThatThrownBy(() -> await(fromMono(toMono(test.loop(), () -> Promise.reject(error)))))
-                .isSameAs(error);
+        Resolver<String> call = Promise.resolver();
+        Promise<String> crossed = fromMono(toMono(test.loop(), call::promise));
+        call.reject(error);
+        assertThatThrownBy(() -> await(crossed)).isSameAs(error);
     }
 
     @Test
@@ -67,7 +70,9 @@ class ReactorRecipeTest {
                 () -> calls.incrementAndGet() < 3
                         ? Promise.reject(new IOException("busy"))
                         : Promise.resolve(calls.get()));
-        assertThat(third.retry(2).block()).isEqualTo(3);
+        // On the loop, so that each failure has its consumer before it can be reported (E3).
+        Mono<Integer> onTheLoop = third.subscribeOn(Schedulers.fromExecutor(test.loop()));
+        assertThat(onTheLoop.retry(2).block()).isEqualTo(3);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.thenable.recipes;
 
+import static dev.thenable.samples.Waiting.patiently;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.asyncDispatch;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.content;
@@ -14,7 +15,6 @@ import jakarta.servlet.AsyncListener;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -139,7 +139,7 @@ class SpringRecipeTest {
     @Test
     void c2_theRequestsTimeoutCancelsTheWork() throws Exception {
         timeOut("/names/7");
-        Awaitility.await().until(() -> lookup.promise().state() == Promise.State.CANCELLED);
+        patiently().until(() -> lookup.promise().state() == Promise.State.CANCELLED);
     }
 
     /** MockMvc has no clock, so this does what the container would. */

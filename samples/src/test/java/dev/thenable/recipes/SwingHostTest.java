@@ -2,6 +2,7 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.samples.Waiting.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
@@ -16,7 +17,6 @@ import javax.swing.DefaultListModel;
 import javax.swing.SwingUtilities;
 import javax.swing.event.ListDataEvent;
 import javax.swing.event.ListDataListener;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -51,7 +51,7 @@ class SwingHostTest {
 
     private CompletableFuture<List<String>> type(String text) throws Exception {
         SwingUtilities.invokeAndWait(() -> onTyped(text));
-        Awaitility.await().until(() -> queries.containsKey(text));
+        patiently().until(() -> queries.containsKey(text));
         return queries.get(text);
     }
 
@@ -81,6 +81,6 @@ class SwingHostTest {
     void h4_closingOnTheEventThreadCancelsTheSearch() throws Exception {
         CompletableFuture<List<String>> query = type("t");
         SwingUtilities.invokeAndWait(ui::close);
-        Awaitility.await().until(query::isCancelled);
+        patiently().until(query::isCancelled);
     }
 }

@@ -1,6 +1,7 @@
 package dev.thenable.samples.service;
 
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.samples.Waiting.patiently;
 import static dev.thenable.samples.service.FakeBackend.Act.ANSWER;
 import static dev.thenable.samples.service.FakeBackend.Act.FAIL;
 import static dev.thenable.samples.service.FakeBackend.Act.HANG;
@@ -29,7 +30,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -252,6 +252,6 @@ abstract class QuotesContract {
     }
 
     private static void eventually(ThrowingRunnable assertion) {
-        Awaitility.await().pollInterval(ofMillis(5)).atMost(PATIENCE).untilAsserted(assertion);
+        patiently().untilAsserted(assertion);
     }
 }
