@@ -6,9 +6,6 @@ import com.hazelcast.config.NetworkConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.thenable.promise.Promise;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -18,31 +15,29 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Two Hazelcast members in this JVM, which listen on 127.0.0.1 and talk to nobody but each other. */
 final class Cluster implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
+    private static final int ANY_FREE_PORT = 0;
 
     private final HazelcastInstance first;
     private final HazelcastInstance second;
     private final AtomicInteger turns = new AtomicInteger();
 
     /** Blocks until both have joined. */
-    Cluster() throws IOException {
+    Cluster() {
         String name = UUID.randomUUID().toString();
-        int firstPort = freePort();
-        first = Hazelcast.newHazelcastInstance(config(name, firstPort, firstPort));
+        first = Hazelcast.newHazelcastInstance(config(name));
         try {
-            second = Hazelcast.newHazelcastInstance(config(name, freePort(), firstPort));
-        } catch (IOException | RuntimeException error) {
+            // Required, or a second member that tired of waiting would found a cluster of its own.
+            Config joining = config(name);
+            int firstPort = first.getCluster().getLocalMember().getAddress().getPort();
+            joining.getNetworkConfig().getJoin().getTcpIpConfig().setRequiredMember(LOOPBACK + ":" + firstPort);
+            second = Hazelcast.newHazelcastInstance(joining);
+        } catch (RuntimeException error) {
             first.shutdown();
             throw error;
         }
     }
 
-    private static int freePort() throws IOException {
-        try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return probe.getLocalPort();
-        }
-    }
-
-    private static Config config(String clusterName, int port, int firstPort) {
+    private static Config config(String clusterName) {
         Config config = new Config()
                 .setClusterName(clusterName)
                 .setProperty("hazelcast.phone.home.enabled", "false")
@@ -50,11 +45,11 @@ final class Cluster implements AutoCloseable {
                 .setProperty("hazelcast.local.localAddress", LOOPBACK)
                 .setProperty("hazelcast.logging.type", "none")
                 .setProperty("hazelcast.wait.seconds.before.join", "0");
-        NetworkConfig network = config.getNetworkConfig().setPort(port).setPortAutoIncrement(false);
+        NetworkConfig network = config.getNetworkConfig().setPort(ANY_FREE_PORT).setPortAutoIncrement(false);
         network.getInterfaces().setEnabled(true).addInterface(LOOPBACK);
         network.getJoin().getMulticastConfig().setEnabled(false);
         network.getJoin().getAutoDetectionConfig().setEnabled(false);
-        network.getJoin().getTcpIpConfig().setEnabled(true).addMember(LOOPBACK + ":" + firstPort);
+        network.getJoin().getTcpIpConfig().setEnabled(true);
         return config;
     }
 

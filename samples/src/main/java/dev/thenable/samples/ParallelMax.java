@@ -29,10 +29,18 @@ final class ParallelMax {
 
     static Promise<@Nullable Void> show(PrintWriter out) {
         return async(() -> {
-            int[] numbers = await(
-                    Promise.compute(() -> new SplittableRandom(1).ints(SIZE).toArray()));
+            int[] numbers = await(Promise.compute(ParallelMax::randomNumbers));
             await(new ParallelMax(numbers).compare(out));
         });
+    }
+
+    private static int[] randomNumbers() {
+        var random = new SplittableRandom(1);
+        int[] numbers = new int[SIZE];
+        for (int i = 0; i < SIZE; i++) {
+            numbers[i] = random.nextInt();
+        }
+        return numbers;
     }
 
     private Promise<Integer> onOneThread() {

@@ -32,7 +32,10 @@ record Primes(int from, int to) implements Problem<Long>, Callable<Long>, Serial
     }
 
     private static boolean isPrime(int n) {
-        for (int divisor = 2; divisor <= n / divisor; divisor++) {
+        if (n % 2 == 0) {
+            return n == 2;
+        }
+        for (int divisor = 3; divisor <= n / divisor; divisor += 2) {
             if (n % divisor == 0) {
                 return false;
             }

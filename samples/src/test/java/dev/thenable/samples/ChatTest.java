@@ -14,6 +14,7 @@ import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -131,17 +133,12 @@ class ChatTest {
     @ParameterizedTest
     @CsvSource({"INT, 130", "TERM, 143"})
     @DisabledOnOs(OS.WINDOWS)
-    void aSignalClosesTheConnectionsAndEndsTheJvmQuietly(String signal, int status) throws Exception {
+    void aSignalClosesTheConnectionsAndEndsTheJvmQuietly(String signal, int status, @TempDir Path dir)
+            throws Exception {
         assumeFalse(signal.equals("INT") && childrenIgnoreCtrlC(), "A shell's background job ignores SIGINT");
-        Process chat = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Samples.class.getName(),
-                        "chat",
-                        "--port=0")
-                .redirectErrorStream(true)
+        Path errors = dir.resolve("errors");
+        Process chat = new ProcessBuilder(SampleJvm.command(Samples.class, "chat", "--port=0"))
+                .redirectError(errors.toFile())
                 .start();
         try (BufferedReader printed = chat.inputReader()) {
             String banner = printed.readLine();
@@ -155,6 +152,7 @@ class ChatTest {
             }
             assertThat(chat.waitFor(20, SECONDS)).isTrue();
             assertThat(printed.lines()).containsExactly("Stopped.");
+            assertThat(SampleJvm.withoutStallReports(Files.readString(errors))).isEmpty();
             assertThat(chat.exitValue()).isEqualTo(status);
         } finally {
             chat.destroyForcibly();

@@ -1,5 +1,6 @@
 package dev.thenable.samples;
 
+import static dev.thenable.samples.Waiting.patiently;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,10 +14,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,7 +39,7 @@ class ComputeSamplesTest {
         assertThat(IntStream.range(0, size).map(row -> queens.get(row) + row)).doesNotHaveDuplicates();
         assertThat(IntStream.range(0, size).map(row -> queens.get(row) - row)).doesNotHaveDuplicates();
         ForkJoinPool pool = Promise.compute(() -> ForkJoinTask.getPool()).join();
-        Awaitility.await().until(pool::isQuiescent);
+        patiently().until(pool::isQuiescent);
     }
 
     @Test
@@ -67,7 +66,7 @@ class ComputeSamplesTest {
             cluster.submit(new Primes(0, 10)).join(); // the first member's turn
             Promise<Integer> attempts = Promise.retry(
                     Retry.attempts(10).backoff(ofMillis(50), ofSeconds(1)), () -> cluster.submit(new HangsOnce()));
-            Awaitility.await().until(() -> HangsOnce.RUNS.get() == 1);
+            patiently().until(() -> HangsOnce.RUNS.get() == 1);
 
             cluster.stopSecond();
 
@@ -77,12 +76,15 @@ class ComputeSamplesTest {
 
     private record HangsOnce() implements Callable<Integer>, java.io.Serializable {
         static final AtomicInteger RUNS = new AtomicInteger();
+        static final CountDownLatch RETRIED = new CountDownLatch(1);
 
         @Override
         public Integer call() throws InterruptedException {
             int run = RUNS.incrementAndGet();
             if (run == 1) {
-                new CountDownLatch(1).await(30, TimeUnit.SECONDS);
+                RETRIED.await(); // not for ever, since its member would wait 3 s before interrupting it
+            } else {
+                RETRIED.countDown();
             }
             return run;
         }

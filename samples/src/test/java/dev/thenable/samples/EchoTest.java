@@ -1,5 +1,7 @@
 package dev.thenable.samples;
 
+import static dev.thenable.samples.Waiting.patiently;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
@@ -11,7 +13,6 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class EchoTest {
@@ -40,7 +41,8 @@ class EchoTest {
                 assertThat(client.getInputStream().read()).isEqualTo(7);
                 client.setSoLinger(true, 0);
             }
-            Awaitility.await().until(() -> loop.stats().suspendedBodies() == 0);
+            // Asked on the loop, since a body that is running does not count as suspended.
+            patiently().until(() -> supplyAsync(loop::stats, loop).get().suspendedBodies() == 0);
             assertThat(serving.cancel()).isTrue();
         }
         assertThat(reports).isEmpty();

@@ -1,16 +1,18 @@
 package dev.thenable.samples;
 
+import static dev.thenable.samples.Waiting.patiently;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.time.Duration.ofMillis;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.waitAtMost;
 
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -78,10 +80,20 @@ class JobsTest {
 
     @Test
     void aTryThatTimesOutIsStoppedWithItsBackgroundCommandsAndRetried() throws IOException {
-        Path file = file("cd '" + dir + "'; [ -e tried ] || { touch tried; " + NAP + " >/dev/null 2>&1 & }");
-        assertThat(jobs(file, "--timeout", 1, "--retries", 2).lines())
+        Path file = file(NAP + " >/dev/null 2>&1 &");
+        assertThat(jobs(file, "--timeout", 1, "--retries", 1).lines())
                 .containsExactly(
-                        "[1] timed out after 1 s, retry 1 of 2", "[1] ok (1 of 1 done)", "jobs: 1 ok: 1 failed: 0");
+                        "[1] timed out after 1 s, retry 1 of 1",
+                        "[1] timed out after 1 s (1 of 1 done)",
+                        "line 1, timed out after 1 s: " + NAP + " >/dev/null 2>&1 &",
+                        "jobs: 1 ok: 0 failed: 1");
+    }
+
+    @Test
+    void aRetryThatSucceedsIsTheLast() throws IOException {
+        Path file = file("cd '" + dir + "'; [ -e tried ] || { touch tried; exit 3; }");
+        assertThat(jobs(file, "--retries", 2).lines())
+                .containsExactly("[1] exit code 3, retry 1 of 2", "[1] ok (1 of 1 done)", "jobs: 1 ok: 1 failed: 0");
     }
 
     @Test
@@ -114,29 +126,21 @@ class JobsTest {
     void a6_ctrlCLeavesNoProcessAndPrintsNoStackTrace() throws Exception {
         Path file = file(NAP + " >/dev/null 2>&1 & " + NAP + "\n" + NAP + " &\n");
         Path output = dir.resolve("output");
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        Process child = new ProcessBuilder(
-                        "setsid",
-                        "env",
-                        "--default-signal=INT",
-                        java,
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Main.class.getName(),
-                        file.toString())
+        List<String> command = new ArrayList<>(List.of("setsid", "env", "--default-signal=INT"));
+        command.addAll(SampleJvm.command(Main.class, file.toString()));
+        Process child = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            waitAtMost(30, SECONDS).until(() -> sleepers().size() == 3);
+            patiently().pollInterval(ofMillis(50)).until(() -> sleepers().size() == 3);
             assertThat(new ProcessBuilder("sh", "-c", "kill -s INT -- -" + child.pid())
                             .start()
                             .waitFor())
                     .isZero();
             assertThat(child.waitFor(30, SECONDS)).isTrue();
             assertThat(child.exitValue()).isEqualTo(130);
-            assertThat(Files.readString(output)).doesNotContain("Exception");
+            assertThat(SampleJvm.withoutStallReports(Files.readString(output))).doesNotContain("Exception");
         } finally {
             child.destroyForcibly().waitFor();
         }

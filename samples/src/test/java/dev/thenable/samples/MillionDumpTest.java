@@ -9,6 +9,8 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
 import dev.thenable.testing.LoopExtension;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -16,6 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Threadless
 class MillionDumpTest {
     private static final int BODIES = Integer.getInteger("bodies", 50_000);
+    private static final int CANCELLED_AT_ONCE = 1_000;
 
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();
@@ -23,16 +26,21 @@ class MillionDumpTest {
     @Test
     void aDumpOfVeryManyBodiesAndTimersIsFourLines() throws Exception {
         EventLoop loop = test.loop();
+        List<Promise<?>> bodies = new ArrayList<>();
         test.run(() -> {
             for (int i = 0; i < BODIES; i++) {
-                async(() -> {
+                bodies.add(async(() -> {
                     await(Promise.sleep(Duration.ofHours(1)));
-                });
+                }));
             }
         });
 
         String dump = loop.dump();
-        loop.close();
+        // A few at a time, since closing would give all of them together 5 real seconds to end (L1).
+        for (int from = 0; from < BODIES; from += CANCELLED_AT_ONCE) {
+            List<Promise<?>> some = bodies.subList(from, Math.min(BODIES, from + CANCELLED_AT_ONCE));
+            test.run(() -> some.forEach(Promise::cancel));
+        }
 
         assertThat(dump.lines()).hasSize(4);
         assertThat(dump)

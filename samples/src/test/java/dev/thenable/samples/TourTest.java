@@ -27,7 +27,11 @@ class TourTest {
 
     @Test
     void noArgumentsRunTheWholeTour() {
-        int max = new SplittableRandom(1).ints(50_000_000).max().orElseThrow();
+        var random = new SplittableRandom(1);
+        int max = Integer.MIN_VALUE;
+        for (int i = 0; i < 50_000_000; i++) {
+            max = Math.max(max, random.nextInt());
+        }
 
         Run run = Run.piped();
 

@@ -88,9 +88,7 @@ class WordCountTest {
     @Test
     void outputIsUtf8EvenWithNoLocale() throws Exception {
         write("menu.txt", "café");
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        String classPath = System.getProperty("java.class.path");
-        var command = new ProcessBuilder(java, "-cp", classPath, Samples.class.getName(), "wordcount", dir.toString());
+        var command = new ProcessBuilder(SampleJvm.command(Samples.class, "wordcount", dir.toString()));
         command.environment().put("LC_ALL", "C");
 
         Process process = command.redirectErrorStream(true).start();
