@@ -10,7 +10,6 @@ import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.OnLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ final class TestBody<T> {
     private record Started(Thread thread, BodyThread body) {}
 
     private final EventLoop loop;
-    private final Duration patience;
+    private final Patience patience;
     private final CountDownLatch ended = new CountDownLatch(1);
 
     // The body writes these, and JUnit's thread reads them.
@@ -32,7 +31,7 @@ final class TestBody<T> {
     private volatile @Nullable T result;
     private volatile @Nullable Throwable error;
 
-    TestBody(EventLoop loop, Duration patience) {
+    TestBody(EventLoop loop, Patience patience) {
         this.loop = loop;
         this.patience = patience;
     }
@@ -80,7 +79,7 @@ final class TestBody<T> {
     private void watch(Promise<?> promise) throws InterruptedException {
         int lastWait = 0;
         int looksAtOneWait = 0;
-        while (!ended.await(patience.toNanos() / LOOKS, NANOSECONDS)) {
+        while (!patience.pause().endsWithin(ended, patience.limit().toNanos() / LOOKS)) {
             Started now = started;
             if (now == null && promise.state() != Promise.State.PENDING) {
                 promise.join(); // throws why it could not start
@@ -89,8 +88,8 @@ final class TestBody<T> {
             looksAtOneWait = wait == lastWait && (now == null || isWaiting(now)) ? looksAtOneWait + 1 : 0;
             lastWait = wait;
             if (looksAtOneWait == LOOKS) {
-                throw whereItWaits(
-                        "The test has waited here for " + patience.toMillis() + " ms of real time. " + likelyCause());
+                throw whereItWaits("The test has waited here for "
+                        + patience.limit().toMillis() + " ms of real time. " + likelyCause());
             }
         }
     }
@@ -135,7 +134,7 @@ final class TestBody<T> {
             if (now != null && now.body().isRunning()) {
                 now.thread().interrupt();
             }
-            var unused = ended.await(patience.toNanos() / 5, NANOSECONDS);
+            var unused = ended.await(patience.grace().toNanos(), NANOSECONDS);
         }
     }
 }

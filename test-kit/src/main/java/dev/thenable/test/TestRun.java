@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.InvocationInterceptor.Invocation;
 final class TestRun {
     private static final AtomicInteger LOOP_IDS = new AtomicInteger();
 
-    private final Duration patience;
+    private final Patience patience;
     private final EventLoop loop;
     private final Loop core;
     private final ManualClock clock;
@@ -22,7 +22,7 @@ final class TestRun {
     private final TestLoop testLoop;
     private volatile boolean stuck;
 
-    TestRun(Duration patience, boolean ownsSharedLoop) {
+    TestRun(Patience patience, boolean ownsSharedLoop) {
         this.patience = patience;
         this.loop = EventLoop.builder()
                 .name("thenable-test-" + LOOP_IDS.incrementAndGet())
@@ -30,8 +30,8 @@ final class TestRun {
                 .stallThreshold(Duration.ofDays(1))
                 .build();
         this.core = Loop.behind(loop);
-        this.clock = new ManualClock(core, patience.dividedBy(5));
-        this.reports = new Reports(core, patience, ownsSharedLoop);
+        this.clock = new ManualClock(core, patience.grace());
+        this.reports = new Reports(core, patience.limit(), ownsSharedLoop);
         this.testLoop = new TestLoop(loop, clock, reports);
         core.setPacer(clock);
     }
@@ -78,16 +78,16 @@ final class TestRun {
     }
 
     private void findWork(Leftovers leftovers) throws InterruptedException {
-        if (!settlesWithin(patience, clock.runReadyWork())) {
+        if (!settlesWithin(patience.limit(), clock.runReadyWork())) {
             stuck = true;
             leftovers.addWork("code that keeps its loop busy or blocked", loop.dump());
             return;
         }
         // Work that has just been cancelled needs a moment to return.
         boolean offloaded = core.holds().any()
-                && (!settlesWithin(patience, clock.advance(0)) || core.holds().any());
+                && (!settlesWithin(patience.limit(), clock.advance(0)) || core.holds().any());
         // Work that ended since the loop was idle may have sent an outcome.
-        settlesWithin(patience, clock.runReadyWork());
+        settlesWithin(patience.limit(), clock.runReadyWork());
         if (offloaded) {
             leftovers.addWork("offloaded work (blocking, compute, a file or a hold)", loop.dump());
         }
@@ -115,6 +115,6 @@ final class TestRun {
         Thread closer = new Thread(loop::close, "thenable-test-closer");
         closer.setDaemon(true);
         closer.start();
-        NANOSECONDS.timedJoin(closer, (stuck ? patience.dividedBy(5) : patience).toNanos());
+        NANOSECONDS.timedJoin(closer, (stuck ? patience.grace() : patience.limit()).toNanos());
     }
 }

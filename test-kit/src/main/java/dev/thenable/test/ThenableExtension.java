@@ -1,7 +1,6 @@
 package dev.thenable.test;
 
 import java.lang.reflect.Method;
-import java.time.Duration;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
@@ -51,14 +50,14 @@ public final class ThenableExtension
         implements BeforeEachCallback, AfterEachCallback, InvocationInterceptor, ParameterResolver {
     private static final Namespace NAMESPACE = Namespace.create(ThenableExtension.class);
 
-    private final Duration patience;
+    private final Patience patience;
 
     /** For JUnit, which calls it for {@code @ExtendWith(ThenableExtension.class)}. */
     public ThenableExtension() {
-        this(Duration.ofSeconds(10));
+        this(Patience.USUAL);
     }
 
-    ThenableExtension(Duration patience) {
+    ThenableExtension(Patience patience) {
         this.patience = patience;
     }
 

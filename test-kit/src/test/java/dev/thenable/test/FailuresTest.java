@@ -3,13 +3,13 @@ package dev.thenable.test;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofHours;
-import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.LoopStalledException;
 import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.util.List;
@@ -50,7 +50,11 @@ class FailuresTest {
     void forgetEarlierRuns() {
         EVENTS.clear();
         SHARED_REPORTS.clear();
-        EventLoop.shared().setErrorHandler(SHARED_REPORTS::add);
+        EventLoop.shared().setErrorHandler(report -> {
+            if (!(report instanceof LoopStalledException)) { // which a busy machine can cause at any time
+                SHARED_REPORTS.add(report);
+            }
+        });
     }
 
     /** The failures, by the names of their tests. */
@@ -165,10 +169,10 @@ class FailuresTest {
     }
 
     static class Hanging {
-        static final Semaphore UNBLOCK = new Semaphore(0);
+        final Looks looks = new Looks();
 
         @RegisterExtension
-        static final ThenableExtension IMPATIENT = new ThenableExtension(ofSeconds(1));
+        final ThenableExtension extension = Extensions.pausing(looks);
 
         @AfterEach
         void tearDown() {
@@ -176,67 +180,111 @@ class FailuresTest {
         }
 
         @Test
-        void forgetsToAdvance() throws Exception {
+        void forgetsToAdvance(TestLoop time) throws Exception {
+            time.loop().execute(looks::allowAll);
             try {
                 await(Promise.sleep(ofHours(1)));
             } finally {
-                EVENTS.add("unwound");
+                EVENTS.add("unwound after " + looks.passed().toSeconds() + " s");
             }
         }
 
         @Test
         void blocksItsLoop() throws InterruptedException {
-            new CountDownLatch(1).await();
+            var never = new CountDownLatch(1);
+            looks.allowAll();
+            never.await();
+        }
+
+        @Test
+        void waitsOftenButNeverLong() throws Exception {
+            for (int round = 0; round < 3; round++) {
+                await(looks.allowWhileWaiting(15));
+            }
+        }
+    }
+
+    @Test
+    void k2_aHangFailsWithItsLineAndADump() {
+        Map<String, Throwable> failures = run(Hanging.class, 3, Map.of());
+
+        assertThat(failures).containsOnlyKeys("forgetsToAdvance", "blocksItsLoop");
+        assertThat(failures.get("forgetsToAdvance"))
+                .hasMessageContainingAll("waited here for 10000 ms", "advance", "EventLoop[", "due in 3600000 ms");
+        assertThat(failures.get("blocksItsLoop")).hasMessageContaining("It blocks its loop");
+        failures.forEach(FailuresTest::assertShowsLineOf);
+        assertThat(EVENTS)
+                .contains("unwound after 10 s")
+                .filteredOn("torn down"::equals)
+                .hasSize(3);
+    }
+
+    static class Stuck {
+        static final Semaphore UNBLOCK = new Semaphore(0);
+
+        final Looks looks = new Looks();
+
+        @RegisterExtension
+        final ThenableExtension extension = Extensions.graceless(looks);
+
+        @AfterEach
+        void tearDown() {
+            EVENTS.add("torn down");
         }
 
         @Test
         void blocksInAHandler() throws Exception {
-            await(Promise.resolve(1).thenAccept(one -> UNBLOCK.acquireUninterruptibly()));
+            await(Promise.resolve(1).thenAccept(one -> {
+                looks.allowAll();
+                UNBLOCK.acquireUninterruptibly();
+            }));
         }
 
         @Test
         void leavesOffloadedWork() {
             var unused = Promise.blocking(() -> UNBLOCK.acquireUninterruptibly());
         }
-
-        @Test
-        void waitsOftenButNeverLong() throws Exception {
-            for (int round = 0; round < 30; round++) {
-                await(Promise.from(new CompletableFuture<Integer>().completeOnTimeout(1, 50, MILLISECONDS)));
-            }
-        }
     }
 
     @Test
-    void k1_k2_aHangFailsWithItsLineAndADumpAndSoDoesOffloadedWorkThatIsLeft() {
+    void k1_k2_aHandlerOrOffloadedWorkThatIsStuckFailsItsTestWhichIsStillTornDown() {
         Map<String, Throwable> failures;
         try {
-            failures = run(Hanging.class, 5, IN_PARALLEL);
+            failures = run(Stuck.class, 2, Map.of());
         } finally {
-            Hanging.UNBLOCK.release(2);
+            Stuck.UNBLOCK.release(2);
         }
 
-        assertThat(failures)
-                .containsOnlyKeys("forgetsToAdvance", "blocksItsLoop", "blocksInAHandler", "leavesOffloadedWork");
-        assertThat(failures.get("forgetsToAdvance"))
-                .hasMessageContainingAll("waited here for 1000 ms", "advance", "EventLoop[", "due in 3600000 ms");
-        assertThat(failures.get("blocksItsLoop")).hasMessageContaining("It blocks its loop");
+        assertThat(failures).containsOnlyKeys("blocksInAHandler", "leavesOffloadedWork");
+        assertShowsLineOf("blocksInAHandler", failures.get("blocksInAHandler"));
         assertThat(failures.get("leavesOffloadedWork")).hasMessageContaining("- offloaded work");
-        List.of("forgetsToAdvance", "blocksItsLoop", "blocksInAHandler")
-                .forEach(test -> assertShowsLineOf(test, failures.get(test)));
-        assertThat(EVENTS).contains("unwound").filteredOn("torn down"::equals).hasSize(5);
+        assertThat(EVENTS).containsExactly("torn down", "torn down");
     }
 
-    @ExtendWith(ThenableExtension.class)
+    @Test
+    void k1_k2_theUsualLimitsAreThoseOfTheRules() {
+        assertThat(Patience.USUAL.limit()).hasSeconds(10);
+        assertThat(Patience.USUAL.grace()).hasSeconds(2);
+    }
+
     static class TimingOut {
+        final CompletableFuture<Void> suspended = new CompletableFuture<>();
+
+        @RegisterExtension
+        final ThenableExtension extension = Extensions.pausing((ended, nanos) -> {
+            suspended.join(); // puts off an interrupt that comes before the test has begun
+            return Patience.USUAL.pause().endsWithin(ended, nanos);
+        });
+
         @AfterEach
         void tearDown(TestLoop time) {
             EVENTS.add("torn down on the loop: " + time.loop().inLoop());
         }
 
         @Test
-        @Timeout(value = 500, unit = MILLISECONDS)
-        void waits() throws Exception {
+        @Timeout(value = 10, unit = MILLISECONDS)
+        void waits(TestLoop time) throws Exception {
+            time.loop().execute(() -> suspended.complete(null));
             try {
                 await(Promise.sleep(ofHours(1)));
             } finally {

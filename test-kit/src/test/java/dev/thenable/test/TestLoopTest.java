@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -32,12 +31,14 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@ExtendWith(ThenableExtension.class)
 class TestLoopTest {
+    @RegisterExtension
+    static final ThenableExtension EXTENSION = Extensions.patient();
+
     private final List<Long> seconds = new ArrayList<>();
     private TestLoop time;
 
@@ -87,15 +88,6 @@ class TestLoopTest {
 
         assertThat(seconds).containsExactly(60L, 120L, 180L);
         assertFulfils(job);
-    }
-
-    @Test
-    void k2_advancePassesOverOffloadedWorkThatIsStuck() {
-        Promise<?> call = Promise.blocking(() -> new CountDownLatch(1).await()).timeout(ofMinutes(1));
-
-        time.advance(ofMinutes(1));
-
-        assertRejects(TimeoutException.class, call);
     }
 
     @Test

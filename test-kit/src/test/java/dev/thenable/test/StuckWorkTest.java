@@ -1,0 +1,34 @@
+package dev.thenable.test;
+
+import static dev.thenable.test.PromiseAssertions.assertRejects;
+import static java.time.Duration.ofMinutes;
+
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.promise.Promise;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class StuckWorkTest {
+    @RegisterExtension
+    final ThenableExtension extension = Extensions.graceless(Patience.USUAL.pause());
+
+    @Test
+    void k2_advancePassesOverOffloadedWorkThatIsStuck(TestLoop time) throws InterruptedException {
+        var begun = new CountDownLatch(1);
+        Promise<?> call = Promise.blocking(() -> {
+                    begun.countDown();
+                    new CountDownLatch(1).await();
+                })
+                .timeout(ofMinutes(1));
+        begun.await();
+
+        time.advance(ofMinutes(1));
+
+        assertRejects(TimeoutException.class, call);
+        while (Loop.behind(time.loop()).holds().any()) {
+            time.runUntilIdle(); // the interrupted work gets no grace to return in
+        }
+    }
+}
