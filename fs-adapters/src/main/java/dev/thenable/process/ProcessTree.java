@@ -47,16 +47,8 @@ final class ProcessTree {
     /** Blocks until they have ended, and ignores interrupts. */
     void stop() throws IOException {
         try {
-            // One may start another just before it is signalled, so the search goes on until it finds none.
-            long deadline = System.nanoTime() + GRACE_NANOS;
-            while (findRunning()) {
-                if (System.nanoTime() - deadline < 0) {
-                    running.forEach(ProcessHandle::destroy);
-                    awaitEnd(deadline);
-                } else {
-                    killRunning();
-                    awaitEnd(System.nanoTime() + GRACE_NANOS);
-                }
+            if (findRunning()) {
+                askAndThenKill();
             }
         } finally {
             running.forEach(ProcessHandle::destroyForcibly); // none is left, unless the search has failed
@@ -64,6 +56,23 @@ final class ProcessTree {
         if (!refusing.isEmpty()) {
             throw new IOException("Process " + refusing + " may not be killed, and is still running. Probably it has"
                     + " changed its user, as under sudo: stop it as that user.");
+        }
+    }
+
+    /** The grace begins with the first signal, so that a slow search uses none of it up (N4). */
+    private void askAndThenKill() {
+        running.forEach(ProcessHandle::destroy);
+        long deadline = System.nanoTime() + GRACE_NANOS;
+        awaitEnd(deadline);
+        // One may start another just before it is signalled, so the search goes on until it finds none.
+        while (findRunning()) {
+            if (System.nanoTime() - deadline < 0) {
+                running.forEach(ProcessHandle::destroy);
+                awaitEnd(deadline);
+            } else {
+                killRunning();
+                awaitEnd(System.nanoTime() + GRACE_NANOS);
+            }
         }
     }
 

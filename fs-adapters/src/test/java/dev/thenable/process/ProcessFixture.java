@@ -1,6 +1,6 @@
 package dev.thenable.process;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static dev.thenable.io.Waits.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,14 +52,11 @@ abstract class ProcessFixture {
         eventually(() -> Files.exists(folder.resolve(name)));
     }
 
-    static void eventually(Callable<Boolean> condition) {
-        Awaitility.await().atMost(20, SECONDS).pollInterval(5, MILLISECONDS).until(condition);
-    }
-
     /** Makes the promise on the loop, and returns or throws its outcome. */
     <T> T outcomeOf(Callable<Promise<T>> start) throws Exception {
         try {
-            return test.call(start).toCompletableFuture().get(60, SECONDS);
+            // Exported on the loop, so that a rejection has its consumer however late this thread comes (E3).
+            return test.call(() -> start.call().toCompletableFuture()).get(60, SECONDS);
         } catch (ExecutionException failed) {
             throw failed.getCause() instanceof Exception cause ? cause : failed;
         }

@@ -1,5 +1,6 @@
 package dev.thenable.process;
 
+import static dev.thenable.io.Waits.eventually;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,5 +1,7 @@
 package dev.thenable.process;
 
+import static dev.thenable.io.Waits.closeDespiteASlowHost;
+import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
@@ -13,6 +15,7 @@ import dev.thenable.process.AsyncProcess.Result;
 import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -99,11 +102,13 @@ class RunTest extends ProcessFixture {
 
     @Test
     void aGrandchildThatHoldsThePipeDoesNotHoldUpTheResult() throws Exception {
+        List<ProcessHandle> left = new ArrayList<>();
         try {
             assertThat(run(sh("NAP & sleep 0.05; echo done")).stdout()).isEqualTo("done\n");
-            assertThat(sleepers()).hasSize(1);
+            eventually(() -> left.addAll(sleepers())); // a process shows no command while it loads a program
+            assertThat(left).hasSize(1);
         } finally {
-            sleepers().forEach(ProcessHandle::destroyForcibly);
+            left.forEach(ProcessHandle::destroyForcibly);
             eventually(() -> sleepers().isEmpty());
         }
     }
@@ -158,7 +163,7 @@ class RunTest extends ProcessFixture {
             EventLoop loop = hosted ? test.newLoop(EventLoop.builder().host(host)) : test.loop();
             Promise<Result> run = Promise.startOn(loop, () -> AsyncProcess.run(sh("NAP & : > ready; wait")));
             awaitFile("ready");
-            loop.close();
+            closeDespiteASlowHost(loop::close, host);
             assertThat(sleepers()).isEmpty();
             assertThat(run.state()).isEqualTo(Promise.State.CANCELLED);
         } finally {

@@ -1,5 +1,6 @@
 package dev.thenable.process;
 
+import static dev.thenable.io.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +10,9 @@ import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -107,6 +110,22 @@ class StartTest extends ProcessFixture {
         test.run(() -> child.closeAsync().cancel());
         test.loop().close();
         assertThat(folder.resolve("asked")).exists();
+    }
+
+    @Test
+    @Tag("slow")
+    void n4_aProcessIsAskedFirstEvenIfTheSearchOutlastsTheGrace() throws Exception {
+        AsyncProcess child = start("exec NAP");
+        synchronized (ProcessTable.class) {
+            test.run(child::close);
+            eventually(() -> Thread.getAllStackTraces().values().stream()
+                    .flatMap(Arrays::stream)
+                    .anyMatch(frame -> frame.getClassName().equals(ProcessTable.class.getName())));
+            Thread.sleep(2_100); // the grace is real time
+        }
+        outcomeOf(child::closeAsync);
+
+        assertThat(outcomeOf(child::exit)).as("ended by SIGTERM").isEqualTo(143);
     }
 
     @Test
