@@ -1,12 +1,12 @@
 package dev.thenable.fs;
 
+import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -26,7 +26,6 @@ import java.util.Collections;
 import java.util.Random;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -227,7 +226,7 @@ class OpenFileTest {
     }
 
     private void awaitDescriptors(long count) {
-        Awaitility.await().pollInSameThread().pollInterval(ofMillis(2)).until(this::descriptors, open -> open == count);
+        eventually(() -> descriptors() == count);
     }
 
     /** How often this process has the file open. */

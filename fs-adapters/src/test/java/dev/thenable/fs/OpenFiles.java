@@ -1,13 +1,11 @@
 package dev.thenable.fs;
 
-import static java.time.Duration.ofMillis;
-import static org.assertj.core.api.Assertions.assertThat;
+import static dev.thenable.io.Waits.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 
 /** The descriptors of this process, as Linux lists them. */
 final class OpenFiles {
@@ -35,9 +33,7 @@ final class OpenFiles {
     }
 
     static void awaitNoneUnder(Path dir) {
-        Awaitility.await()
-                .pollInterval(ofMillis(5))
-                .untilAsserted(() -> assertThat(under(dir)).isZero());
+        eventually(() -> under(dir) == 0);
     }
 
     private static long count(String prefix) throws IOException {

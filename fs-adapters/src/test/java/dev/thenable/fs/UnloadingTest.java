@@ -52,7 +52,8 @@ class UnloadingTest {
                 loaders.put(use, deploy(use));
             }
             long deadline = System.nanoTime() + SECONDS.toNanos(3);
-            while (!loaders.isEmpty() && System.nanoTime() - deadline < 0) {
+            // Idle threads end after five seconds, which would hide a leak. The rounds are for a JVM that was paused.
+            for (int round = 0; !loaders.isEmpty() && (round < 50 || System.nanoTime() - deadline < 0); round++) {
                 System.gc();
                 loaders.values().removeIf(loader -> loader.get() == null);
             }

@@ -1,5 +1,6 @@
 package dev.thenable.fs;
 
+import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
@@ -20,7 +21,8 @@ import java.nio.file.WatchEvent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
-import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -36,6 +38,19 @@ class WatchTest {
 
     @RegisterExtension
     final LoopExtension test = LoopExtension.virtualTime();
+
+    private long servicesBefore;
+
+    @BeforeEach
+    void countServices() throws IOException {
+        servicesBefore = OpenFiles.watchServices();
+    }
+
+    /** Also keeps a service that is still closing out of the counts of later tests. */
+    @AfterEach
+    void noServiceIsLeft() {
+        eventually(() -> OpenFiles.watchServices() <= servicesBefore);
+    }
 
     @Test
     void firstEventSaysThatWatchingHasBegunAndDeletingTheDirectoryEndsIt() throws IOException {
@@ -59,9 +74,7 @@ class WatchTest {
     void consumerThatFallsBehindIsToldOfTheLoss() throws IOException {
         try (var events = AsyncFiles.watch(dir, ENTRY_CREATE)) {
             events.next().join();
-            for (int i = 0; i < 3_000; i++) {
-                Files.createFile(dir.resolve("file" + i));
-            }
+            Flood.in(dir, 1);
 
             WatchEvent<?> loss = events.filter(event -> !event.kind().equals(ENTRY_CREATE))
                     .next()
@@ -75,7 +88,6 @@ class WatchTest {
 
     @Test
     void o5_waitingHoldsNeitherVirtualTimeNorFileThreadsAndATimeoutReleases() throws Exception {
-        long before = OpenFiles.watchServices();
         int watches = FileThreads.MAX_THREADS + 1;
 
         Async.await(Async.async(test.loop(), () -> {
@@ -90,19 +102,15 @@ class WatchTest {
 
             assertRejects(TimeoutException.class, Promise.allSettled(waiting).timeout(ofHours(1)));
         }));
-
-        Awaitility.await().until(() -> OpenFiles.watchServices() <= before);
     }
 
     @Test
     void fileOrMissingDirectoryIsRefusedAndLeavesNoService() throws IOException {
-        long before = OpenFiles.watchServices();
         Path file = Files.createFile(dir.resolve("file"));
 
         assertRejects(NotDirectoryException.class, AsyncFiles.watch(file).toList());
         assertRejects(
                 NoSuchFileException.class,
                 AsyncFiles.watch(dir.resolve("missing")).toList());
-        Awaitility.await().until(() -> OpenFiles.watchServices() <= before);
     }
 }

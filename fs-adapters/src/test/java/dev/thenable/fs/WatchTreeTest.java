@@ -1,5 +1,6 @@
 package dev.thenable.fs;
 
+import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
@@ -8,7 +9,6 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
 import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -40,7 +40,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -149,19 +148,18 @@ class WatchTreeTest {
     @Test
     void folderWhoseCreationWasLostIsWatchedAfterTheOverflow() throws IOException {
         watch(ENTRY_CREATE);
-        for (int i = 0; i < 2_000; i++) {
-            create("file" + i);
-        }
+        Flood.in(root, 2);
         create("lost/deep/file");
 
         until("OVERFLOW null");
-        create("lost/deep/later");
-
-        // A later overflow would excuse this file, and can be followed by no other.
-        if (until("ENTRY_CREATE lost/deep/later", "OVERFLOW null").contains("OVERFLOW null")) {
-            create("lost/deep/last");
-            until("ENTRY_CREATE lost/deep/last");
-        }
+        // A further overflow excuses the file made before it, and there are only so many.
+        List<String> seen;
+        int made = 0;
+        do {
+            String later = "lost/deep/later" + made++;
+            create(later);
+            seen = until("ENTRY_CREATE " + later, "OVERFLOW null");
+        } while (seen.contains("OVERFLOW null"));
     }
 
     @Test
@@ -223,18 +221,20 @@ class WatchTreeTest {
     }
 
     @Test
-    void c3_cancellingAtAnyPointOfTheStartReleases() throws IOException {
+    void c3_cancellingAtAnyPointOfTheStartReleases() throws Exception {
         for (int i = 0; i < 20; i++) {
             create("folder" + i + "/file");
         }
+        var ended = new CountDownLatch(30);
         for (int spins = 0; spins < 30; spins++) {
-            Promise<?> all = AsyncFiles.watchTree(root).toList();
+            Promise<?> all = AsyncFiles.watchTree(root).toList().andFinally(ended::countDown);
             for (int i = 0; i < spins * 2_000; i++) {
                 Thread.onSpinWait();
             }
             assertThat(all.cancel()).isTrue();
         }
 
+        ended.await(); // or a service may have yet to open
         awaitNoService();
     }
 
@@ -331,7 +331,7 @@ class WatchTreeTest {
     }
 
     private void awaitNoService() {
-        Awaitility.await().pollInterval(ofMillis(2)).until(() -> OpenFiles.watchServices() <= servicesBefore);
+        eventually(() -> OpenFiles.watchServices() <= servicesBefore);
     }
 
     private static String text(WatchEvent<?> event) {

@@ -1,8 +1,9 @@
 package dev.thenable.io;
 
 import static dev.thenable.io.Inputs.readerOf;
+import static dev.thenable.io.Waits.closeDespiteASlowHost;
+import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.async;
-import static dev.thenable.promise.Async.await;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
@@ -28,8 +29,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -86,14 +87,15 @@ class ReaderLifeTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void n1_aTimedOutReadHoldsNoLoopAndLeavesItsBytesForTheNextCall(boolean hosted) {
+    void n1_aTimedOutReadHoldsNoLoopAndLeavesItsBytesForTheNextCall(boolean hosted) throws Exception {
         AsyncReader reader = AsyncReader.of(stuck);
         EventLoop loop = newLoop(hosted);
 
-        assertRejects(
-                TimeoutException.class,
-                async(loop, () -> await(reader.readLine().timeout(ofMillis(5)))));
-        assertThat(loop.closeGracefully(ofSeconds(20))).isTrue();
+        async(loop, () -> assertRejects(TimeoutException.class, reader.readLine().timeout(ofMillis(5))))
+                .join();
+        var nothingWasLeft = new AtomicBoolean();
+        closeDespiteASlowHost(() -> nothingWasLeft.set(loop.closeGracefully(ofSeconds(20))), host);
+        assertThat(nothingWasLeft).isTrue();
 
         stuck.text.complete("late\n");
         assertThat(reader.readLine().join()).containsExactly("late");
@@ -107,7 +109,7 @@ class ReaderLifeTest {
         EventLoop loop = newLoop(hosted);
         Promise<Option<String>> read =
                 Promise.startOn(loop, () -> Promise.resolve(reader.readLine())).join();
-        loop.close();
+        closeDespiteASlowHost(loop::close, host);
         stuck.text.complete("kept\n");
 
         assertRejects(CancellationException.class, read);
@@ -126,7 +128,7 @@ class ReaderLifeTest {
         assertRejects(AsynchronousCloseException.class, read);
         assertRejects(ClosedChannelException.class, reader.readLine());
         stuck.text.complete("x");
-        Awaitility.await().until(() -> stuck.closes.get() == 1);
+        eventually(() -> stuck.closes.get() == 1);
     }
 
     /** A call begins to wait outside the reader's lock, so another thread's close may come first. */

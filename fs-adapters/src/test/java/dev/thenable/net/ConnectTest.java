@@ -2,6 +2,7 @@ package dev.thenable.net;
 
 import static dev.thenable.net.Sockets.ANY_PORT;
 import static dev.thenable.net.Sockets.connected;
+import static dev.thenable.net.Sockets.ownHost;
 import static dev.thenable.net.Sockets.readToEnd;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
@@ -13,10 +14,12 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
+import io.vavr.control.Try;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.net.ConnectException;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -48,9 +51,13 @@ class ConnectTest {
     @TempDir
     Path dir;
 
-    private Promise<AsyncSocket> connectToAny(SocketAddress... addresses) {
+    /** The outcome has its consumer from the start, however late the test's thread comes for it (E3). */
+    private Try<AsyncSocket> connectToAny(SocketAddress... addresses) {
         return Promise.startOn(
-                test.loop(), () -> Promise.<AsyncSocket>create(result -> Connector.start(List.of(addresses), result)));
+                        test.loop(),
+                        () -> Promise.<AsyncSocket>create(result -> Connector.start(List.of(addresses), result))
+                                .settled())
+                .join();
     }
 
     /** Holds a port on which nobody listens. */
@@ -66,13 +73,11 @@ class ConnectTest {
                 var second = refusing();
                 var server = AsyncServerSocket.bind(ANY_PORT).join()) {
             try (var socket = connectToAny(first.getLocalSocketAddress(), server.localAddress())
-                    .join()) {
+                    .get()) {
                 assertThat(socket.remoteAddress()).isEqualTo(server.localAddress());
             }
 
             Throwable error = connectToAny(first.getLocalSocketAddress(), second.getLocalSocketAddress())
-                    .settled()
-                    .join()
                     .getCause();
 
             assertThat(error).isInstanceOf(ConnectException.class).hasMessageEndingWith(":" + first.getLocalPort());
@@ -89,7 +94,7 @@ class ConnectTest {
                 var two = SocketChannel.open(one.getRemoteAddress());
                 var server = AsyncServerSocket.bind(ANY_PORT).join();
                 var socket = connectToAny(two.getRemoteAddress(), server.localAddress())
-                        .join()) {
+                        .get()) {
             assertThat(socket.remoteAddress()).isEqualTo(server.localAddress());
         }
     }
@@ -125,7 +130,8 @@ class ConnectTest {
     void aClosedServerRefusesClientsAndFreesItsPortEvenWhileItsLoopIsBusy(Kind kind) throws Exception {
         EventLoop loop = kind.loop(test);
         for (int round = 0; round < 20; round++) {
-            AsyncServerSocket server = AsyncServerSocket.bind(ANY_PORT).join();
+            AsyncServerSocket server =
+                    AsyncServerSocket.bind(new InetSocketAddress(ownHost(), 0)).join();
             Promise<AsyncSocket> accept =
                     async(loop, () -> List.of(server.accept())).join().get(0);
             if (round % 2 == 0) {

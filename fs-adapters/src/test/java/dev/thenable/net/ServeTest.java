@@ -6,20 +6,20 @@ import static dev.thenable.net.Sockets.send;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
-import dev.thenable.promise.Async;
+import dev.thenable.process.AsyncProcess;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import dev.thenable.testing.ChildJvm;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.control.Option;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -167,46 +167,74 @@ class ServeTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void n3_afterAFailedAcceptItReportsOnceAndTriesAgain() throws Exception {
-        assertThat(ChildJvm.runWithDescriptors(200, OutOfDescriptors.class, ofSeconds(30)))
-                .contains("Could not accept a connection on", "served after 1 report");
+        AsyncProcess.Result child = AsyncProcess.run(new ProcessBuilder(
+                                "sh",
+                                "-c",
+                                "ulimit -n 200 && exec \"$@\"",
+                                "sh",
+                                Path.of(System.getProperty("java.home"), "bin", "java")
+                                        .toString(),
+                                "-XX:TieredStopAtLevel=1",
+                                // Or the JVM's own threads open files now and then, and give a descriptor back.
+                                "-XX:-UseContainerSupport",
+                                "-XX:-UseDynamicNumberOfCompilerThreads",
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                OutOfDescriptors.class.getName())
+                        .redirectErrorStream(true))
+                .join();
+
+        assertThat(child.stdout()).contains("Could not accept a connection on", "served after 1 report");
+        assertThat(child.exitCode()).as(child.stdout()).isZero();
     }
 
     static final class OutOfDescriptors {
-        public static void main(String[] args) throws Exception {
-            Async.run(() -> {
-                List<Throwable> reports = new ArrayList<>();
-                EventLoop.current().setErrorHandler(reports::add);
-                try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
-                    server.serve(ServeTest::echoLines);
-                    // Loading a class takes a descriptor too, so all that is needed runs once beforehand.
-                    var first = await(AsyncSocket.connect(server.localAddress()));
-                    ask(first, "warm");
-                    Resolver<String> failedAtOnce = Promise.resolver();
-                    failedAtOnce.reject(new IOException("warm"));
-                    failedAtOnce.promise().onSettled((nothing, error) -> {
-                        throw error;
-                    });
-                    await(Promise.sleep(ofMillis(1)));
-                    reports.clear();
+        public static void main(String[] args) {
+            try (EventLoop loop = EventLoop.builder().stallThreshold(ofHours(1)).build()) {
+                async(loop, () -> serveWithoutDescriptors()).join();
+            }
+        }
 
-                    var second = SocketChannel.open(server.localAddress());
-                    List<SocketChannel> hoard = new ArrayList<>();
-                    try {
-                        while (hoard.size() < 1000) {
-                            hoard.add(SocketChannel.open());
-                        }
-                    } catch (IOException noneLeft) {
-                        await(Promise.sleep(ofMillis(250))); // time for the retries that must stay quiet
-                    }
-                    for (SocketChannel each : hoard) {
-                        each.close();
-                    }
-                    try (var client = AsyncSocket.over(second)) {
-                        System.out.println(
-                                ask(client, "served").get() + " after " + reports.size() + " report " + reports);
-                    }
+        private static void serveWithoutDescriptors() throws Exception {
+            List<Throwable> reports = new ArrayList<>();
+            Resolver<Throwable> acceptFailed = Promise.resolver();
+            EventLoop.current().setErrorHandler(report -> {
+                reports.add(report);
+                if (!"warm".equals(report.getMessage())) {
+                    acceptFailed.resolve(report);
                 }
             });
+            try (var server = await(AsyncServerSocket.bind(ANY_PORT))) {
+                server.serve(ServeTest::echoLines);
+                // Loading a class takes a descriptor too, so all that is needed runs once beforehand.
+                var first = await(AsyncSocket.connect(server.localAddress()));
+                ask(first, "warm");
+                Resolver<String> failedAtOnce = Promise.resolver();
+                failedAtOnce.reject(new IOException("warm"));
+                failedAtOnce.promise().onSettled((nothing, error) -> {
+                    throw error;
+                });
+                await(Promise.sleep(ofMillis(1)));
+                reports.clear();
+
+                var second = SocketChannel.open(server.localAddress());
+                List<SocketChannel> hoard = new ArrayList<>();
+                try {
+                    while (hoard.size() < 1000) {
+                        hoard.add(SocketChannel.open());
+                    }
+                } catch (IOException noneLeft) {
+                    await(acceptFailed.promise());
+                    await(Promise.sleep(ofMillis(250))); // time for the retries that must stay quiet
+                }
+                for (SocketChannel each : hoard) {
+                    each.close();
+                }
+                try (var client = AsyncSocket.over(second)) {
+                    System.out.println(
+                            ask(client, "served").get() + " after " + reports.size() + " report " + reports);
+                }
+            }
         }
     }
 }

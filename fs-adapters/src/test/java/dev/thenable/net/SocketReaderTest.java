@@ -63,10 +63,11 @@ class SocketReaderTest {
     @Test
     void n1_aLineMayHave64KiBAndALongerOneFailsBeforeItsEnd() {
         connected(test.loop(), (client, served) -> {
-            send(client, "a".repeat(65_536) + "\n" + "b".repeat(65_540));
+            Promise<?> sent = send(client, "a".repeat(65_536) + "\n" + "b".repeat(65_540));
 
             assertThat(await(served.reader().readLine()).get()).hasSize(65_536);
             assertThatThrownBy(() -> await(served.reader().readLine())).isInstanceOf(IOException.class);
+            await(sent); // closing would fail a write that is still under way
         });
     }
 

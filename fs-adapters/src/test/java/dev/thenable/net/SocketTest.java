@@ -1,6 +1,8 @@
 package dev.thenable.net;
 
+import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.net.Sockets.ANY_PORT;
+import static dev.thenable.net.Sockets.ownHost;
 import static dev.thenable.net.Sockets.readToEnd;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
@@ -39,7 +41,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -160,7 +161,7 @@ class SocketTest {
     @Test
     void errorsNameTheAddressAndAClosedServersPortIsFreeAtOnce() {
         inBody(() -> {
-            var server = await(AsyncServerSocket.bind(InetSocketAddress.createUnresolved("127.0.0.1", 0)));
+            var server = await(AsyncServerSocket.bind(InetSocketAddress.createUnresolved(ownHost(), 0)));
             var address = (InetSocketAddress) server.localAddress();
             String port = ":" + address.getPort();
             assertThatThrownBy(() -> await(AsyncServerSocket.bind(address)))
@@ -172,7 +173,7 @@ class SocketTest {
 
             assertThatThrownBy(() -> await(accept)).isInstanceOf(AsynchronousCloseException.class);
             await(AsyncServerSocket.bind(address)).close();
-            assertThatThrownBy(() -> await(AsyncSocket.connect("127.0.0.1", address.getPort())))
+            assertThatThrownBy(() -> await(AsyncSocket.connect(ownHost(), address.getPort())))
                     .isInstanceOf(ConnectException.class)
                     .hasMessageContaining(port);
         });
@@ -266,7 +267,7 @@ class SocketTest {
                 }
             }
         });
-        Awaitility.await().until(() -> openSockets() <= before);
+        eventually(() -> openSockets() <= before);
     }
 
     @Test
@@ -297,7 +298,7 @@ class SocketTest {
             }
             await(Promise.gather(echoes));
         });
-        Awaitility.await().until(() -> openSockets() <= before);
+        eventually(() -> openSockets() <= before);
     }
 
     private static Promise<Void> echo(AsyncSocket socket, ByteBuffer buffer) {

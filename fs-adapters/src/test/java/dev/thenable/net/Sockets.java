@@ -13,6 +13,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ForkJoinPool;
+import org.junit.jupiter.api.condition.OS;
 
 /** What the tests of sockets share. */
 final class Sockets {
@@ -36,6 +37,14 @@ final class Sockets {
     }
 
     private Sockets() {}
+
+    /** A loopback address that on Linux is this JVM's alone, so no other takes a port that a test has just freed. */
+    static String ownHost() {
+        long pid = ProcessHandle.current().pid();
+        return OS.LINUX.isCurrentOs()
+                ? "127." + (64 + (pid >> 16)) + "." + (pid >> 8 & 255) + "." + (pid & 255)
+                : "127.0.0.1";
+    }
 
     /** Runs the conversation as a body on the loop. */
     static void connected(EventLoop loop, Conversation conversation) {

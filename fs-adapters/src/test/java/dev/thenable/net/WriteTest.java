@@ -1,5 +1,6 @@
 package dev.thenable.net;
 
+import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.net.Sockets.TOO_MUCH;
 import static dev.thenable.net.Sockets.connected;
 import static dev.thenable.net.Sockets.readToEnd;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,12 +103,10 @@ class WriteTest {
                     })
                     .toList();
 
-            await(Promise.blocking(() -> Awaitility.await()
-                    .pollDelay(ofMillis(1))
-                    .until(() -> {
-                        System.gc();
-                        return buffers.stream().allMatch(buffer -> buffer.refersTo(null));
-                    })));
+            await(Promise.blocking(() -> eventually(() -> {
+                System.gc();
+                return buffers.stream().allMatch(buffer -> buffer.refersTo(null));
+            })));
 
             assertThat(stuck.cancel()).isTrue();
         });
