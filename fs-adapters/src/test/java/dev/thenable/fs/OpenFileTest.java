@@ -1,7 +1,7 @@
 package dev.thenable.fs;
 
-import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -226,7 +226,7 @@ class OpenFileTest {
     }
 
     private void awaitDescriptors(long count) {
-        eventually(() -> descriptors() == count);
+        eventually().until(() -> descriptors() == count);
     }
 
     /** How often this process has the file open. */

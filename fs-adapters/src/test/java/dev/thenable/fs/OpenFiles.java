@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import static dev.thenable.io.Waits.eventually;
+import static dev.thenable.testing.Patience.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ final class OpenFiles {
     }
 
     static void awaitNoneUnder(Path dir) {
-        eventually(() -> under(dir) == 0);
+        eventually().until(() -> under(dir) == 0);
     }
 
     private static long count(String prefix) throws IOException {

@@ -1,8 +1,8 @@
 package dev.thenable.fs;
 
-import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
@@ -49,7 +49,7 @@ class WatchTest {
     /** Also keeps a service that is still closing out of the counts of later tests. */
     @AfterEach
     void noServiceIsLeft() {
-        eventually(() -> OpenFiles.watchServices() <= servicesBefore);
+        eventually().until(() -> OpenFiles.watchServices() <= servicesBefore);
     }
 
     @Test

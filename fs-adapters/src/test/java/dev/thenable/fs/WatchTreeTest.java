@@ -1,8 +1,8 @@
 package dev.thenable.fs;
 
-import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
@@ -331,7 +331,7 @@ class WatchTreeTest {
     }
 
     private void awaitNoService() {
-        eventually(() -> OpenFiles.watchServices() <= servicesBefore);
+        eventually().until(() -> OpenFiles.watchServices() <= servicesBefore);
     }
 
     private static String text(WatchEvent<?> event) {

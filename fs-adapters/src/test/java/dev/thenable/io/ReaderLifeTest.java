@@ -1,10 +1,10 @@
 package dev.thenable.io;
 
 import static dev.thenable.io.Inputs.readerOf;
-import static dev.thenable.io.Waits.closeDespiteASlowHost;
-import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -29,7 +29,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -87,15 +86,13 @@ class ReaderLifeTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void n1_aTimedOutReadHoldsNoLoopAndLeavesItsBytesForTheNextCall(boolean hosted) throws Exception {
+    void n1_aTimedOutReadHoldsNoLoopAndLeavesItsBytesForTheNextCall(boolean hosted) {
         AsyncReader reader = AsyncReader.of(stuck);
         EventLoop loop = newLoop(hosted);
 
         async(loop, () -> assertRejects(TimeoutException.class, reader.readLine().timeout(ofMillis(5))))
                 .join();
-        var nothingWasLeft = new AtomicBoolean();
-        closeDespiteASlowHost(() -> nothingWasLeft.set(loop.closeGracefully(ofSeconds(20))), host);
-        assertThat(nothingWasLeft).isTrue();
+        assertThat(closeFully(loop, ofSeconds(20))).isTrue();
 
         stuck.text.complete("late\n");
         assertThat(reader.readLine().join()).containsExactly("late");
@@ -109,7 +106,7 @@ class ReaderLifeTest {
         EventLoop loop = newLoop(hosted);
         Promise<Option<String>> read =
                 Promise.startOn(loop, () -> Promise.resolve(reader.readLine())).join();
-        closeDespiteASlowHost(loop::close, host);
+        closeFully(loop);
         stuck.text.complete("kept\n");
 
         assertRejects(CancellationException.class, read);
@@ -128,7 +125,7 @@ class ReaderLifeTest {
         assertRejects(AsynchronousCloseException.class, read);
         assertRejects(ClosedChannelException.class, reader.readLine());
         stuck.text.complete("x");
-        eventually(() -> stuck.closes.get() == 1);
+        eventually().until(() -> stuck.closes.get() == 1);
     }
 
     /** A call begins to wait outside the reader's lock, so another thread's close may come first. */

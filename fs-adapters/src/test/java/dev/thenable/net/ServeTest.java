@@ -8,18 +8,18 @@ import static dev.thenable.promise.Async.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
-import dev.thenable.process.AsyncProcess;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.testing.ChildJvm;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.control.Option;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -167,25 +167,8 @@ class ServeTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void n3_afterAFailedAcceptItReportsOnceAndTriesAgain() throws Exception {
-        AsyncProcess.Result child = AsyncProcess.run(new ProcessBuilder(
-                                "sh",
-                                "-c",
-                                "ulimit -n 200 && exec \"$@\"",
-                                "sh",
-                                Path.of(System.getProperty("java.home"), "bin", "java")
-                                        .toString(),
-                                "-XX:TieredStopAtLevel=1",
-                                // Or the JVM's own threads open files now and then, and give a descriptor back.
-                                "-XX:-UseContainerSupport",
-                                "-XX:-UseDynamicNumberOfCompilerThreads",
-                                "-cp",
-                                System.getProperty("java.class.path"),
-                                OutOfDescriptors.class.getName())
-                        .redirectErrorStream(true))
-                .join();
-
-        assertThat(child.stdout()).contains("Could not accept a connection on", "served after 1 report");
-        assertThat(child.exitCode()).as(child.stdout()).isZero();
+        assertThat(ChildJvm.runWithDescriptors(200, OutOfDescriptors.class, ofSeconds(50)))
+                .contains("Could not accept a connection on", "served after 1 report");
     }
 
     static final class OutOfDescriptors {

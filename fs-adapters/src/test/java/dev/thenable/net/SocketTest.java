@@ -1,11 +1,11 @@
 package dev.thenable.net;
 
-import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.net.Sockets.ANY_PORT;
 import static dev.thenable.net.Sockets.ownHost;
 import static dev.thenable.net.Sockets.readToEnd;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -267,7 +267,7 @@ class SocketTest {
                 }
             }
         });
-        eventually(() -> openSockets() <= before);
+        eventually().until(() -> openSockets() <= before);
     }
 
     @Test
@@ -298,7 +298,7 @@ class SocketTest {
             }
             await(Promise.gather(echoes));
         });
-        eventually(() -> openSockets() <= before);
+        eventually().until(() -> openSockets() <= before);
     }
 
     private static Promise<Void> echo(AsyncSocket socket, ByteBuffer buffer) {

@@ -1,12 +1,12 @@
 package dev.thenable.net;
 
-import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.net.Sockets.TOO_MUCH;
 import static dev.thenable.net.Sockets.connected;
 import static dev.thenable.net.Sockets.readToEnd;
 import static dev.thenable.net.Sockets.send;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -103,7 +103,7 @@ class WriteTest {
                     })
                     .toList();
 
-            await(Promise.blocking(() -> eventually(() -> {
+            await(Promise.blocking(() -> eventually().until(() -> {
                 System.gc();
                 return buffers.stream().allMatch(buffer -> buffer.refersTo(null));
             })));

@@ -1,6 +1,6 @@
 package dev.thenable.process;
 
-import static dev.thenable.io.Waits.eventually;
+import static dev.thenable.testing.Patience.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -49,7 +49,7 @@ abstract class ProcessFixture {
     }
 
     void awaitFile(String name) {
-        eventually(() -> Files.exists(folder.resolve(name)));
+        eventually().until(() -> Files.exists(folder.resolve(name)));
     }
 
     /** Makes the promise on the loop, and returns or throws its outcome. */

@@ -1,6 +1,6 @@
 package dev.thenable.process;
 
-import static dev.thenable.io.Waits.eventually;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,7 +39,7 @@ class RandomCancelsTest extends ProcessFixture {
     @Tag("slow")
     void n4_aThousandLeaveNoIdleThreadEither() throws Exception {
         cancelAtRandom(1_000);
-        eventually(() -> Thread.getAllStackTraces().keySet().stream()
+        eventually().until(() -> Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().startsWith("thenable-io-")));
     }
 
@@ -54,8 +54,8 @@ class RandomCancelsTest extends ProcessFixture {
         assertThat(Collections.frequency(cutShort, true)).isGreaterThan(count / 2);
         assertThat(sleepers()).isEmpty();
         assertThat(ProcessHandle.current().children()).isSubsetOf(childrenBefore);
-        eventually(() -> pipesBefore.containsAll(openPipes()));
-        eventually(() -> Thread.getAllStackTraces().values().stream()
+        eventually().until(() -> pipesBefore.containsAll(openPipes()));
+        eventually().until(() -> Thread.getAllStackTraces().values().stream()
                 .flatMap(Arrays::stream)
                 .noneMatch(frame -> frame.getClassName().startsWith("java.lang.ProcessImpl")
                         || frame.getMethodName().equals("readOnce")

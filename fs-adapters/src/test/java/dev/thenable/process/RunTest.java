@@ -1,9 +1,9 @@
 package dev.thenable.process;
 
-import static dev.thenable.io.Waits.closeDespiteASlowHost;
-import static dev.thenable.io.Waits.eventually;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,7 +41,7 @@ class RunTest extends ProcessFixture {
         Promise<?> run = test.call(() -> AsyncProcess.run(sh(script)).andFinally(() -> left.complete(sleepers())));
         awaitFile("ready");
         run.cancel();
-        eventually(left::isDone);
+        eventually().until(left::isDone);
         return left.get();
     }
 
@@ -105,11 +105,11 @@ class RunTest extends ProcessFixture {
         List<ProcessHandle> left = new ArrayList<>();
         try {
             assertThat(run(sh("NAP & sleep 0.05; echo done")).stdout()).isEqualTo("done\n");
-            eventually(() -> left.addAll(sleepers())); // a process shows no command while it loads a program
+            eventually().until(() -> left.addAll(sleepers())); // a process shows no command while it loads a program
             assertThat(left).hasSize(1);
         } finally {
             left.forEach(ProcessHandle::destroyForcibly);
-            eventually(() -> sleepers().isEmpty());
+            eventually().until(() -> sleepers().isEmpty());
         }
     }
 
@@ -163,7 +163,7 @@ class RunTest extends ProcessFixture {
             EventLoop loop = hosted ? test.newLoop(EventLoop.builder().host(host)) : test.loop();
             Promise<Result> run = Promise.startOn(loop, () -> AsyncProcess.run(sh("NAP & : > ready; wait")));
             awaitFile("ready");
-            closeDespiteASlowHost(loop::close, host);
+            closeFully(loop);
             assertThat(sleepers()).isEmpty();
             assertThat(run.state()).isEqualTo(Promise.State.CANCELLED);
         } finally {
@@ -187,7 +187,7 @@ class RunTest extends ProcessFixture {
                         .limit(200)
                         .toList());
         awaitFile("started");
-        eventually(() -> Files.size(folder.resolve("started")) == 200);
+        eventually().until(() -> Files.size(folder.resolve("started")) == 200);
         assertThat(outcomeOf(() -> AsyncFiles.readAllBytes(folder.resolve("started"))))
                 .hasSize(200);
         assertThat(runs).allMatch(run -> run.state() == Promise.State.PENDING);

@@ -1,6 +1,6 @@
 package dev.thenable.process;
 
-import static dev.thenable.io.Waits.eventually;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -97,7 +97,7 @@ class StartTest extends ProcessFixture {
         AsyncProcess child = start("read go; NAP &");
         outcomeOf(child::closeInput);
         assertThat(outcomeOf(child::exit)).isZero();
-        eventually(() -> sleepers().size() == 1);
+        eventually().until(() -> sleepers().size() == 1);
         outcomeOf(child::closeAsync);
         assertThat(sleepers()).isEmpty();
         outcomeOf(child::closeAsync);
@@ -118,7 +118,7 @@ class StartTest extends ProcessFixture {
         AsyncProcess child = start("exec NAP");
         synchronized (ProcessTable.class) {
             test.run(child::close);
-            eventually(() -> Thread.getAllStackTraces().values().stream()
+            eventually().until(() -> Thread.getAllStackTraces().values().stream()
                     .flatMap(Arrays::stream)
                     .anyMatch(frame -> frame.getClassName().equals(ProcessTable.class.getName())));
             Thread.sleep(2_100); // the grace is real time
