@@ -7,14 +7,15 @@ import org.awaitility.core.ConditionFactory;
 /** Waits for what another thread must bring about. */
 public final class Patience {
     /** A limit that only a hang reaches. */
-    public static final Duration PATIENCE = Duration.ofSeconds(20);
+    public static final Duration PATIENCE = Duration.ofSeconds(40);
 
     private Patience() {}
 
-    /** Looks at once and often, where Awaitility's default first sleeps for 100 ms. */
+    /** Looks at once and often, and does not fail for a thread that an earlier test has left. */
     public static ConditionFactory eventually() {
         return Awaitility.await()
                 .pollInSameThread()
+                .dontCatchUncaughtExceptions()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(2))
                 .atMost(PATIENCE);

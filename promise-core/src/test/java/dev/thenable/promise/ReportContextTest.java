@@ -2,6 +2,9 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.HeldWatchdog.whileWatchdogIsHeld;
+import static dev.thenable.testing.Patience.PATIENCE;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -25,6 +28,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -130,7 +134,7 @@ class ReportContextTest extends PromiseFixture {
             shared.reject(boom);
             foreign.completeExceptionally(boom);
         });
-        assertThat(test.loop().closeGracefully(ofSeconds(20))).isTrue();
+        assertThat(closeFully(test.loop(), PATIENCE)).isTrue();
 
         assertThat(seen)
                 .containsExactlyInAnyOrderElementsOf(ways.keySet().stream()
@@ -146,7 +150,7 @@ class ReportContextTest extends PromiseFixture {
             legacy.set("set inside");
             throw boom;
         }));
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(seen).containsExactly("null set inside");
     }
@@ -169,7 +173,7 @@ class ReportContextTest extends PromiseFixture {
         try {
             test.run(() ->
                     request.runWith("a", () -> Promise.compute(Problem.range(0, 2, 1, leaf, Integer::sum), pool)));
-            assertThat(test.loop().closeGracefully(ofSeconds(20))).isTrue();
+            assertThat(closeFully(test.loop(), PATIENCE)).isTrue();
         } finally {
             pool.shutdown();
         }
@@ -206,7 +210,7 @@ class ReportContextTest extends PromiseFixture {
         request.runWith("a", () -> test.run(() -> Promise.reject(boom)));
         propagation.cancel();
         test.run(() -> broken.set(true));
-        test.loop().close();
+        closeFully(test.loop());
 
         assertThat(seen).containsExactly("a null");
     }
@@ -216,21 +220,28 @@ class ReportContextTest extends PromiseFixture {
         try (EventLoop loop = EventLoop.builder().stallThreshold(ofMillis(50)).build()) {
             for (String kind : List.of("handler", "body")) {
                 CompletableFuture<Void> reported = new CompletableFuture<>();
-                loop.setErrorHandler(stall -> {
+                CompletableFuture<Void> entered = new CompletableFuture<>();
+                Consumer<Throwable> handler = stall -> {
                     if (kind.equals(request.get())) {
                         reported.complete(null);
                     }
+                };
+                Work<Void> hold = () -> {
+                    entered.complete(null);
+                    return reported.get(PATIENCE.toSeconds(), SECONDS);
+                };
+                whileWatchdogIsHeld(loop, handler, () -> {
+                    request.runWith(kind, () -> {
+                        if (kind.equals("body")) {
+                            async(loop, () -> hold.call());
+                        } else {
+                            Promise.startOn(loop, () -> Promise.resolve().map(none -> hold.call()));
+                        }
+                    });
+                    entered.join();
                 });
-                Work<Void> hold = () -> reported.get(20, SECONDS);
-                request.callWith(
-                                kind,
-                                () -> kind.equals("body")
-                                        ? async(loop, () -> hold.call())
-                                        : Promise.startOn(
-                                                loop, () -> Promise.resolve().map(none -> hold.call())))
-                        .join();
 
-                assertThat(reported).isCompleted();
+                assertThat(reported).succeedsWithin(PATIENCE);
             }
         }
     }

@@ -1,6 +1,6 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -88,6 +88,6 @@ class CaffeineRecipeTest {
         time.runUntilIdle();
         loads.get(0).completeExceptionally(error);
         assertThat(assertRejects(TimeoutException.class, first)).isSameAs(error);
-        patiently().until(() -> names.getIfPresent(7) == null);
+        eventually().until(() -> names.getIfPresent(7) == null);
     }
 }

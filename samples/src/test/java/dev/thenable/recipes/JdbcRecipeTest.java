@@ -1,6 +1,6 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
@@ -110,7 +110,7 @@ class JdbcRecipeTest {
         return transaction(connection -> {
                     book(connection, id, -5);
                     if (id % 10 == 1) {
-                        patiently().until(Async::isCancelled);
+                        eventually().until(Async::isCancelled);
                     }
                     book(connection, id, 5);
                     return id;

@@ -1,6 +1,6 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.promise.Promise;
@@ -46,7 +46,7 @@ class KafkaRecipeTest {
     @Test
     void recordsKeepTheirOrderAndSettleWhenAcknowledged() throws Exception {
         var both = test.call(() -> Promise.gather(List.of(order("tea"), order("cake"))));
-        patiently().until(() -> producer.history().size() == 2);
+        eventually().until(() -> producer.history().size() == 2);
         assertThat(both.state()).isEqualTo(Promise.State.PENDING);
         producer.flush();
         assertThat(both.join()).extracting(RecordMetadata::offset).containsExactly(0L, 1L);
@@ -57,7 +57,7 @@ class KafkaRecipeTest {
     void e1_theBrokersErrorBeatsTheMetadataThatComesWithIt() throws Exception {
         var error = new KafkaException("no leader");
         Promise<Try<RecordMetadata>> sent = test.call(() -> order("tea").settled());
-        patiently().until(() -> producer.errorNext(error));
+        eventually().until(() -> producer.errorNext(error));
         assertThat(sent.join().getCause()).isSameAs(error);
     }
 

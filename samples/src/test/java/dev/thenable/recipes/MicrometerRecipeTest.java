@@ -2,7 +2,7 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -59,7 +59,7 @@ class MicrometerRecipeTest {
         loop.execute(() -> {});
         loop.execute(() -> {});
         try {
-            patiently().untilAsserted(() -> {
+            eventually().untilAsserted(() -> {
                 assertThat(lag.value(MILLISECONDS)).isBetween(50.0, 60_000.0);
                 assertThat(busy.count())
                         .isGreaterThanOrEqualTo(busyBefore + 0.05)
@@ -72,6 +72,6 @@ class MicrometerRecipeTest {
             body.cancel();
         }
 
-        patiently().until(() -> lag.value() == 0 && queued.value() == 0 && bodies.value() == 0);
+        eventually().until(() -> lag.value() == 0 && queued.value() == 0 && bodies.value() == 0);
     }
 }

@@ -1,7 +1,7 @@
 package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.samples.service.NettyFutures.fromNetty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
@@ -127,7 +127,7 @@ class NettyRecipeTest {
             return new WeakReference<>(promise);
         });
 
-        patiently().pollInterval(ofMillis(10)).until(() -> {
+        eventually().pollInterval(ofMillis(10)).until(() -> {
             System.gc();
             return cancelled.get() == null;
         });
@@ -142,6 +142,6 @@ class NettyRecipeTest {
                     return fromNetty(future).andFinally(() -> future.cancel(false));
                 })
                 .cancel();
-        patiently().until(() -> work.state() == Promise.State.CANCELLED);
+        eventually().until(() -> work.state() == Promise.State.CANCELLED);
     }
 }

@@ -1,6 +1,6 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -118,7 +118,7 @@ class OkHttpRecipeTest {
         time.advance(ofMillis(1));
         assertRejects(TimeoutException.class, page);
         backend.assertClientHangsUp();
-        patiently().until(() -> client.dispatcher().runningCallsCount() == 0);
+        eventually().until(() -> client.dispatcher().runningCallsCount() == 0);
     }
 
     @Test

@@ -2,7 +2,7 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -104,7 +104,7 @@ class OpenTelemetryRecipeTest {
     @Test
     void c4_cancellingEndsTheSpan() throws Exception {
         test.call(() -> traced(tracer, "work", () -> Promise.sleep(ofHours(1)))).cancel();
-        patiently().until(() -> ended.containsKey("work"));
+        eventually().until(() -> ended.containsKey("work"));
     }
 
     private final class Exporter implements SpanExporter {

@@ -2,7 +2,7 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static java.lang.Thread.State.BLOCKED;
 import static java.lang.Thread.State.RUNNABLE;
 import static java.time.Duration.ofHours;
@@ -79,7 +79,7 @@ class PeriodicRecipeTest {
         var closing = new FutureTask<>(() -> shutDown(loop, job, ofSeconds(30)));
         var closer = new Thread(closing);
         closer.start();
-        patiently().until(() -> !Set.of(RUNNABLE, BLOCKED).contains(closer.getState()));
+        eventually().until(() -> !Set.of(RUNNABLE, BLOCKED).contains(closer.getState()));
         run.complete(null);
         assertThat(closing.get()).isTrue();
         assertThat(finished).hasValue(1);
@@ -91,6 +91,6 @@ class PeriodicRecipeTest {
         Promise<Void> job = everyMinute(test.loop(), () -> Promise.from(run), logged::add);
         test.run(() -> {});
         assertThat(shutDown(test.loop(), job, ofMillis(20))).isFalse();
-        patiently().until(run::isCancelled);
+        eventually().until(run::isCancelled);
     }
 }

@@ -1,6 +1,6 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.asyncDispatch;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.content;
@@ -139,7 +139,7 @@ class SpringRecipeTest {
     @Test
     void c2_theRequestsTimeoutCancelsTheWork() throws Exception {
         timeOut("/names/7");
-        patiently().until(() -> lookup.promise().state() == Promise.State.CANCELLED);
+        eventually().until(() -> lookup.promise().state() == Promise.State.CANCELLED);
     }
 
     /** MockMvc has no clock, so this does what the container would. */

@@ -2,7 +2,7 @@ package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
@@ -51,7 +51,7 @@ class SwingHostTest {
 
     private CompletableFuture<List<String>> type(String text) throws Exception {
         SwingUtilities.invokeAndWait(() -> onTyped(text));
-        patiently().until(() -> queries.containsKey(text));
+        eventually().until(() -> queries.containsKey(text));
         return queries.get(text);
     }
 
@@ -81,6 +81,6 @@ class SwingHostTest {
     void h4_closingOnTheEventThreadCancelsTheSearch() throws Exception {
         CompletableFuture<List<String>> query = type("t");
         SwingUtilities.invokeAndWait(ui::close);
-        patiently().until(query::isCancelled);
+        eventually().until(query::isCancelled);
     }
 }

@@ -1,6 +1,6 @@
 package dev.thenable.samples;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,7 +39,7 @@ class ComputeSamplesTest {
         assertThat(IntStream.range(0, size).map(row -> queens.get(row) + row)).doesNotHaveDuplicates();
         assertThat(IntStream.range(0, size).map(row -> queens.get(row) - row)).doesNotHaveDuplicates();
         ForkJoinPool pool = Promise.compute(() -> ForkJoinTask.getPool()).join();
-        patiently().until(pool::isQuiescent);
+        eventually().until(pool::isQuiescent);
     }
 
     @Test
@@ -66,7 +66,7 @@ class ComputeSamplesTest {
             cluster.submit(new Primes(0, 10)).join(); // the first member's turn
             Promise<Integer> attempts = Promise.retry(
                     Retry.attempts(10).backoff(ofMillis(50), ofSeconds(1)), () -> cluster.submit(new HangsOnce()));
-            patiently().until(() -> HangsOnce.RUNS.get() == 1);
+            eventually().until(() -> HangsOnce.RUNS.get() == 1);
 
             cluster.stopSecond();
 

@@ -1,6 +1,6 @@
 package dev.thenable.samples;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +42,7 @@ class EchoTest {
                 client.setSoLinger(true, 0);
             }
             // Asked on the loop, since a body that is running does not count as suspended.
-            patiently().until(() -> supplyAsync(loop::stats, loop).get().suspendedBodies() == 0);
+            eventually().until(() -> supplyAsync(loop::stats, loop).get().suspendedBodies() == 0);
             assertThat(serving.cancel()).isTrue();
         }
         assertThat(reports).isEmpty();

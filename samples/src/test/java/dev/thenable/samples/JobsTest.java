@@ -1,6 +1,6 @@
 package dev.thenable.samples;
 
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.time.Duration.ofMillis;
@@ -133,7 +133,7 @@ class JobsTest {
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            patiently().pollInterval(ofMillis(50)).until(() -> sleepers().size() == 3);
+            eventually().pollInterval(ofMillis(50)).until(() -> sleepers().size() == 3);
             assertThat(new ProcessBuilder("sh", "-c", "kill -s INT -- -" + child.pid())
                             .start()
                             .waitFor())

@@ -1,5 +1,6 @@
 package dev.thenable.samples.service;
 
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -50,7 +51,6 @@ import java.util.function.Predicate;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -169,7 +169,7 @@ class NettyServiceTest {
         isSecondFailure = TimeoutException.class::isInstance;
 
         // On a busy machine every attempt may time out before it reaches the back end.
-        Awaitility.await().pollDelay(Duration.ZERO).until(() -> {
+        eventually().until(() -> {
             assertThat(get(service, "/quote/1")).isEqualTo(Reply.BACKEND_TIMED_OUT);
             return !heldCalls.isEmpty();
         });
@@ -234,8 +234,7 @@ class NettyServiceTest {
         List<Resolver<Reply>> calls = takeCalls(2);
 
         Promise<Boolean> drained = Promise.blocking(() -> service.drain(ofSeconds(PATIENCE_SECONDS)));
-        Awaitility.await()
-                .pollDelay(Duration.ZERO)
+        eventually()
                 .until(() -> get(service, "/").equals(Reply.CLOSING));
         calls.forEach(call -> call.resolve(Reply.total(10)));
 
@@ -368,8 +367,7 @@ class NettyServiceTest {
     }
 
     private static void awaitCancelled(List<Resolver<Reply>> calls) {
-        Awaitility.await()
-                .pollInterval(ofMillis(5))
+        eventually()
                 .until(() -> calls.stream().allMatch(call -> call.promise().state() == Promise.State.CANCELLED));
     }
 

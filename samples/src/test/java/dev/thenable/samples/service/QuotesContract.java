@@ -1,7 +1,7 @@
 package dev.thenable.samples.service;
 
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.samples.Waiting.patiently;
+import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.samples.service.FakeBackend.Act.ANSWER;
 import static dev.thenable.samples.service.FakeBackend.Act.FAIL;
 import static dev.thenable.samples.service.FakeBackend.Act.HANG;
@@ -252,6 +252,6 @@ abstract class QuotesContract {
     }
 
     private static void eventually(ThrowingRunnable assertion) {
-        patiently().untilAsserted(assertion);
+        eventually().untilAsserted(assertion);
     }
 }
