@@ -25,11 +25,10 @@ class DescriptorLimitsTest {
 
     static final class Starved {
         public static void main(String[] args) throws Exception {
-            try (EventLoop loop =
-                    EventLoop.builder().stallThreshold(ofHours(1)).build()) {
+            try (EventLoop loop = EventLoop.builder().stallThreshold(ofHours(1)).build()) {
                 // Its thread loads classes until it first rests, and here each is a file to open.
-                Thread thread =
-                        CompletableFuture.supplyAsync(Thread::currentThread, loop).join();
+                Thread thread = CompletableFuture.supplyAsync(Thread::currentThread, loop)
+                        .join();
                 while (thread.getState() != Thread.State.WAITING) {
                     Thread.onSpinWait();
                 }

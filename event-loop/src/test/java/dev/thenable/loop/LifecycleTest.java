@@ -170,9 +170,7 @@ class LifecycleTest {
     void l1_closeOnAnInterruptedThreadStillWaitsAndKeepsTheFlag() throws Exception {
         Thread loopThread = test.call(Thread::currentThread);
         Thread closer = Thread.currentThread();
-        test.loop()
-                .execute(() ->
-                        eventually().until(() -> closer.getState() == Thread.State.WAITING));
+        test.loop().execute(() -> eventually().until(() -> closer.getState() == Thread.State.WAITING));
         closer.interrupt();
         test.loop().close();
         assertThat(Thread.interrupted()).isTrue();

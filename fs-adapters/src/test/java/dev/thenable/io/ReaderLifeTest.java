@@ -90,7 +90,10 @@ class ReaderLifeTest {
         AsyncReader reader = AsyncReader.of(stuck);
         EventLoop loop = newLoop(hosted);
 
-        async(loop, () -> assertRejects(TimeoutException.class, reader.readLine().timeout(ofMillis(5))))
+        async(
+                        loop,
+                        () -> assertRejects(
+                                TimeoutException.class, reader.readLine().timeout(ofMillis(5))))
                 .join();
         assertThat(closeFully(loop, ofSeconds(20))).isTrue();
 

@@ -214,8 +214,7 @@ class ServeTest {
                     each.close();
                 }
                 try (var client = AsyncSocket.over(second)) {
-                    System.out.println(
-                            ask(client, "served").get() + " after " + reports.size() + " report " + reports);
+                    System.out.println(ask(client, "served").get() + " after " + reports.size() + " report " + reports);
                 }
             }
         }

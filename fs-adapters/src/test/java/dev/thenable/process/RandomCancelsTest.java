@@ -39,8 +39,9 @@ class RandomCancelsTest extends ProcessFixture {
     @Tag("slow")
     void n4_aThousandLeaveNoIdleThreadEither() throws Exception {
         cancelAtRandom(1_000);
-        eventually().until(() -> Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(thread -> thread.getName().startsWith("thenable-io-")));
+        eventually()
+                .until(() -> Thread.getAllStackTraces().keySet().stream()
+                        .noneMatch(thread -> thread.getName().startsWith("thenable-io-")));
     }
 
     private void cancelAtRandom(int count) throws Exception {
@@ -55,11 +56,12 @@ class RandomCancelsTest extends ProcessFixture {
         assertThat(sleepers()).isEmpty();
         assertThat(ProcessHandle.current().children()).isSubsetOf(childrenBefore);
         eventually().until(() -> pipesBefore.containsAll(openPipes()));
-        eventually().until(() -> Thread.getAllStackTraces().values().stream()
-                .flatMap(Arrays::stream)
-                .noneMatch(frame -> frame.getClassName().startsWith("java.lang.ProcessImpl")
-                        || frame.getMethodName().equals("readOnce")
-                        || frame.getMethodName().equals("performCalls")));
+        eventually()
+                .until(() -> Thread.getAllStackTraces().values().stream()
+                        .flatMap(Arrays::stream)
+                        .noneMatch(frame -> frame.getClassName().startsWith("java.lang.ProcessImpl")
+                                || frame.getMethodName().equals("readOnce")
+                                || frame.getMethodName().equals("performCalls")));
     }
 
     /** Gives whether it was cancelled, once its processes have ended. */

@@ -118,9 +118,10 @@ class StartTest extends ProcessFixture {
         AsyncProcess child = start("exec NAP");
         synchronized (ProcessTable.class) {
             test.run(child::close);
-            eventually().until(() -> Thread.getAllStackTraces().values().stream()
-                    .flatMap(Arrays::stream)
-                    .anyMatch(frame -> frame.getClassName().equals(ProcessTable.class.getName())));
+            eventually()
+                    .until(() -> Thread.getAllStackTraces().values().stream()
+                            .flatMap(Arrays::stream)
+                            .anyMatch(frame -> frame.getClassName().equals(ProcessTable.class.getName())));
             Thread.sleep(2_100); // the grace is real time
         }
         outcomeOf(child::closeAsync);

@@ -64,10 +64,12 @@ class BrokenWrapperTest extends PromiseFixture {
     @EnumSource
     void c4_theCleanupsOwnErrorStillRejects(Fault fault) {
         inBody(() -> {
-            var done = handOverWith(fault, () -> Promise.resolve(7).finallyThen(() -> {
-                log.add(request.get());
-                return throwBoom();
-            }));
+            var done = handOverWith(
+                    fault,
+                    () -> Promise.resolve(7).finallyThen(() -> {
+                        log.add(request.get());
+                        return throwBoom();
+                    }));
             assertThat(errorOf(done)).isSameAs(boom);
         });
         assertRanOnceAndReported();

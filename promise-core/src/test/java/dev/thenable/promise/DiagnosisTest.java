@@ -30,8 +30,7 @@ class DiagnosisTest {
     private static final Duration THRESHOLD = ofMillis(80);
 
     private final BlockingQueue<Throwable> reports = new LinkedBlockingQueue<>();
-    private final EventLoop loop =
-            EventLoop.builder().stallThreshold(THRESHOLD).build();
+    private final EventLoop loop = EventLoop.builder().stallThreshold(THRESHOLD).build();
 
     @BeforeEach
     void collectReports() {
@@ -148,7 +147,8 @@ class DiagnosisTest {
             });
             eventually().until(() -> loop.stats().suspendedBodies() == 1);
 
-            eventually().untilAsserted(() -> assertThat(loop.dump())
+            eventually()
+                    .untilAsserted(() -> assertThat(loop.dump())
                             .contains(
                                     "suspended body",
                                     "DiagnosisTest.java:" + line,

@@ -51,7 +51,8 @@ class OverdueWorkTest {
             EventLoop closing = cancel("abandoned", () -> async(this::swallowCancellation));
             closing.close();
 
-            eventually().untilAsserted(() -> assertThat(
+            eventually()
+                    .untilAsserted(() -> assertThat(
                                     List.of("body", "nested body", "blocking", "compute", "acquisition"))
                             .allSatisfy(name ->
                                     assertThat(reports.get(name)).as(name).isNotEmpty()));

@@ -130,7 +130,8 @@ final class RandomProgram {
         int moment = random.nextInt(25);
         String stop = List.of("cancel", "close", "cancel and close").get(random.nextInt(3));
         String story = stop + " at " + moment + " ms: " + program;
-        EventLoop loop = EventLoop.builder().virtualTime().stallThreshold(PATIENCE).build();
+        EventLoop loop =
+                EventLoop.builder().virtualTime().stallThreshold(PATIENCE).build();
         loop.setErrorHandler(reports::add);
         try (loop) {
             async(loop, () -> {

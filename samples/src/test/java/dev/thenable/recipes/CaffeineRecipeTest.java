@@ -1,7 +1,7 @@
 package dev.thenable.recipes;
 
-import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,8 +1,8 @@
 package dev.thenable.recipes;
 
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.samples.service.NettyFutures.fromNetty;
+import static dev.thenable.testing.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;

@@ -85,7 +85,8 @@ final class TestRun {
         }
         // Work that has just been cancelled needs a moment to return.
         boolean offloaded = core.holds().any()
-                && (!settlesWithin(patience.limit(), clock.advance(0)) || core.holds().any());
+                && (!settlesWithin(patience.limit(), clock.advance(0))
+                        || core.holds().any());
         // Work that ended since the loop was idle may have sent an outcome.
         settlesWithin(patience.limit(), clock.runReadyWork());
         if (offloaded) {

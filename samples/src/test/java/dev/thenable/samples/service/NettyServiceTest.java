@@ -234,8 +234,7 @@ class NettyServiceTest {
         List<Resolver<Reply>> calls = takeCalls(2);
 
         Promise<Boolean> drained = Promise.blocking(() -> service.drain(ofSeconds(PATIENCE_SECONDS)));
-        eventually()
-                .until(() -> get(service, "/").equals(Reply.CLOSING));
+        eventually().until(() -> get(service, "/").equals(Reply.CLOSING));
         calls.forEach(call -> call.resolve(Reply.total(10)));
 
         assertThat(accepted.join()).isEqualTo(QUOTE);
@@ -312,7 +311,14 @@ class NettyServiceTest {
     /** The action runs after the connection's future has completed, and before the loop has heard of that. */
     private static SslContext tlsThatOnConnecting(Runnable action) throws Exception {
         return new JdkSslContext(
-                SSLContext.getDefault(), true, null, IdentityCipherSuiteFilter.INSTANCE, null, ClientAuth.NONE, null, false) {
+                SSLContext.getDefault(),
+                true,
+                null,
+                IdentityCipherSuiteFilter.INSTANCE,
+                null,
+                ClientAuth.NONE,
+                null,
+                false) {
             @Override
             protected SslHandler newHandler(ByteBufAllocator allocator, String host, int port, boolean startTls) {
                 return new SslHandler(newEngine(allocator, host, port)) {
@@ -367,8 +373,7 @@ class NettyServiceTest {
     }
 
     private static void awaitCancelled(List<Resolver<Reply>> calls) {
-        eventually()
-                .until(() -> calls.stream().allMatch(call -> call.promise().state() == Promise.State.CANCELLED));
+        eventually().until(() -> calls.stream().allMatch(call -> call.promise().state() == Promise.State.CANCELLED));
     }
 
     private static Reply get(Service service, String path) {

@@ -1,10 +1,10 @@
 package dev.thenable.samples.service;
 
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.samples.service.FakeBackend.Act.ANSWER;
 import static dev.thenable.samples.service.FakeBackend.Act.FAIL;
 import static dev.thenable.samples.service.FakeBackend.Act.HANG;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;

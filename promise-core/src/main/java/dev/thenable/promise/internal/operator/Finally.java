@@ -186,7 +186,9 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
         Context within = waits ? Context.withOwner(context, owner()) : context;
         cleanup = null;
         context = null;
-        return within == null ? call(code) : within.<@Nullable Object, Throwable>callWithoutFail(() -> call(code), UserCode::report);
+        return within == null
+                ? call(code)
+                : within.<@Nullable Object, Throwable>callWithoutFail(() -> call(code), UserCode::report);
     }
 
     private @Nullable Object call(Object code) throws Throwable {
