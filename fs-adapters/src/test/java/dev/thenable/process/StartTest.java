@@ -114,6 +114,7 @@ class StartTest extends ProcessFixture {
 
     @Test
     @Tag("slow")
+    @SuppressWarnings("LockOnNonEnclosingClassLiteral") // which holds the search up
     void n4_aProcessIsAskedFirstEvenIfTheSearchOutlastsTheGrace() throws Exception {
         AsyncProcess child = start("exec NAP");
         synchronized (ProcessTable.class) {

@@ -109,11 +109,14 @@ class FlowTckTest {
                 throws Throwable {
             activePublisherTest(3, false, publisher -> {
                 WeakReference<?> subscriber = takeOneAndCancel(publisher);
-                eventually().until(() -> {
-                    System.gc();
-                    return subscriber.refersTo(null);
-                });
-                Reference.reachabilityFence(publisher);
+                try {
+                    eventually().until(() -> {
+                        System.gc();
+                        return subscriber.refersTo(null);
+                    });
+                } finally {
+                    Reference.reachabilityFence(publisher);
+                }
                 environment.verifyNoAsyncErrorsNoDelay();
             });
         }

@@ -30,7 +30,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -109,7 +108,7 @@ abstract class QuotesContract {
 
         assertThat(quote()).isEqualTo(Reply.BACKEND_TIMED_OUT);
         assertThat(mostFailuresOfOneBackEnd(List.copyOf(lines))).isEqualTo(3);
-        eventually(this::assertNothingPending);
+        eventually().untilAsserted(this::assertNothingPending);
     }
 
     @Test
@@ -118,7 +117,7 @@ abstract class QuotesContract {
 
         assertThat(quote()).isEqualTo(Reply.BACKEND_FAILED);
         assertThat(calls).filteredOn(call -> call.backend().equals("discounts")).hasSize(3);
-        eventually(this::assertNothingPending); // or the hung call's timer would stay for an hour
+        eventually().untilAsserted(this::assertNothingPending); // or the hung call's timer would stay for an hour
     }
 
     @Test
@@ -163,7 +162,7 @@ abstract class QuotesContract {
         assertThat(assertAcceptedRequestsWereAnswered(replies)).isEqualTo(requests);
         assertThat(replies).anyMatch(reply -> reply.status() == 200);
         assertThat(calls).extracting(FakeBackend::oneInTenGoesWrong).contains(FAIL, HANG);
-        eventually(this::assertNothingPending);
+        eventually().untilAsserted(this::assertNothingPending);
     }
 
     @Test
@@ -187,7 +186,7 @@ abstract class QuotesContract {
     void l1_closingSaysWhenItCutARequestShort() throws Exception {
         start(NEVER, call -> HANG);
         Promise<Reply> reply = load.get("/quote/7", "r7");
-        eventually(() -> assertThat(calls).hasSize(2));
+        eventually().untilAsserted(() -> assertThat(calls).hasSize(2));
 
         assertThat(endpoint.drain(ofMillis(1))).isFalse();
         reply.cancel();
@@ -249,9 +248,5 @@ abstract class QuotesContract {
 
     private Reply quote() throws Exception {
         return await(load.get("/quote/7", "r7"));
-    }
-
-    private static void eventually(ThrowingRunnable assertion) {
-        eventually().untilAsserted(assertion);
     }
 }
