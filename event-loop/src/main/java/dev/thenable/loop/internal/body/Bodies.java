@@ -1,15 +1,20 @@
 package dev.thenable.loop.internal.body;
 
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The live bodies of one loop. Changed on the loop only; other threads may look. */
 public final class Bodies {
+    private static final VarHandle SUSPENDED =
+            Fields.handle(MethodHandles.lookup(), Bodies.class, "suspended", int.class);
+
     /** A body's place in the list. The links are guarded by the {@link Bodies}. */
     public static final class Entry {
         private final LiveBody body;
@@ -27,7 +32,7 @@ public final class Bodies {
     /** The job that is resuming a body without a thread, while it has something for that body. */
     public @Nullable Object waking;
 
-    private final AtomicInteger suspended = new AtomicInteger();
+    private int suspended;
     private @Nullable Entry newest;
     private boolean abandoned;
 
@@ -71,11 +76,11 @@ public final class Bodies {
 
     /** Only the holder of the baton writes, so it takes no fence. */
     public void countSuspended(int change) {
-        suspended.setRelease(suspended.getPlain() + change);
+        SUSPENDED.setRelease(this, suspended + change);
     }
 
     public int suspended() {
-        return suspended.get();
+        return (int) SUSPENDED.getAcquire(this);
     }
 
     /** Whether the loop has stopped waiting for its bodies, and would never resume one (L1). */

@@ -22,8 +22,8 @@ public final class BodyThreads {
     /** Whether the last one to begin had to do without a virtual thread. */
     boolean starvedLastTime;
 
-    /** Threads that have given up the baton for good, but may not have exited yet. */
-    private final ArrayDeque<Thread> exiting = new ArrayDeque<>(1);
+    /** Threads that have given up the baton for good, but may not have exited yet. Null until there is one. */
+    private @Nullable ArrayDeque<Thread> exiting;
 
     public BodyThreads(String loopName, Baton baton, Bodies bodies, Resumptions resumptions) {
         this.loopName = loopName;
@@ -55,6 +55,9 @@ public final class BodyThreads {
     }
 
     void noteExiting(Thread thread) {
+        if (exiting == null) {
+            exiting = new ArrayDeque<>(1);
+        }
         while (!exiting.isEmpty() && !exiting.element().isAlive()) {
             exiting.remove();
         }
@@ -62,8 +65,10 @@ public final class BodyThreads {
     }
 
     public void joinExited() {
-        exiting.forEach(Threads::join);
-        exiting.clear();
+        if (exiting != null) {
+            exiting.forEach(Threads::join);
+            exiting = null;
+        }
     }
 
     /** Any thread, while the loop makes no progress: helps a body that can't begin for want of a carrier thread. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A binary heap whose entries know their place, so that removing one is logarithmic. On the loop only. */
 final class TimerHeap {
-    private static final int MIN_CAPACITY = 8;
+    private static final int MIN_CAPACITY = 4;
 
     private @Nullable Timer[] heap = new Timer[MIN_CAPACITY];
     private int size;
