@@ -21,7 +21,6 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +46,9 @@ public final class AsyncServerSocket implements AutoCloseable {
     private final ServerSocketChannel channel;
     private final SocketAddress localAddress;
     private final Operations accepts;
-    private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** Held while the channel is closed and its file removed. */
+    private final Object closing = new Object();
 
     /** The loops whose selectors may know the channel. Any thread. */
     private final Set<EventLoop> loops = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
@@ -146,19 +147,25 @@ public final class AsyncServerSocket implements AutoCloseable {
      */
     @Override
     public void close() {
-        if (closed.getAndSet(true)) {
-            return;
-        }
         try {
-            channel.close();
-            freePort();
-            if (localAddress instanceof UnixDomainSocketAddress unix) {
-                Files.deleteIfExists(unix.getPath());
-            }
+            closeOnce();
+            freePort(); // at every call, since another thread's may not have got this far
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         } finally {
             accepts.failAll();
+        }
+    }
+
+    /** A later call must not remove the file, which may be the next server's by then. */
+    private void closeOnce() throws IOException {
+        synchronized (closing) {
+            if (channel.isOpen()) {
+                channel.close();
+                if (localAddress instanceof UnixDomainSocketAddress unix) {
+                    Files.deleteIfExists(unix.getPath());
+                }
+            }
         }
     }
 

@@ -70,6 +70,7 @@ final class Serving {
         }
         if (error instanceof ClosedChannelException) {
             accepting.resolve(null);
+            server.close(); // The thread that is closing it may have yet to free the address.
         } else if (error instanceof CancellationException) {
             accepting.reject(error); // the loop is closing
         } else {

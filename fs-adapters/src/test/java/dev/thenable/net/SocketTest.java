@@ -12,7 +12,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.thenable.loop.AsyncLocal;
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.Handle;
 import dev.thenable.net.Sockets.Conversation;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
@@ -37,6 +39,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,6 +52,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SocketTest {
@@ -177,6 +182,47 @@ class SocketTest {
                     .isInstanceOf(ConnectException.class)
                     .hasMessageContaining(port);
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void theAddressIsFreeAfterASecondCloseOrTheEndOfServeWhileTheFirstCloseGoesOn(boolean unix, boolean serve)
+            throws Exception {
+        SocketAddress any = unix ? UnixDomainSocketAddress.of(dir.resolve("s")) : new InetSocketAddress(ownHost(), 0);
+        var server = AsyncServerSocket.bind(any).join();
+        var closer = new Thread(server::close);
+        var halfway = new CountDownLatch(1);
+        var goOn = new Semaphore(0);
+        // Closing hands a task to each loop that has accepted, so a wrapper can hold it up.
+        Handle wrapper = AsyncLocal.propagate(task -> {
+            if (Thread.currentThread().equals(closer) && halfway.getCount() > 0) {
+                halfway.countDown();
+                goOn.acquireUninterruptibly();
+            }
+            return task;
+        });
+        try {
+            inBody(() -> {
+                server.accept().cancel();
+                closer.start();
+                halfway.await(); // holds the loop, whose next select would free the port
+                if (serve) {
+                    await(server.serve(Promise::resolve));
+                } else {
+                    server.close();
+                }
+
+                try (var next = await(AsyncServerSocket.bind(server.localAddress()))) {
+                    goOn.release();
+                    closer.join();
+                    await(AsyncSocket.connect(next.localAddress())).close();
+                }
+            });
+        } finally {
+            wrapper.cancel();
+            goOn.release();
+            closer.join();
+        }
     }
 
     @Test
