@@ -3,6 +3,7 @@ package dev.thenable.net;
 import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,6 +28,9 @@ final class Output {
     /** Why the output has ended, if a write was cut short. Likewise. */
     private @Nullable String cutShort;
 
+    /** Whether {@link #shutdown} has ended it. Likewise. */
+    private boolean shutDown;
+
     Output(SocketChannel channel) {
         this.channel = channel;
         this.writes = new Operations(channel, SelectionKey.OP_WRITE);
@@ -43,6 +47,7 @@ final class Output {
             @Override
             public boolean attempt() throws IOException {
                 channel.shutdownOutput();
+                shutDown = true;
                 return true;
             }
 
@@ -98,6 +103,9 @@ final class Output {
             if (cutShort != null && channel.isOpen()) {
                 throw new IOException(cutShort);
             }
+            if (shutDown && from.hasRemaining() && channel.isOpen()) {
+                throw new AfterShutdown();
+            }
             while (from.hasRemaining()) {
                 int count = bytesWithoutWaiting < MAX_BYTES_WITHOUT_WAITING ? Transfers.write(channel, from) : 0;
                 if (count == 0) {
@@ -142,6 +150,16 @@ final class Output {
                 queuedBytes.addAndGet(unsent - counted);
                 counted = unsent;
             }
+        }
+    }
+
+    /** Of the type that the JDK throws here, with no message. */
+    private static final class AfterShutdown extends AsynchronousCloseException {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getMessage() {
+            return "This socket's output has ended. Make every write before shutdownOutput().";
         }
     }
 }

@@ -22,6 +22,7 @@ import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -76,6 +77,17 @@ class WriteTest {
             byte[] got = readToEnd(served);
             assertThat(new String(got, TOO_MUCH, got.length - TOO_MUCH, UTF_8)).isEqualTo("kept");
             assertThat(client.queuedBytes()).isZero();
+        });
+    }
+
+    @Test
+    void e6_aWriteAfterShutdownOutputSaysWhyItFails() {
+        connected(test.loop(), (client, served) -> {
+            await(client.shutdownOutput());
+
+            assertThatThrownBy(() -> await(send(client, "late")))
+                    .isInstanceOf(ClosedChannelException.class)
+                    .hasMessageContaining("shutdownOutput()");
         });
     }
 
