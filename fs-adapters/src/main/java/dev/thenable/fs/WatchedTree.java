@@ -257,10 +257,14 @@ final class WatchedTree {
         }
     }
 
-    /** A file in the place of a directory further up gives an error of no special type. */
+    /**
+     * A file in the place of a directory further up gives an error of no special type. Its reason may be a translation,
+     * and the directory may be back by now, so either sign counts.
+     */
     private static boolean isGone(Path entry, FileSystemException error) {
         return error instanceof NoSuchFileException
                 || error instanceof NotDirectoryException
+                || "Not a directory".equals(error.getReason())
                 || (error.getCause() == null && !isRealDirectory(entry.getParent()));
     }
 

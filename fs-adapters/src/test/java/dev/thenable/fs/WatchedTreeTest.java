@@ -76,6 +76,30 @@ class WatchedTreeTest implements WatchedTree.Observer {
     }
 
     @Test
+    void folderWhoseParentIsAFileForAMomentIsNoError() throws Exception {
+        Path outer = Files.createDirectory(root.resolve("outer"));
+        start(dir -> {
+            if (!dir.endsWith("brief")) {
+                return register(dir);
+            }
+            Files.delete(dir);
+            Files.delete(outer);
+            Files.createFile(outer);
+            try {
+                return register(dir);
+            } finally {
+                Files.delete(outer);
+                Files.createFile(Files.createDirectory(outer).resolve("file"));
+            }
+        });
+
+        Files.createDirectory(outer.resolve("brief"));
+        runUntil("found outer/file");
+
+        assertThat(heard).contains("ENTRY_DELETE outer/brief");
+    }
+
+    @Test
     void folderThatMayNotBeReadIsWatchedOnceItMay() throws Exception {
         Path locked = Files.createDirectory(root.resolve("locked"));
         Files.createFile(locked.resolve("file"));
