@@ -2,6 +2,7 @@ package dev.thenable.fs;
 
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** Keeps every file thread busy, so that a test can act while its own call is still queued. */
 final class BusyFileThreads {
@@ -17,7 +18,10 @@ final class BusyFileThreads {
                 return null;
             });
         }
-        started.await();
+        // A thread that ends for idleness just as a task is queued is replaced only when the next task comes.
+        while (!started.await(100, TimeUnit.MILLISECONDS)) {
+            FileThreads.POOL.execute(() -> {});
+        }
         return busy;
     }
 
