@@ -66,7 +66,9 @@ public final class AsyncReader implements AutoCloseable {
     }
 
     /**
-     * {@return a reader of the bytes in a stream of arrays, such as a file's chunks}
+     * {@return a reader of the bytes in a stream of arrays, such as a file's chunks} A read of the stream belongs to
+     * the loop of the call that began it, and goes on if that call is cancelled. If that loop closes meanwhile, the reader
+     * fails with a {@link java.util.concurrent.CancellationException} once its buffered bytes are used up.
      *
      * @param chunks the source, which the reader takes over and closes. An array must not change until the next is
      *     asked for.

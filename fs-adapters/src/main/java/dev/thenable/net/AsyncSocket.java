@@ -227,7 +227,7 @@ public final class AsyncSocket implements AutoCloseable {
 
     /**
      * Closes the socket now. Pending calls reject with {@link AsynchronousCloseException}, and later ones with
-     * {@link ClosedChannelException}.
+     * {@link ClosedChannelException}. The {@link #reader} first gives what it had read ahead: close that to drop it.
      *
      * <p>Await the last write first, or its bytes may not be sent. Closing again does no harm.
      *

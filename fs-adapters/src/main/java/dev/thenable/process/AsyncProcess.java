@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Closing a process, or cancelling {@code run}, asks it and its descendants to stop, with SIGTERM, and kills those
  * that are left after 2 seconds. Windows has no way to ask, so there they are killed at once. A descendant whose parent
- * has exited is found only on Linux, and only while one of its standard streams is still a pipe of the process.
+ * has exited is found only on Linux, and only while one of its standard streams is still a pipe of the process. It
+ * may be missed if the process exited as soon as it had started.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncProcess implements AutoCloseable {
@@ -164,8 +165,9 @@ public final class AsyncProcess implements AutoCloseable {
 
     /**
      * <a href="#stopping">Stops</a> the process and its descendants, if any are running, and then closes the pipes.
-     * Output that was not read by then is lost, and reads and writes that are still pending reject. This is cleanup:
-     * cancelling does not stop it, and a closing loop waits for it. It may be called more than once.
+     * Output that was not read by then is lost. A pending write rejects, and a pending read either sees the end of the
+     * output or rejects, so only {@link #exit} tells whether the output was cut short. This is cleanup: cancelling does not
+     * stop it, and a closing loop waits for it. It may be called more than once.
      *
      * @return a promise that is fulfilled when they have all ended. It rejects with an {@link IOException} if one may
      *     not be killed, as when it runs as another user.
