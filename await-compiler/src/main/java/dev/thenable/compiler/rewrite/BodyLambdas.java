@@ -35,6 +35,8 @@ import org.objectweb.asm.tree.TypeInsnNode;
  * is, and so does the name of the lambda's method, by which coverage tools and debuggers know it.
  */
 final class BodyLambdas {
+    private static final String WORK = "dev/thenable/promise/Work";
+    private static final String RUNNABLE = "io/vavr/CheckedRunnable";
     private static final String FACTORY = "java/lang/invoke/LambdaMetafactory";
     private static final Handle METAFACTORY = new Handle(
             Opcodes.H_INVOKESTATIC,
@@ -60,9 +62,9 @@ final class BodyLambdas {
             Set.of("generate"));
 
     private static final Map<String, String> MACHINE_FOR = Map.of(
-            "dev/thenable/promise/Work",
+            WORK,
             MACHINE,
-            "io/vavr/CheckedRunnable",
+            RUNNABLE,
             MACHINE,
             "io/vavr/CheckedFunction1",
             MACHINE + "$OfFunction",
@@ -129,7 +131,13 @@ final class BodyLambdas {
         }
         return machineFor(site) != null
                 && next instanceof MethodInsnNode call
-                && TAKERS.getOrDefault(call.owner, Set.of()).contains(call.name);
+                && TAKERS.getOrDefault(call.owner, Set.of()).contains(call.name)
+                && !dropsValue(site, call);
+    }
+
+    /** A {@code Work} that is cast to a runnable must give null, and a machine would give its value. */
+    private static boolean dropsValue(InvokeDynamicInsnNode site, MethodInsnNode call) {
+        return site.desc.endsWith(")L" + WORK + ";") && call.desc.contains("L" + RUNNABLE + ";)");
     }
 
     /** Those that no other value passes through. A frame would mean that another path has joined this one. */

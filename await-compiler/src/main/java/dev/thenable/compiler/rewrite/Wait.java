@@ -1,10 +1,12 @@
 package dev.thenable.compiler.rewrite;
 
+import static dev.thenable.compiler.rewrite.Instructions.after;
 import static dev.thenable.compiler.rewrite.Instructions.before;
 import static dev.thenable.compiler.rewrite.Instructions.isCall;
 import static dev.thenable.compiler.rewrite.RuntimeNames.onFrame;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +36,10 @@ record Wait(Kind kind, AbstractInsnNode call) {
 
     static List<Wait> findAll(MethodNode method) {
         List<Wait> waits = new ArrayList<>();
-        Map<Integer, Boolean> holdsAwaitingIterator = new HashMap<>();
+        // An Iterable may come from awaitEach() by way of a variable or a conditional. The frame tells at run time.
+        boolean readsStream = Arrays.stream(method.instructions.toArray())
+                .anyMatch(each -> isCall(each, RuntimeNames.STREAM, "awaitEach"));
+        Map<Integer, Boolean> mayAwait = new HashMap<>();
         for (AbstractInsnNode each : method.instructions) {
             if (isCall(each, RuntimeNames.ASYNC, "await")) {
                 waits.add(new Wait(Kind.AWAIT, each));
@@ -43,20 +48,25 @@ record Wait(Kind kind, AbstractInsnNode call) {
             } else if (isCall(each, RuntimeNames.EMITTER, "emit")) {
                 waits.add(new Wait(Kind.EMIT, each));
             } else if (each instanceof VarInsnNode store && store.getOpcode() == Opcodes.ASTORE) {
-                holdsAwaitingIterator.put(store.var, isAwaitingIterator(store));
+                mayAwait.put(store.var, readsStream && isCall(before(store), "java/lang/Iterable", "iterator"));
             } else if (isCall(each, "java/util/Iterator", "hasNext")
                     && before(each) instanceof VarInsnNode load
-                    && holdsAwaitingIterator.getOrDefault(load.var, false)) {
+                    && mayAwait.getOrDefault(load.var, false)
+                    && !holdsMonitor(method, each)) {
                 waits.add(new Wait(Kind.HAS_NEXT, each));
             }
         }
         return waits;
     }
 
-    private static boolean isAwaitingIterator(VarInsnNode store) {
-        AbstractInsnNode iterator = before(store);
-        return isCall(iterator, "java/lang/Iterable", "iterator")
-                && isCall(before(iterator), RuntimeNames.STREAM, "awaitEach");
+    /** javac guards a {@code synchronized} block with a handler that stores the error, loads the lock and lets it go. */
+    private static boolean holdsMonitor(MethodNode method, AbstractInsnNode instruction) {
+        InsnList code = method.instructions;
+        int index = code.indexOf(instruction);
+        return method.tryCatchBlocks.stream()
+                .filter(block -> code.indexOf(block.start) <= index && index < code.indexOf(block.end))
+                .anyMatch(block -> after(after(after(block.handler))) instanceof InsnNode third
+                        && third.getOpcode() == Opcodes.MONITOREXIT);
     }
 
     /** Leaves whether to suspend. What was on the stack is in the locals just below {@code endOfStack}. */

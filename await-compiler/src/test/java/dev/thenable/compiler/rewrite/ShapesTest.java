@@ -263,6 +263,48 @@ class ShapesTest {
     }
 
     @Test
+    void workThatIsPassedAsARunnableGivesNoValue() throws Exception {
+        assertThat(run("""
+                public static Promise<?> main() { return async((CheckedRunnable) (Work<String>) () -> "dropped"); }
+                """)).isNull();
+    }
+
+    @Test
+    void w3_aForEachSuspendsHoweverItsBodyHandsItTheStream() throws Exception {
+        assertThat(run("""
+                static dev.thenable.stream.AsyncStream<String> of(String word) {
+                    return dev.thenable.stream.AsyncStream.generate(out -> out.emit(await(later(word))));
+                }
+                public static Promise<?> main() {
+                    return async(() -> {
+                        String text = "";
+                        Iterable<String> kept = of("a").awaitEach();
+                        for (String each : kept) text += each;
+                        for (boolean live : new boolean[] {true, false})
+                            for (String each : live ? of("b").awaitEach() : List.of("c")) text += each;
+                        return text;
+                    });
+                }
+                """)).isEqualTo("abc");
+    }
+
+    @Test
+    void w3_anIteratorNeverSuspendsItsBodyInsideSynchronized() throws Exception {
+        assertThat(run("""
+                public static Promise<?> main() {
+                    return async(() -> {
+                        var items = dev.thenable.stream.AsyncStream.generate(out -> out.emit(await(later(1)))).awaitEach().iterator();
+                        try {
+                            synchronized (Shape.class) { return items.hasNext(); }
+                        } catch (IllegalStateException refused) {
+                            return await(later("refused"));
+                        }
+                    });
+                }
+                """)).isEqualTo("refused");
+    }
+
+    @Test
     void aSerializableLambdaBesideTheBodyOfAScopeStillDeserialises() throws Exception {
         assertThat(run("""
                 @SuppressWarnings("unchecked")
@@ -278,8 +320,12 @@ class ShapesTest {
     }
 
     @Test
-    void aBodyWhoseJumpsOutgrowSixteenBits() throws Exception {
-        assertThat(run(bodyOfWaits(500))).isEqualTo(500);
+    void aBodyWhoseJumpsOutgrowSixteenBitsBesideAMethodOfManyVariables() throws Exception {
+        StringBuilder many = new StringBuilder("static void many() {");
+        for (int i = 0; i < 1000; i++) {
+            many.append("long v").append(i).append(" = 1;");
+        }
+        assertThat(run(bodyOfWaits(500) + many + "}")).isEqualTo(500);
     }
 
     @Test
