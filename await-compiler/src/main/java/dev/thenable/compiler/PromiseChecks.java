@@ -1,6 +1,5 @@
 package dev.thenable.compiler;
 
-import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ExpressionStatementTree;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.LambdaExpressionTree;
@@ -10,8 +9,10 @@ import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
 import com.sun.source.util.TreePath;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ final class PromiseChecks {
             "tapError", "Use catchThen, and reject with the error afterwards.");
 
     private final Source source;
+    private final Set<Tree> warned = new HashSet<>();
 
     PromiseChecks(Source source) {
         this.source = source;
@@ -37,8 +39,13 @@ final class PromiseChecks {
             Tree tree = path.getLeaf();
             if (tree instanceof LambdaExpressionTree lambda) {
                 TreePath code = new TreePath(path, lambda.getBody());
-                checkDropped(path, source.callee(lastExpression(code)));
+                checkDropped(path, source.callee(code));
                 checkReturned(path, code);
+            } else if (tree instanceof ExpressionStatementTree statement) {
+                TreePath function = Source.functionOf(path);
+                if (function.getLeaf() instanceof LambdaExpressionTree) {
+                    checkDropped(function, source.callee(new TreePath(path, statement.getExpression())));
+                }
             } else if (tree instanceof MemberReferenceTree
                     && source.element(path) instanceof ExecutableElement method) {
                 checkDropped(path, method);
@@ -48,23 +55,13 @@ final class PromiseChecks {
         });
     }
 
-    private static TreePath lastExpression(TreePath code) {
-        if (code.getLeaf() instanceof BlockTree block
-                && !block.getStatements().isEmpty()
-                && block.getStatements().get(block.getStatements().size() - 1)
-                        instanceof ExpressionStatementTree last) {
-            return new TreePath(new TreePath(code, last), last.getExpression());
-        }
-        return code;
-    }
-
     private void checkDropped(TreePath handler, @Nullable ExecutableElement maker) {
         ExecutableElement receiver = source.receiverOf(handler);
         if (receiver == null || maker == null || !Library.isPromise(maker.getReturnType()) || isLookedAfter(maker)) {
             return;
         }
         String fix = fixFor(receiver);
-        if (fix != null) {
+        if (fix != null && warned.add(handler.getLeaf())) {
             source.warn(
                     handler,
                     receiver.getSimpleName() + " drops the promise of " + maker.getSimpleName()

@@ -128,14 +128,22 @@ final class Source {
 
     /** Whether this is one of the four ways to wait (W3). */
     boolean isWait(TreePath path) {
-        if (path.getLeaf() instanceof EnhancedForLoopTree loop) {
-            ExpressionTree items = loop.getExpression();
-            while (items instanceof ParenthesizedTree parentheses) {
-                items = parentheses.getExpression();
-            }
-            return Library.is(callee(new TreePath(path, items)), Library.STREAM, "awaitEach");
+        return path.getLeaf() instanceof EnhancedForLoopTree loop
+                ? mayBeAwaitEach(path, loop.getExpression())
+                : Library.waits(callee(path));
+    }
+
+    private boolean mayBeAwaitEach(TreePath parent, ExpressionTree items) {
+        TreePath path = new TreePath(parent, items);
+        if (items instanceof ParenthesizedTree parentheses) {
+            return mayBeAwaitEach(path, parentheses.getExpression());
+        } else if (items instanceof TypeCastTree cast) {
+            return mayBeAwaitEach(path, cast.getExpression());
+        } else if (items instanceof ConditionalExpressionTree choice) {
+            return mayBeAwaitEach(path, choice.getTrueExpression())
+                    || mayBeAwaitEach(path, choice.getFalseExpression());
         }
-        return Library.waits(callee(path));
+        return Library.is(callee(path), Library.STREAM, "awaitEach");
     }
 
     /** The members of a class or an interface, with those that it inherits. */

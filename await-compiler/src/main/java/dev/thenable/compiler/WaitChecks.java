@@ -6,8 +6,10 @@ import com.sun.source.tree.SynchronizedTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.TreePath;
 import java.util.Set;
+import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
-import javax.lang.model.element.Modifier;
+import javax.lang.model.element.NestingKind;
+import javax.lang.model.element.TypeElement;
 
 /** Finds waits at which a body can't suspend (W3). */
 final class WaitChecks {
@@ -23,8 +25,14 @@ final class WaitChecks {
             "java.util.concurrent.ForkJoinPool",
             "java.util.concurrent.FutureTask",
             "java.util.concurrent.ThreadFactory");
-    private static final Set<String> BODY_TYPES =
-            Set.of("io.vavr.CheckedRunnable", "io.vavr.CheckedConsumer", "io.vavr.CheckedFunction1");
+
+    /** What a body with a thread, or a task for another thread, is kept as. */
+    private static final Set<String> TASK_TYPES = Set.of(
+            "io.vavr.CheckedRunnable",
+            "io.vavr.CheckedConsumer",
+            "io.vavr.CheckedFunction1",
+            "java.lang.Runnable",
+            "java.util.concurrent.Callable");
 
     private final Source source;
 
@@ -83,11 +91,14 @@ final class WaitChecks {
                         && runsWithinBody(Source.functionOf(function)));
     }
 
+    /** Whether the library calls this function on the loop, outside any body. */
     private boolean isHandler(TreePath lambda) {
         ExecutableElement receiver = source.receiverOf(lambda);
-        return receiver != null
-                && Library.ownerOf(receiver).equals(Library.PROMISE)
-                && !receiver.getModifiers().contains(Modifier.STATIC);
+        String owner = Library.ownerOf(receiver);
+        // create calls its function at once, on a thread that may be free to wait.
+        return (owner.equals(Library.PROMISE) || owner.equals(Library.STREAM))
+                && !Library.is(receiver, Library.PROMISE, "create")
+                && !mayHaveThread(lambda);
     }
 
     /** Whether a function that is not a threadless body goes to another thread, or may become a body with one. */
@@ -97,13 +108,20 @@ final class WaitChecks {
             return true;
         }
         ExecutableElement receiver = source.receiverOf(function);
-        if (receiver == null) {
-            return BODY_TYPES.contains(type);
+        // The constructor of an anonymous class, such as a Thread, only passes its arguments on.
+        if (receiver == null || isOfAnonymousClass(receiver)) {
+            return TASK_TYPES.contains(type);
         }
         String owner = Library.ownerOf(receiver);
         return Library.is(receiver, Library.PROMISE, "blocking", "blockingUninterruptibly", "compute")
                 || THREAD_STARTERS.contains(owner)
                 || (owner.startsWith("java.util.concurrent.Complet")
                         && receiver.getSimpleName().toString().endsWith("Async"));
+    }
+
+    private static boolean isOfAnonymousClass(ExecutableElement receiver) {
+        return receiver.getKind() == ElementKind.CONSTRUCTOR
+                && receiver.getEnclosingElement() instanceof TypeElement owner
+                && owner.getNestingKind() == NestingKind.ANONYMOUS;
     }
 }

@@ -39,6 +39,8 @@ class MessagesTest {
                                 p.join(); // error: inside synchronized
                                 out.emit(""); // error: inside synchronized
                                 for (String x : (s.awaitEach())) {} // error: inside synchronized
+                                for (Object x : (Iterable<?>) s.awaitEach()) {} // error: inside synchronized
+                                for (String x : b ? s.awaitEach() : List.of("")) {} // error: inside synchronized
                                 async(() -> await(p));
                             }
                             synchronized (await(p)) {}
@@ -111,6 +113,8 @@ class MessagesTest {
                             Promise.resolve(p).map(Async::await); // error: method reference
                             Promise.resolve("").thenAccept(out::emit); // error: method reference
                             await(async(p::join));
+                            Runnable forAThread = p::join;
+                            new Thread(p::join) {};
                             await(Promise.blocking(p::join));
                             await(Promise.blocking(() -> all.forEach(Promise::join)));
                         });
@@ -129,6 +133,9 @@ class MessagesTest {
                         p.thenAccept(x -> save(x)); // warning: Use then.
                         p.thenAccept(this::save); // warning: Use then.
                         p.thenAccept(x -> { x.length(); save(x); }); // warning: Use then.
+                        p.thenAccept(x -> { save(x); x.length(); }); // warning: Use then.
+                        p.thenAccept(x -> { if (x.isEmpty()) save(1); else save(2); }); // warning: Use then.
+                        p.thenAccept(x -> { Runnable later = () -> { save(x); }; });
                         p.catchAccept(e -> save(e)); // warning: Use catchThen.
                         p.andFinally(() -> save(1)); // warning: Use finallyThen.
                         s.forEach(x -> save(x)); // warning: forEach drops the promise of save()
@@ -194,7 +201,7 @@ class MessagesTest {
     void aWaitInALambdaThatIsNotABodyIsWarnedOf() throws IOException {
         compile("""
                 @Threadless class A {
-                    void m(Promise<String> p, List<Promise<String>> all, ExecutorService pool) {
+                    void m(Promise<String> p, List<Promise<String>> all, ExecutorService pool, AsyncStream<String> s) {
                         async(() -> {
                             all.forEach(x -> x.join()); // warning: not a body
                             p.map(x -> await(p)); // warning: not a body
@@ -204,7 +211,12 @@ class MessagesTest {
                             pool.submit(() -> await(p));
                             new Thread(() -> p.join());
                             io.vavr.CheckedRunnable withThread = () -> await(p);
+                            Callable<String> forAPool = () -> await(p);
                         });
+                        s.forEach(x -> await(p)); // warning: not a body
+                        s.map(x -> p.join()); // warning: not a body
+                        Promise.mapConcurrent(all, 2, x -> Promise.resolve(await(x))); // warning: not a body
+                        Promise.blocking(() -> await(p));
                         p.map(x -> await(p)); // warning: not a body
                         all.forEach(x -> x.join());
                     }
