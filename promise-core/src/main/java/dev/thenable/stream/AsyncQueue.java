@@ -4,6 +4,7 @@ import dev.thenable.promise.Promise;
 import io.vavr.control.Option;
 import java.time.Duration;
 import java.util.NoSuchElementException;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +82,8 @@ public final class AsyncQueue<T extends @Nullable Object> {
 
     /**
      * Removes the oldest item, as soon as there is one. A take that waits on a loop gets its item in a turn of that
-     * loop, so one that has timed out, or whose loop has closed, takes nothing.
+     * loop, so one that has timed out, or whose loop has closed, takes nothing. Nor does that of a cancelled body
+     * whose next {@code await} is about to throw: its promise is cancelled from the start.
      *
      * <p>Do not {@link Promise#race} a take against a pause: the take would stay behind, and eat the next item. Use
      * {@link #poll} or {@link Promise#select}.
@@ -110,6 +112,10 @@ public final class AsyncQueue<T extends @Nullable Object> {
 
     private <R extends @Nullable Object> Promise<R> take(
             Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
+        if (Take.wouldBeLost()) {
+            return Promise.<R>reject(new CancellationException(
+                    "The body that asked for an item has been cancelled, so it takes none. Let it end."));
+        }
         Object item = queue.takeNow();
         if (item != null && item != Handoffs.CLOSED) {
             return Promise.<R>resolve(toResult.apply(Handoffs.unmask(item)));

@@ -50,6 +50,9 @@ final class AwaitingIterator<T extends @Nullable Object> implements Iterator<T>,
 
     @Override
     public @Nullable Promise<?> request() {
+        if (ahead == null && Take.wouldBeLost()) {
+            stream.close(); // before the read, which could take an item from a queue
+        }
         read = ahead == null ? stream.next() : null;
         return read;
     }
