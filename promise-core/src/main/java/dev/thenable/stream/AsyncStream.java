@@ -45,7 +45,8 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Release.</b> The source is <em>released</em>, which closes its file or cancels its generator, exactly once: at
  * the end, on a failure, when a read is cancelled, by {@link #take take} or by {@link #close close}. The end or the
  * failure is delivered after that release has finished. An error of the release rejects the read, or is added to an
- * earlier error as suppressed.
+ * earlier error as suppressed. A failure that had happened by then and that no read will get, such as that of a second
+ * input of {@link #merge(Iterable) merge}, goes to the loop's error handler.
  *
  * <p><b>Cancelling</b> the promise of a read, as a timeout on it does, closes the stream and drops what it had read
  * ahead. Later reads reject with {@code IllegalStateException}.
@@ -161,7 +162,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     /**
      * {@return the values of the promises, in the order in which they settle} A rejection fails the stream in its place
      * in that order. The stream is a consumer of them all from this call on. Releasing it withdraws from those that
-     * are pending, and drops the outcomes that were not read.
+     * are pending, and drops the values that were not read. A rejection that was not read is unhandled, unless its
+     * promise has another consumer.
      *
      * <pre>{@code
      * await(AsyncStream.asCompleted(List.of(download("a"), download("b"))).forEach(System.out::println));

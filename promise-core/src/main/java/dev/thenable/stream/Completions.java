@@ -1,6 +1,7 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cell;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
@@ -48,9 +49,18 @@ final class Completions implements Stage {
 
     @Override
     public Promise<?> release(int depth) {
+        List<Entry> rejected = unread.stream()
+                .filter(entry -> entry.promise.state() == Promise.State.REJECTED)
+                .toList();
         unread.forEach(entry -> entry.watch.stop());
         Releases stopping = new Releases();
         unread.forEach(entry -> stopping.add(Stage.abandon(entry.promise)));
+        for (Entry entry : rejected) {
+            // Neither the watch nor the wait for its end has handled the error (E3).
+            Cell<?> promise = (Cell<?>) entry.promise;
+            promise.unclaim();
+            promise.unclaim();
+        }
         unread.clear();
         settled.clear();
         return stopping.all();

@@ -32,6 +32,9 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
 
     private @Nullable Object emitted;
 
+    /** Who reads it, until a poll throws its failure. */
+    private @Nullable Pipeline owed;
+
     Generator(CheckedConsumer<Emitter<T>> code) {
         this.code = code;
     }
@@ -45,7 +48,10 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
             return item;
         }
         Promise<Option<T>> answer = (asked != null ? asked : ask()).promise();
-        if (!Stage.isReady(answer)) {
+        owed = null;
+        boolean ready = Stage.isReady(answer);
+        owed = poller.pipeline;
+        if (!ready) {
             return new Signal(answer);
         }
         wanted = null;
@@ -160,6 +166,13 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
             return Promise.resolve();
         }
         unwind();
+        if (owed != null && body.state() == Promise.State.REJECTED) {
+            owed.reportUnlessEndedWith(body.exceptionNow());
+            Resolver<Option<T>> asked = wanted;
+            if (asked != null) {
+                asked.promise().onSettled((item, error) -> {}); // or it would be reported again (E3)
+            }
+        }
         boolean ended = body.peek() instanceof Failure failure && failure.hasEnded();
         return ended ? Promise.resolve() : Stage.abandon(body);
     }

@@ -75,6 +75,9 @@ final class Link implements Stage {
     @Override
     public Promise<?> release(int depth) {
         released = true;
+        if (result instanceof Thrown unread) {
+            Pipeline.reportUnread(unread.error);
+        }
         return depth > MAX_DEPTH
                 ? Promise.resolve().finallyThen(() -> upstream.tryRelease(0))
                 : upstream.tryRelease(depth + length);

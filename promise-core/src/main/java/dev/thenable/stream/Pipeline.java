@@ -273,6 +273,17 @@ final class Pipeline {
         }
     }
 
+    /** Likewise for a source. Several may fail of one cause, and a read that gets it has dealt with them all. */
+    @SuppressWarnings("ReferenceEquality") // the very same error
+    void reportUnlessEndedWith(@Nullable Throwable error) {
+        synchronized (this) {
+            if (error == failure) {
+                return;
+            }
+        }
+        reportUnread(error);
+    }
+
     /**
      * Releases the stages, unless that has begun, and calls back when it has finished. Only the first caller is told of
      * an error.

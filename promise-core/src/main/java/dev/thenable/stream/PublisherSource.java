@@ -25,6 +25,9 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
     private @Nullable Throwable failure;
     private boolean released;
 
+    /** Who reads it, until a poll throws the failure. */
+    private @Nullable Pipeline owed;
+
     PublisherSource(Flow.Publisher<? extends T> publisher, int prefetch) {
         this.publisher = publisher;
         this.prefetch = prefetch;
@@ -37,6 +40,9 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
         Flow.Subscription toAsk;
         int room;
         synchronized (this) {
+            if (owed == null) {
+                owed = poller.pipeline;
+            }
             room = prefetch - requested - arrived.size();
             if (subscription == null || ended || failure != null || room <= (prefetch - 1) / 2) {
                 return nextArrived();
@@ -52,6 +58,7 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
         if (!arrived.isEmpty()) {
             return arrived.remove();
         } else if (failure != null) {
+            owed = null;
             throw failure;
         }
         return ended ? END : bell.await();
@@ -60,10 +67,17 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
     @Override
     public Promise<?> release(int depth) {
         Flow.Subscription toCancel;
+        Pipeline reader;
+        Throwable unread;
         synchronized (this) {
             released = true;
             arrived.clear();
             toCancel = ended ? null : subscription; // 2.4
+            reader = owed;
+            unread = failure;
+        }
+        if (reader != null) {
+            reader.reportUnlessEndedWith(unread);
         }
         subscribeOnce();
         if (toCancel != null) {

@@ -13,6 +13,9 @@ final class PullSource implements Stage {
     /** The call of {@code next} whose item has not been taken yet. */
     private @Nullable Promise<? extends Option<?>> asked;
 
+    /** Who was told to wait for that call, until a poll throws its failure. */
+    private @Nullable Pipeline owed;
+
     PullSource(Callable<? extends Promise<? extends Option<?>>> next, Callable<? extends Promise<?>> close) {
         this.next = next;
         this.close = close;
@@ -28,7 +31,12 @@ final class PullSource implements Stage {
         }
         if (answer.state() != Promise.State.FULFILLED) {
             asked = answer;
-            return Stage.isReady(answer) ? AGAIN : new Signal(answer);
+            owed = null;
+            if (Stage.isReady(answer)) {
+                return AGAIN;
+            }
+            owed = poller.pipeline;
+            return new Signal(answer);
         }
         Option<?> item = answer.resultNow();
         if (item == null) {
@@ -40,6 +48,9 @@ final class PullSource implements Stage {
 
     @Override
     public Promise<?> release(int depth) throws Exception {
+        if (owed != null && asked != null && asked.state() == Promise.State.REJECTED) {
+            owed.reportUnlessEndedWith(asked.exceptionNow());
+        }
         return asked == null || asked.state() == Promise.State.FULFILLED
                 ? Checks.returned(close.call(), "A stream's close function")
                 : Stage.abandon(asked).finallyThen(close);

@@ -143,7 +143,7 @@ class GeneratorTest extends StreamFixture {
     }
 
     @Test
-    void e3_anErrorThatACancelledReadWillNotGetIsReported() {
+    void e4_anErrorThatACancelledReadWillNotGetIsReported() {
         var failure = new IllegalStateException("boom");
         Async.async(test.loop(), () -> {
                     AsyncStream<Integer> failing = AsyncStream.generate(out -> {
@@ -156,8 +156,6 @@ class GeneratorTest extends StreamFixture {
                 })
                 .join();
         test.loop().close();
-        assertThat(test.takeReports())
-                .singleElement()
-                .satisfies(report -> assertThat(report).cause().isSameAs(failure));
+        assertThat(test.takeReports()).containsExactly(failure);
     }
 }
