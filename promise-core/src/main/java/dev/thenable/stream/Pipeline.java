@@ -5,6 +5,7 @@ import dev.thenable.promise.Callback;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.operator.LoopJobs;
+import java.nio.channels.AsynchronousCloseException;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -273,11 +274,14 @@ final class Pipeline {
         }
     }
 
-    /** Likewise for a source. Several may fail of one cause, and a read that gets it has dealt with them all. */
+    /**
+     * Likewise for a source. Several may fail of one cause, and a read that gets it has dealt with them all. Closing a
+     * socket or a process ahead of its stream is no news either.
+     */
     @SuppressWarnings("ReferenceEquality") // the very same error
     void reportUnlessEndedWith(@Nullable Throwable error) {
         synchronized (this) {
-            if (error == failure) {
+            if (error == failure || error instanceof AsynchronousCloseException) {
                 return;
             }
         }

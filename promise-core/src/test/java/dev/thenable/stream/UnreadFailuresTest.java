@@ -9,6 +9,7 @@ import dev.thenable.promise.Resolver;
 import dev.thenable.promise.UnhandledRejectionException;
 import io.vavr.CheckedRunnable;
 import io.vavr.control.Option;
+import java.nio.channels.AsynchronousCloseException;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -68,6 +69,12 @@ class UnreadFailuresTest extends StreamFixture {
     @EnumSource
     void s4_butNotIfTheReadGotThatVeryError(Source source) {
         assertThat(reportsOf(() -> failTwoInAMerge(source, boom))).isEmpty();
+    }
+
+    @Test
+    void s4_norIfItOnlySaysThatTheProgramClosedItsChannel() {
+        assertThat(reportsOf(() -> failTwoInAMerge(Source.PULL, new AsynchronousCloseException())))
+                .isEmpty();
     }
 
     @ParameterizedTest
