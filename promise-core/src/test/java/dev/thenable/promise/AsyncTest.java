@@ -29,6 +29,16 @@ import org.junit.jupiter.api.condition.JRE;
 class AsyncTest extends PromiseFixture {
     private static final ThreadLocal<String> LOCAL = new ThreadLocal<>();
 
+    @Test
+    @EnabledIfSystemProperty(named = "thenable.rewrittenTests", matches = "true")
+    void b2_e6_aThreadlessBodyThatJoinsAFutureIsToldToAwaitIt() {
+        Promise<Object> body = async(
+                test.loop(),
+                () -> Promise.resolver().promise().toCompletableFuture().join());
+
+        assertThatIllegalStateException().isThrownBy(body::join).withMessageContaining("await(Promise.from(future))");
+    }
+
     /** The tests of {@code await-compiler} compile this file again, and run it with the property set. */
     @Test
     void w1_w7_aBodyHasAThreadOfItsOwnUnlessItWasRewritten() throws Exception {

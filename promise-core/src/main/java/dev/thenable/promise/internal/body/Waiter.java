@@ -74,6 +74,16 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
         }
     }
 
+    /** The compiler leaves a future's waits as they are, so moving one into the body's own lambda is no fix (B2). */
+    public static void refuseFutureWait(String call) {
+        if (Body.current() instanceof ThreadlessBody) {
+            throw new IllegalStateException(call + " can't suspend a threadless body, and would hang its loop. Write"
+                    + " await(Promise.from(future)) in the body's own lambda, or pass the body as a method reference,"
+                    + " which keeps its thread.");
+        }
+        refuseInHandler(call);
+    }
+
     private static Object outcomeOf(Cell<?> promise, String call) throws InterruptedException {
         if (Body.current() instanceof ThreadedBody<?> body) {
             return body.await(promise);

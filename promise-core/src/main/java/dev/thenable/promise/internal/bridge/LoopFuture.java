@@ -36,7 +36,7 @@ final class LoopFuture<T extends @Nullable Object> extends CompletableFuture<T> 
     /** A body that is cancelled here leaves the future alone, since others may share it. */
     private void awaitOnLoop(String call) {
         if (!isDone() && loop.inLoop()) {
-            Waiter.refuseInHandler(call);
+            Waiter.refuseFutureWait(call);
             Resolver<Boolean> done = Promise.resolver();
             var unused = whenComplete((value, error) -> done.resolve(true));
             done.promise().join();
