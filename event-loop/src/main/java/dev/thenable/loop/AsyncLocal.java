@@ -70,9 +70,9 @@ public final class AsyncLocal<T> {
      * Carries a framework's thread-locals, such as SLF4J's MDC, wherever async locals go, in the whole process. Call it
      * once, at start-up.
      *
-     * <p>If a wrapper's task throws, or does not run its argument, a handler's promise rejects with that error, and a
-     * task or timer is skipped and the error reported. Cleanup, {@code onCancel} hooks, {@code onSettled} callbacks and
-     * bodies that have begun still run once, and the error is reported.
+     * <p>If a wrapper's task throws, or does not run its argument, a handler's promise rejects with that error. Tasks,
+     * timers, channel waits, cleanup, {@code onCancel} hooks, {@code onSettled} callbacks and bodies that have begun
+     * still run once, and the error is reported.
      *
      * <pre>{@code
      * ThreadLocal<String> tenant = new ThreadLocal<>();

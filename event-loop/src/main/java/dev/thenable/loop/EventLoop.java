@@ -125,7 +125,16 @@ public final class EventLoop implements Executor, AutoCloseable {
     @Override
     public void execute(Runnable task) {
         StackRoom.require();
-        loop.execute(Context.bind(required(task, "task")));
+        loop.execute(bind(required(task, "task")));
+    }
+
+    /** A promise may depend on the task, as a socket's does, so a wrapper that fails must not keep it from running. */
+    private Runnable bind(Runnable task) {
+        Context context = Context.capture();
+        if (context == null) {
+            return task;
+        }
+        return context.hasWrappers() ? () -> context.runWithoutFail(task, loop::report) : () -> context.run(task);
     }
 
     /**
@@ -135,7 +144,7 @@ public final class EventLoop implements Executor, AutoCloseable {
      * @throws RejectedExecutionException if it is called from outside this loop, and {@code execute} would throw it
      */
     public void queueMicrotask(Runnable job) {
-        Runnable bound = Context.bind(required(job, "job"));
+        Runnable bound = bind(required(job, "job"));
         if (!inLoop()) {
             loop.execute(bound);
             return;
@@ -199,7 +208,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     }
 
     private Handle startTimer(long delayNanos, long periodNanos, boolean daemon, Runnable task) {
-        Runnable bound = Context.bind(required(task, "task"));
+        Runnable bound = bind(required(task, "task"));
         StackRoom.require();
         loop.requireOpen();
         Timer timer = new Timer(loop.timers(), periodNanos) {
@@ -238,8 +247,7 @@ public final class EventLoop implements Executor, AutoCloseable {
      */
     public Handle whenReady(SelectableChannel channel, int selectionOp, Runnable task) {
         StackRoom.require();
-        return loop.channels().start(required(channel, "channel"), selectionOp, Context.bind(required(task, "task")))
-                ::cancel;
+        return loop.channels().start(required(channel, "channel"), selectionOp, bind(required(task, "task")))::cancel;
     }
 
     /**
@@ -333,8 +341,8 @@ public final class EventLoop implements Executor, AutoCloseable {
      *
      * @param grace how long to wait before closing; a negative one counts as zero. Cleanup may take its 5 seconds on
      *     top.
-     * @return true if no work was left. Called on the loop or on its host's thread, it can't wait to find out, and
-     *     returns false.
+     * @return true if no work was left. Called on the loop, on its host's thread or on another loop of its host, it
+     *     can't wait to find out, and returns false.
      */
     public boolean closeGracefully(Duration grace) {
         return loop.closeGracefully(nanos(grace, "grace"));
@@ -348,9 +356,10 @@ public final class EventLoop implements Executor, AutoCloseable {
      * and bodies that are still alive go to the error handler and are abandoned. If a promise settles after its
      * handler's loop has closed, the handler's own promise is cancelled, and cleanup runs on the shared loop.
      *
-     * <p>This call waits for the loop to end, unless it is made on the loop, on its host's thread, or on a loop that
-     * this one is waiting to close. A host is never shut down, and one that begins no turn for a second is not waited
-     * for. Closing again does no harm, and closing the {@linkplain #shared() shared} loop does nothing.
+     * <p>This call waits for the loop to end, unless it is made on the loop, on its host's thread, on another loop of
+     * its host, or on a loop that this one is waiting to close. A host is never shut down, and one that begins no turn
+     * for a second is not waited for. Closing again does no harm, and closing the {@linkplain #shared() shared} loop
+     * does nothing.
      */
     @Override
     public void close() {
@@ -411,8 +420,9 @@ public final class EventLoop implements Executor, AutoCloseable {
          *       Promise.startOn} or {@code async(loop, ...)}.
          *   <li>If the host refuses a task, or terminates with one queued, the loop closes on a thread of the library.
          *       So a host must not have a bounded queue that can fill.
-         *   <li>On a host that runs tasks in the caller, those three ways in do so too, unless called from a loop. All
-         *       else runs on threads of the library, since settling a promise never runs its handlers.
+         *   <li>On a host that runs tasks in the caller, those three ways in do so too, unless called from a loop, and
+         *       return when the loop is idle. All else runs on threads of the library, since settling a promise never
+         *       runs its handlers.
          *   <li>The loop does not keep the JVM alive, and closing it never shuts the host down.
          * </ul>
          *

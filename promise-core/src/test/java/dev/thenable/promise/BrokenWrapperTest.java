@@ -4,8 +4,14 @@ import static dev.thenable.promise.Async.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.AsyncLocal;
+import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
 import dev.thenable.testing.LoopExtension;
+import java.nio.channels.Pipe;
+import java.nio.channels.SelectionKey;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
@@ -100,6 +106,34 @@ class BrokenWrapperTest extends PromiseFixture {
             await(ended.settled());
         });
         assertRanOnceAndReported();
+    }
+
+    /** As a socket's promise does, this one depends on code that the loop runs. */
+    private void assertRuns(Fault fault, Consumer<Runnable> handOver) throws Exception {
+        var ran = new CompletableFuture<String>();
+        test.run(() -> handOverWith(fault, () -> {
+            handOver.accept(() -> ran.complete(request.get()));
+            return ran;
+        }));
+        assertThat(test.takeReport()).hasMessageStartingWith("A wrapper");
+        test.run(() -> {});
+        assertThat(ran).isCompletedWithValue("r1");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void t5_aTaskAMicrotaskATimerAndAChannelWaitRun(Fault fault) throws Exception {
+        EventLoop loop = test.loop();
+        assertRuns(fault, loop::execute);
+        assertRuns(fault, loop::queueMicrotask);
+        assertRuns(fault, task -> loop.setTimeout(Duration.ZERO, task));
+        Pipe pipe = Pipe.open();
+        try (Pipe.SinkChannel writable = pipe.sink()) {
+            writable.configureBlocking(false);
+            assertRuns(fault, task -> loop.whenReady(writable, SelectionKey.OP_WRITE, task));
+        } finally {
+            pipe.source().close();
+        }
     }
 
     @ParameterizedTest

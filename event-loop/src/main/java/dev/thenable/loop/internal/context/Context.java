@@ -74,12 +74,6 @@ public final class Context {
         return new Context(bindings, null, owner);
     }
 
-    /** The task, made to run in the caller's context. */
-    public static Runnable bind(Runnable task) {
-        Context context = capture();
-        return context == null ? task : () -> context.run(task);
-    }
-
     /** The owner of the work that the calling code starts. */
     public static Owner owner() {
         Context running = running();
