@@ -4,6 +4,7 @@ import static dev.thenable.testing.FullClose.closeFully;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.testing.ChildJvm;
 import dev.thenable.testing.LoopExtension;
 import java.time.Duration;
@@ -76,8 +77,12 @@ class GracefulCloseTest {
             assertThat(HostFixture.on(shared, () -> shared.closeGracefully(HOUR)))
                     .isFalse();
             assertThat(drained).isNotDone();
+            assertThat(Loop.shared().isDraining())
+                    .as("repeated jobs take turns (C10)")
+                    .isTrue();
             work.cancel();
             assertThat(drained.get(20, SECONDS)).isTrue();
+            assertThat(Loop.shared().isDraining()).isFalse();
 
             assertThat(HostFixture.on(shared, shared::inLoop)).isTrue();
         }

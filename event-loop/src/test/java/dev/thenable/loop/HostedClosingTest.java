@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -86,6 +88,20 @@ class HostedClosingTest extends HostFixture {
                 .isFalse();
 
         assertThat(closeFully(loop, HOUR)).isTrue();
+        assertThat(closeFully(other, HOUR)).isTrue();
+    }
+
+    @Test
+    void h4_aLoopDoesNotWaitForAnotherOfItsPoolWhicheverThreadServesThat() throws Exception {
+        ExecutorService pool = owned(Executors.newFixedThreadPool(2));
+        EventLoop other = loopOn(pool);
+        Handle work = other.hold();
+
+        try {
+            assertThat(on(loopOn(pool), () -> other.closeGracefully(HOUR))).isFalse();
+        } finally {
+            work.cancel();
+        }
         assertThat(closeFully(other, HOUR)).isTrue();
     }
 

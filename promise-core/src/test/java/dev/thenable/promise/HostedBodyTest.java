@@ -3,6 +3,7 @@ package dev.thenable.promise;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.testing.FullClose.closeFully;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -14,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -45,6 +47,30 @@ class HostedBodyTest {
         assertThat(waited).isFalse();
         assertThat(closeFully(loop, ofHours(1))).isTrue();
         assertThat(closeFully(other, ofHours(1))).isTrue();
+    }
+
+    @Test
+    void h4_aBodyDoesNotWaitForALoopWhoseHostIsWaitingForTheBody() {
+        EventLoop sibling = loopOn(Executors.unconfigurableExecutorService(HOST)); // only its thread is the same
+        Promise.startOn(sibling, Promise::resolve).join();
+
+        assertClosesWithoutWaiting(loopOn(HOST), sibling);
+        assertClosesWithoutWaiting(test.loop(), loopOn(test.loop()));
+    }
+
+    private static void assertClosesWithoutWaiting(EventLoop caller, EventLoop closed) {
+        var closer = new CompletableFuture<Thread>();
+        var returned = new AtomicBoolean();
+        Promise<?> body = async(caller, () -> {
+            closer.complete(Thread.currentThread());
+            closed.close();
+            returned.set(true);
+        });
+
+        eventually().until(() -> returned.get() || closer.join().getState() == Thread.State.TIMED_WAITING);
+        assertThat(returned).isTrue();
+        body.join();
+        closeFully(closed);
     }
 
     @Test

@@ -82,7 +82,7 @@ public final class Baton {
         holder = Thread.currentThread();
     }
 
-    boolean isLoopThread(Thread thread) {
+    public boolean isLoopThread(Thread thread) {
         return thread == loopThread;
     }
 

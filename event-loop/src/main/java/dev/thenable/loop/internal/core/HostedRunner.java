@@ -247,10 +247,20 @@ final class HostedRunner implements Runner {
 
     @Override
     public boolean awaitEnd() {
-        if (Thread.currentThread() != lastHostThread && !HostServices.onWatchdog() && !Closers.gaveUpOn(host)) {
+        if (!callerHoldsHost() && !HostServices.onWatchdog() && !Closers.gaveUpOn(host)) {
             CloseWaits.waitFor(loop, () -> Closers.waitWhileServed(this, ended));
         }
         return hasEnded();
+    }
+
+    /** A body with a thread holds the host as a handler does, since its loop's thread waits for it (H2). */
+    private boolean callerHoldsHost() {
+        Thread hosts = lastHostThread;
+        Loop caller = Loop.here();
+        if (caller == null) {
+            return Thread.currentThread() == hosts;
+        }
+        return caller.occupies(host) || (hosts != null && caller.baton.isLoopThread(hosts));
     }
 
     /** One turn, as the host's task. */

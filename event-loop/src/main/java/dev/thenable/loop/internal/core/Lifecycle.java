@@ -98,6 +98,10 @@ final class Lifecycle {
         return stage == Stage.DRAINING;
     }
 
+    boolean isEnding() {
+        return stage != Stage.OPEN;
+    }
+
     boolean takesTasks() {
         return stage.compareTo(Stage.STOPPING) < 0;
     }

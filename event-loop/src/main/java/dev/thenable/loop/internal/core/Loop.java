@@ -371,9 +371,19 @@ public final class Loop implements Mailbox {
         return this == shared && SHARED_DRAINS.any() ? SHARED_DRAINS : null;
     }
 
-    /** Whether it will close as soon as no work is pending. */
+    /** Whether a graceful close is waiting for a moment at which no work is pending. */
     public boolean isDraining() {
-        return life.isDraining();
+        return life.isDraining() || drains() != null;
+    }
+
+    /** Whether its end has been asked for, however far that has got. */
+    public boolean isEnding() {
+        return life.isEnding();
+    }
+
+    /** Whether its code runs on a thread that the executor would otherwise have for its tasks. */
+    boolean occupies(Executor executor) {
+        return executor == settings.host() || executor == facade;
     }
 
     void closeForLostHost(@Nullable Throwable refusal) {
