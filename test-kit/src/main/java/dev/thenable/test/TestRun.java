@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.promise.Promise;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.extension.InvocationInterceptor.Invocation;
 /** One test's loop, from before its first {@code @BeforeEach} method to its close. For JUnit's threads. */
 final class TestRun {
     private static final AtomicInteger LOOP_IDS = new AtomicInteger();
+    private static final long NANOS_BETWEEN_LOOKS = Duration.ofMillis(20).toNanos();
 
     private final Patience patience;
     private final EventLoop loop;
@@ -42,6 +44,9 @@ final class TestRun {
 
     /** Runs a method as a body. If the loop is past use, {@code @AfterEach} methods must still release what they can. */
     <T> T call(Invocation<T> method) throws Throwable {
+        if (core.isEnding()) {
+            close(); // or the method would run beside the loop's last code
+        }
         if (!isUsable()) {
             return method.proceed();
         }
@@ -74,7 +79,7 @@ final class TestRun {
     }
 
     private boolean isUsable() {
-        return !stuck && !core.hasCancelledWork();
+        return !stuck && !core.isEnding();
     }
 
     private void findWork(Leftovers leftovers) throws InterruptedException {
@@ -89,6 +94,9 @@ final class TestRun {
                         || core.holds().any());
         // Work that ended since the loop was idle may have sent an outcome.
         settlesWithin(patience.limit(), clock.runReadyWork());
+        if (core.isEnding()) {
+            return; // the test's own close ends all of it
+        }
         if (offloaded) {
             leftovers.addWork("offloaded work (blocking, compute, a file or a hold)", loop.dump());
         }
@@ -102,11 +110,20 @@ final class TestRun {
         }
     }
 
-    /** The exported future needs no loop to complete, so a stuck shared loop does not hold this up. */
-    private static boolean settlesWithin(Duration limit, Promise<?> promise) throws InterruptedException {
+    /**
+     * Also true once the loop is closing, as it may then never be idle again. The exported future needs no loop to
+     * complete, so a stuck shared loop does not hold this up.
+     */
+    private boolean settlesWithin(Duration limit, Promise<?> promise) throws InterruptedException {
         var settled = new CountDownLatch(1);
         var unused = promise.toCompletableFuture().whenComplete((value, error) -> settled.countDown());
-        return settled.await(limit.toNanos(), NANOSECONDS);
+        long deadline = Clock.REAL.after(limit.toNanos());
+        while (!settled.await(NANOS_BETWEEN_LOOKS, NANOSECONDS) && !core.isEnding()) {
+            if (Clock.REAL.until(deadline) <= 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** On a thread of its own, since a handler that blocks for good would keep the close from returning. */

@@ -45,6 +45,9 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
  * <p>The loop is then closed, which cancels all that is left. If one wait of the test is still pending after 10 real
  * seconds, the test is cancelled, and fails with the line where it waits and a dump of the loop. {@code @Timeout}
  * cancels it too. Stalls are not counted as reports, since they depend on the speed of the machine.
+ *
+ * <p>If a method closes the loop itself, even gracefully, what is pending when it returns is cancelled, and only reports
+ * fail the test. Later {@code @AfterEach} methods run on no loop.
  */
 public final class ThenableExtension
         implements BeforeEachCallback, AfterEachCallback, InvocationInterceptor, ParameterResolver {

@@ -168,6 +168,57 @@ class FailuresTest {
         assertThat(SHARED_REPORTS).as("what the program's own handler got").hasSize(2);
     }
 
+    @ExtendWith(ThenableExtension.class)
+    static class Closing {
+        @AfterEach
+        void tearDown(TestLoop time) {
+            EVENTS.add("torn down with " + time.loop().stats().timers() + " timers");
+        }
+
+        @Test
+        void atOnce(TestLoop time) {
+            time.loop().setInterval(ofHours(1), () -> {});
+            time.loop().close();
+        }
+
+        @Test
+        void gracefully(TestLoop time) {
+            var unused = Promise.repeat(ofHours(1), () -> Promise.sleep(ofHours(1)));
+            time.runUntilIdle();
+            time.loop().closeGracefully(ofHours(1));
+        }
+
+        @Test
+        void withARejection(TestLoop time) {
+            var unused = Promise.reject(new IOException("lost"));
+            time.loop().close();
+        }
+    }
+
+    @ExtendWith(ThenableExtension.class)
+    static class ClosingLate {
+        @Test
+        void whileTheExtensionLooksForLeftovers(TestLoop time) {
+            EventLoop loop = time.loop();
+            loop.execute(() -> {
+                while (loop.stats().queuedTasks() == 0) { // the next task is the extension's
+                    Thread.onSpinWait();
+                }
+                loop.close();
+            });
+        }
+    }
+
+    @Test
+    void k1_aTestThatClosesItsLoopCanLeaveOnlyReports() {
+        Map<String, Throwable> failures = run(Closing.class, 3, Map.of());
+
+        assertThat(failures).containsOnlyKeys("withARejection");
+        assertThat(failures.get("withARejection")).hasMessageContaining("lost").hasMessageNotContaining("busy");
+        assertThat(EVENTS).hasSize(3).containsOnly("torn down with 0 timers");
+        assertThat(run(ClosingLate.class, 1, Map.of())).isEmpty();
+    }
+
     static class Hanging {
         final Looks looks = new Looks();
 
