@@ -126,7 +126,7 @@ class NettyServiceTest {
             Resolver<Reply> answer = Promise.resolver();
             channel.eventLoop().execute(() -> {
                 answer.resolve(QUOTE);
-                channel.pipeline().fireChannelInactive().close();
+                var unused = channel.pipeline().fireChannelInactive().close();
             });
             return answer.promise();
         });
