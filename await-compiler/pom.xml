@@ -82,6 +82,7 @@
                 <include>dev/thenable/promise/RepeatTest.java</include>
                 <include>dev/thenable/promise/ReportContextTest.java</include>
                 <include>dev/thenable/promise/UsingTest.java</include>
+                <include>dev/thenable/stream/CancelledWorkerTest.java</include>
                 <include>dev/thenable/stream/GeneratorTest.java</include>
                 <include>dev/thenable/stream/OperatorsTest.java</include>
                 <include>dev/thenable/stream/StreamFixture.java</include>

@@ -1,6 +1,7 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.body.Body;
 import io.vavr.control.Option;
 import java.time.Duration;
 import java.util.NoSuchElementException;
@@ -112,7 +113,7 @@ public final class AsyncQueue<T extends @Nullable Object> {
 
     private <R extends @Nullable Object> Promise<R> take(
             Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
-        if (Take.wouldBeLost()) {
+        if (!Body.mayTake()) {
             return Promise.<R>reject(new CancellationException(
                     "The body that asked for an item has been cancelled, so it takes none. Let it end."));
         }

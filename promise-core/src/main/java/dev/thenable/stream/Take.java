@@ -2,7 +2,6 @@ package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import io.vavr.control.Option;
@@ -21,15 +20,6 @@ final class Take<R extends @Nullable Object> extends Handoffs.Taker {
     Take(Handoffs queue, Function<@Nullable Object, R> toResult) {
         this.queue = queue;
         this.toResult = toResult;
-    }
-
-    /**
-     * Whether the caller is a cancelled body whose next await will throw without withdrawing (A3), so that an item taken
-     * for it would be lost. Once that has thrown, the body belongs to its own cleanup.
-     */
-    static boolean wouldBeLost() {
-        Body<?> body = Body.current();
-        return body != null && !body.isPending() && body.owner() != body.cancelledOwner();
     }
 
     Promise<R> start(@Nullable Duration limit) {

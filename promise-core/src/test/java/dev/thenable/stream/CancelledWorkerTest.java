@@ -7,13 +7,17 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.promise.Promise;
-import io.vavr.CheckedRunnable;
+import dev.thenable.promise.Threadless;
 import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A worker that is cancelled between two awaits runs on to the next, which throws without withdrawing (A3). */
+@Threadless
 class CancelledWorkerTest extends StreamFixture {
     enum Way {
         TAKE,
@@ -25,29 +29,35 @@ class CancelledWorkerTest extends StreamFixture {
 
     private final AsyncQueue<Integer> queue = AsyncQueue.unbounded();
 
-    private void work(Way way, CheckedRunnable job) throws Throwable {
+    private Promise<?> startWorker(Way way, Runnable job) {
         if (way == Way.AWAIT_EACH || way == Way.AWAIT_EACH_OF_MERGE) {
             AsyncStream<Integer> jobs = way == Way.AWAIT_EACH ? queue.stream() : AsyncStream.merge(queue.stream());
-            for (int item : jobs.awaitEach()) {
-                log.add(item);
+            return async(() -> {
+                for (int item : jobs.awaitEach()) {
+                    log.add(item);
+                    job.run();
+                }
+            });
+        }
+        return async(() -> {
+            while (true) {
+                log.add(await(next(way)));
                 job.run();
             }
-            return;
-        }
-        while (true) {
-            Promise<Integer> next = switch (way) {
-                case TAKE -> queue.take();
-                case POLL -> queue.poll(ofHours(1)).map(item -> item.get());
-                default -> Promise.select(queue.take(), after(1_000, -1));
-            };
-            log.add(await(next));
-            job.run();
-        }
+        });
+    }
+
+    private Promise<Integer> next(Way way) {
+        return switch (way) {
+            case TAKE -> queue.take();
+            case POLL -> queue.poll(ofHours(1)).map(item -> item.get());
+            default -> Promise.select(queue.take(), after(1_000, -1));
+        };
     }
 
     private void cancelDuringFirstJob(Way way) throws Exception {
         Promise<?>[] worker = {null};
-        worker[0] = async(() -> work(way, () -> worker[0].cancel()));
+        worker[0] = startWorker(way, () -> worker[0].cancel());
         await(Promise.sleep(ofMillis(1)));
         assertThat(worker[0].state()).isEqualTo(Promise.State.CANCELLED);
         assertThat(log).containsExactly(1);
@@ -75,6 +85,88 @@ class CancelledWorkerTest extends StreamFixture {
         });
     }
 
+    private static void cancelFromAnotherThread(Promise<?> worker) throws InterruptedException {
+        Thread canceller = new Thread(worker::cancel);
+        canceller.start();
+        canceller.join();
+    }
+
+    /** The cancel falls between the worker's call and its await. */
+    private void cancelFromAnotherThreadAfter(Supplier<Promise<Integer>> take) throws Exception {
+        Promise<?>[] worker = {null};
+        worker[0] = async(() -> {
+            await(Promise.resolve());
+            while (true) {
+                Promise<Integer> next = take.get();
+                cancelFromAnotherThread(worker[0]);
+                log.add(await(next));
+            }
+        });
+        await(worker[0].andFinally(() -> {}).catchError(CancellationException.class, cancelled -> null));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TAKE", "POLL", "SELECT"})
+    void s2_itGetsAnItemThatItTookJustBeforeAnotherThreadsCancel(Way way) {
+        inBody(() -> {
+            List.of(1, 2).forEach(queue::offer);
+            cancelFromAnotherThreadAfter(() -> next(way));
+            assertThat(log).containsExactly(1);
+            assertThat(queue.size()).isOne();
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TAKE", "POLL", "SELECT"})
+    void s2_itWithdrawsATakeThatItMadeJustBeforeAnotherThreadsCancel(Way way) {
+        inBody(() -> {
+            cancelFromAnotherThreadAfter(() -> next(way));
+            queue.offer(1);
+            assertThat(log).isEmpty();
+            assertThat(queue.size()).isOne();
+        });
+    }
+
+    @Test
+    void a3_aTakeThatFailedJustBeforeAnotherThreadsCancelCountsAsTheOneThrow() {
+        inBody(() -> {
+            queue.close();
+            Promise<?>[] worker = {null};
+            worker[0] = async(() -> {
+                await(Promise.resolve());
+                Promise<Integer> next = queue.take();
+                cancelFromAnotherThread(worker[0]);
+                try {
+                    await(next);
+                } catch (NoSuchElementException closed) {
+                    log.add(await(after(1, "cleaned")));
+                }
+            });
+            await(Promise.sleep(ofMillis(2)));
+            assertThat(log).containsExactly("cleaned");
+        });
+    }
+
+    @Test
+    void a3_aCancelOnItsLoopAfterATakeIsThrownByTheNextAwait() {
+        inBody(() -> {
+            Promise<?>[] worker = {null};
+            worker[0] = async(() -> {
+                await(Promise.resolve());
+                Promise<Integer> next = queue.take();
+                worker[0].cancel();
+                try {
+                    await(Promise.resolve());
+                } catch (CancellationException thrown) {
+                    log.add(await(next));
+                }
+            });
+            queue.offer(1);
+            await(Promise.sleep(ofMillis(1)));
+            assertThat(log).containsExactly(1);
+        });
+    }
+
     @Test
     void a3_itsFinallyMayStillTake() {
         inBody(() -> {
@@ -83,7 +175,9 @@ class CancelledWorkerTest extends StreamFixture {
                     await(Promise.sleep(ofHours(1)));
                 } finally {
                     log.add(await(queue.take()));
-                    queue.stream().awaitEach().forEach(log::add);
+                    for (int item : queue.stream().awaitEach()) {
+                        log.add(item);
+                    }
                 }
             });
             List.of(1, 2).forEach(queue::offer);

@@ -1,5 +1,7 @@
 package dev.thenable.races;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
 import static dev.thenable.races.Ends.CANCELLED;
 import static dev.thenable.races.Ends.endOf;
 import static java.time.Duration.ofSeconds;
@@ -11,6 +13,7 @@ import dev.thenable.promise.Resolver;
 import dev.thenable.stream.AsyncQueue;
 import dev.thenable.stream.AsyncSemaphore;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -39,6 +42,33 @@ class QueueTest {
             assertThat(stage.finish()).isEmpty();
             assertThat(queue.size()).isEqualTo(cancelled.get() ? 1 : 0);
             return take.state();
+        });
+    }
+
+    @Test
+    void s2_aWorkerThatIsCancelledFromAnotherThreadLosesNoItem() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            AsyncQueue<String> queue = AsyncQueue.unbounded();
+            List<String> items = List.of("first", "second", "third");
+            items.forEach(queue::offer);
+            List<String> done = new ArrayList<>();
+            var working = new CountDownLatch(1);
+            Promise<?> worker = async(loop, () -> {
+                working.countDown();
+                while (true) {
+                    done.add(await(queue.take()));
+                }
+            });
+            Promise<?> ended = worker.andFinally(() -> {});
+
+            working.await();
+            assertThat(worker.cancel()).isTrue();
+
+            assertThat(endOf(ended)).isEqualTo(CANCELLED);
+            assertThat(stage.finish()).isEmpty();
+            assertThat(done).isEqualTo(items.subList(0, items.size() - queue.size()));
+            return done.size();
         });
     }
 

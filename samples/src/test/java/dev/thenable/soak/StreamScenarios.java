@@ -69,10 +69,6 @@ final class StreamScenarios {
 
     private static Promise<Integer> asCompleted(Trial trial) {
         trial.cancelsItsParts();
-        // Its release drops the outcomes that were not read, so one promise alone may fail.
-        if (trial.isDisturbed() || trial.isDoomed()) {
-            trial.mayDropFailures();
-        }
         List<Promise<Integer>> started = new ArrayList<>();
         started.add(trial.watch(trial.later(1).map(trial::orFail)));
         while (started.size() < trial.size) {

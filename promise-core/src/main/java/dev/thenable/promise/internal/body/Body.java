@@ -78,6 +78,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** The job that was queued to end its pause has been overtaken by {@link #cancelAndUnwind}. */
     private boolean wakeupIsStale;
 
+    /** It has taken an item for its next await, and no cancellation has reached its loop since. */
+    private boolean taking;
+
     private short abandonedAwaits;
 
     Body(Loop loop) {
@@ -87,6 +90,19 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** The body that this thread is running. */
     public static @Nullable Body<?> current() {
         return ThreadState.current() instanceof OnLoop state ? (Body<?>) state.body : null;
+    }
+
+    /**
+     * For code that is about to take what can't be given back (S2). False in a body whose next await will throw without
+     * withdrawing (A3). Otherwise, a cancel from another thread will count as having come after that await began.
+     */
+    public static boolean mayTake() {
+        Body<?> body = current();
+        if (body == null) {
+            return true;
+        }
+        body.taking = body.isPending();
+        return body.taking || body.life == Life.UNWINDING;
     }
 
     /** On the loop: false if it must begin in the next microtask. */
@@ -189,11 +205,13 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         if (loop().bodies().areAbandoned()) {
             return refuseAbandoned();
         }
-        if (life == Life.RUNNING && !isPending()) {
+        boolean cancelled = life == Life.RUNNING && !isPending();
+        if (cancelled && !taking) {
             return throwCancellation();
         }
+        taking = false;
         Object outcome = promise.peekDelivered();
-        if (outcome != null && !callerWaits() && loop().skipJob()) {
+        if (outcome != null && !cancelled && !callerWaits() && loop().skipJob()) {
             promise.claim();
             return outcome;
         }
@@ -413,6 +431,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     private void interruptAwait(Cancellation walk, Owner stopped) {
+        taking = false;
         if (life != Life.RUNNING) {
             return;
         }

@@ -66,7 +66,8 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
         if (Body.current() instanceof ThreadlessBody) {
             throw new IllegalStateException(call + " was reached through a call from a threadless body, which can wait"
                     + " only in its own lambda. Have the method return async(...) and await that in the body, or"
-                    + " pass the body as a method reference, which keeps its thread.");
+                    + " pass the body as a method reference, which keeps its thread. A for-each waits only if its"
+                    + " awaitEach() is called in that lambda too.");
         }
         if (Loop.here() != null && Body.current() == null) {
             throw new IllegalStateException(call + " was called in a plain handler or task, which would block the"
