@@ -234,7 +234,8 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /**
      * Runs a task once, when a non-blocking channel is ready, or when the channel or the loop closes. Readiness is a
-     * hint, so the task tries its call and waits again if need be. A closed channel is noticed within half a second.
+     * hint, so the task tries its call and waits again if need be. A closed channel is noticed within half a second. A
+     * closing loop runs these tasks together, and their microtasks afterwards.
      *
      * <p>The JDK keeps a closed channel's descriptor until the selectors that know it have run again. Asking to accept on
      * a closed channel makes this loop let go of it before the call returns, from any thread, which frees its port.

@@ -15,10 +15,14 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.UnhandledRejectionException;
 import dev.thenable.testing.ChildJvm;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.control.Option;
 import java.io.IOException;
+import java.net.SocketException;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
@@ -137,6 +141,68 @@ class ServeTest {
                         .isEqualTo("bye");
                 assertThat(ended.settled().join().isSuccess()).isEqualTo(stop == Stop.CLOSE_SERVER);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    @EnabledOnOs(OS.LINUX) // where a reset on loopback has arrived when close returns
+    void e3_aResetThatClosingKeepsFromItsCatchIsReported(Kind kind) throws Exception {
+        EventLoop loop = kind.loop(test);
+        Resolver<String> reading = Promise.resolver();
+        var caught = new AtomicBoolean();
+        try (var server = AsyncServerSocket.bind(ANY_PORT).join();
+                var client = SocketChannel.open(server.localAddress())) {
+            client.setOption(StandardSocketOptions.SO_LINGER, 0);
+            loop.execute(() -> server.serve(socket -> {
+                Promise<Integer> work = socket.read(ByteBuffer.allocate(1));
+                for (int step = 0; step < 20; step++) {
+                    work = work.map(count -> count);
+                }
+                reading.resolve("reading");
+                return work.catchError(IOException.class, hungUp -> {
+                    caught.set(true);
+                    return -1;
+                });
+            }));
+            reading.promise().join();
+
+            Promise.startOn(loop, () -> {
+                        client.close();
+                        loop.close();
+                        return Promise.resolve();
+                    })
+                    .join();
+
+            assertThat(test.takeReport())
+                    .isInstanceOf(UnhandledRejectionException.class)
+                    .hasCauseInstanceOf(SocketException.class);
+            assertThat(caught).isFalse();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void c4_aCleanupsReadIsNotCancelledWithTheReadsThatClosingEnds(Kind kind) throws Exception {
+        EventLoop loop = kind.loop(test);
+        Resolver<Promise<Integer>> lastRead = Promise.resolver();
+        try (var server = AsyncServerSocket.bind(ANY_PORT).join();
+                var client = SocketChannel.open(server.localAddress());
+                var served = server.accept().join()) {
+            loop.execute(() -> {
+                server.accept().finallyThen(() -> {
+                    Promise<Integer> read = served.read(ByteBuffer.allocate(1));
+                    loop.execute(() -> lastRead.resolve(read));
+                    return read;
+                });
+                served.read(ByteBuffer.allocate(1));
+                loop.close();
+            });
+            Promise<Integer> read = lastRead.promise().join();
+
+            client.write(ByteBuffer.allocate(1));
+
+            assertThat(read.join()).isOne();
         }
     }
 

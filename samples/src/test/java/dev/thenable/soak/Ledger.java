@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.LoopStalledException;
 import dev.thenable.promise.UnhandledRejectionException;
+import java.net.SocketException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Map;
@@ -76,6 +77,17 @@ final class Ledger {
             expectedReports.increment();
         } else if (!(report instanceof LoopStalledException)) { // that measures the machine
             fault("unexpected report", report);
+        }
+    }
+
+    /** Closing tries each waiting call once more, and cancels the connection while a hang-up is on its way (E3). */
+    void reportedByAClosingServer(Throwable report) {
+        if (report instanceof UnhandledRejectionException
+                && report.getCause() instanceof SocketException hangUp
+                && "Connection reset".equals(hangUp.getMessage())) {
+            expectedReports.increment();
+        } else {
+            reported(report);
         }
     }
 

@@ -106,6 +106,7 @@ final class SocketScenarios {
     private Promise<Integer> serveOnce(Trial trial) {
         if (trial.isDoomed()) {
             trial.mayDropFailures(); // closing can decide the select, and its loser counts as handled (C7, C11)
+            EventLoop.current().setErrorHandler(ledger::reportedByAClosingServer);
         }
         Path path = dir.resolve("server-" + servers.incrementAndGet());
         return Promise.using(

@@ -185,6 +185,7 @@ final class Lifecycle {
         loop.timers().dropUnless(this::spare);
     }
 
+    /** With no drain between them, or a call that cleanup queued behind one of these would be refused with it (C4). */
     private void cancelChannelWaits() {
         loop.channels().dropUnless(this::spare, turns::runGuarded);
     }
