@@ -120,8 +120,8 @@ public final class AsyncServerSocket implements AutoCloseable {
      * }</pre>
      *
      * <p>A connection's error goes to the loop's error handler, and the other connections go on. That includes the {@link
-     * IOException} of a client that hangs up, so catch that where it is no news. One that comes just as its
-     * connection is cancelled can be reported all the same, since the catch is cancelled too. When an accept fails, as it does while
+     * IOException} of a client that hangs up, so catch that where it is no news. One that comes just as its connection is
+     * cancelled can be reported all the same, since the catch is cancelled too. When an accept fails, as it does while
      * the process is out of descriptors, the first failure in a row is reported too, and the server tries again every
      * 100 ms.
      *

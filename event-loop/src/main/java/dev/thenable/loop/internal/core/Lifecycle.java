@@ -185,7 +185,7 @@ final class Lifecycle {
         loop.timers().dropUnless(this::spare);
     }
 
-    /** With no drain between them, or a call that cleanup queued behind one of these would be refused with it (C4). */
+    /** With no drain between them, or cleanup could begin while an ordinary call still held its channel (C4). */
     private void cancelChannelWaits() {
         loop.channels().dropUnless(this::spare, turns::runGuarded);
     }
