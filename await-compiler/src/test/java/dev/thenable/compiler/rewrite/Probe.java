@@ -121,6 +121,11 @@ public final class Probe {
         return new Hidden(value);
     }
 
+    /** Hides a condition from a pattern: javac 17 itself crashes on {@code ((Object) (a && b)) instanceof String s}. */
+    public static Object same(Object value) {
+        return value;
+    }
+
     /** Stamps the entry with the time and the metronome's count, so that a microtask more or less shows. */
     private void note(String entry) {
         log.add((loop.nanoTime() - startNanos) / 1_000_000 + "ms/" + beats + " " + entry);

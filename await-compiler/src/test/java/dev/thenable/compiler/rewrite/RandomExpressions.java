@@ -159,7 +159,7 @@ final class RandomExpressions {
             case 0 -> of(BOOLEAN, names) + dice.pick(" && ", " || ", " ^ ", " && !") + of(BOOLEAN, names);
             case 1, 2 -> of(dice.pick(ValueType.NUMBERS), names) + " < " + of(dice.pick(ValueType.NUMBERS), names);
             case 3 ->
-                of(OBJECT, names) + " instanceof String " + bound + " && "
+                "Probe.same(" + of(OBJECT, names) + ") instanceof String " + bound + " && "
                         + of(BOOLEAN, names.with(bound, STRING, false)) + " && !" + bound + ".isEmpty()";
             default ->
                 of(OBJECT, names) + " instanceof Pair(String " + bound + ", long " + bound + "r) && "
