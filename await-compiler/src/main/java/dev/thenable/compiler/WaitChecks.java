@@ -113,7 +113,7 @@ final class WaitChecks {
             return TASK_TYPES.contains(type);
         }
         String owner = Library.ownerOf(receiver);
-        return Library.is(receiver, Library.PROMISE, "blocking", "blockingUninterruptibly", "compute")
+        return Library.is(receiver, Library.PROMISE, "blocking", "blockingInterruptibly", "compute")
                 || THREAD_STARTERS.contains(owner)
                 || (owner.startsWith("java.util.concurrent.Complet")
                         && receiver.getSimpleName().toString().endsWith("Async"));

@@ -79,7 +79,7 @@ final class InputStreamBytes extends FetchedBytes {
             return Promise.resolve();
         }
         if (EventLoop.current().inLoop()) {
-            return Promise.blockingUninterruptibly(this::closeStream, WaitingThreads.POOL)
+            return Promise.blocking(this::closeStream, WaitingThreads.POOL)
                     .shield();
         }
         closeStream();

@@ -94,7 +94,7 @@ public final class AsyncProcess implements AutoCloseable {
         Resolver<AsyncProcess> result = Promise.resolver();
         AtomicBoolean taken = new AtomicBoolean();
         Promise<?> handing = Promise.using(
-                Promise.<AsyncProcess>blockingUninterruptibly(() -> new AsyncProcess(copy), WaitingThreads.POOL),
+                Promise.<AsyncProcess>blocking(() -> new AsyncProcess(copy), WaitingThreads.POOL),
                 started -> {
                     taken.set(result.resolve(started));
                     return Promise.resolve();
@@ -174,7 +174,7 @@ public final class AsyncProcess implements AutoCloseable {
      */
     public Promise<@Nullable Void> closeAsync() {
         if (!closing.getAndSet(true)) {
-            Promise.blockingUninterruptibly(this::stop, WaitingThreads.POOL).onSettled(stopped::complete);
+            Promise.blocking(this::stop, WaitingThreads.POOL).onSettled(stopped::complete);
         }
         return Promise.resolve().finallyThen(stopped::promise);
     }

@@ -55,10 +55,11 @@ public final class Async {
      * <p>Unless it is {@link Threadless}, the body keeps one thread, virtual from Java 21, so its {@link ThreadLocal}s
      * survive an {@code await}.
      *
-     * <p>Cancelling rejects the promise at once. The body's current {@code await} withdraws from its promise and throws
-     * {@link java.util.concurrent.CancellationException}; if that promise had a value already, the next {@code await}
-     * throws. This happens once, so a {@code finally} block may await. Let the exception pass: a body that still runs
-     * after 5 seconds is reported to the loop's error handler.
+     * <p>Cancelling rejects the promise at once. The body's {@code await} withdraws from its promise, waits until the
+     * work that this stopped has ended, and throws {@link java.util.concurrent.CancellationException}. If an outcome had
+     * arrived already, or that work still returns a value, the {@code await} gives that, and the next one throws. It is
+     * thrown once, so a {@code finally} block may await. Let it pass: a body that still runs 5 seconds later is
+     * reported to the loop's error handler.
      *
      * @param body a promise that it returns is not unwrapped, so write {@code async(() -> await(fetch(url)))}
      * @return a promise of what the body returns or throws. It is rejected with
@@ -212,7 +213,7 @@ public final class Async {
      * });
      * }</pre>
      *
-     * <p>The first error of the body or of a child, even one that the body catches, cancels all the others. Later
+     * <p>The first error of the body or of a child cancels all the others, even one that was awaiting that child. Later
      * errors that differ go to the loop's error handler. Cancelling one child's own promise does not fail the scope.
      *
      * <p>Cancelling the scope rejects its promise at once, and cancels the children and the body. Cleanup further out,
@@ -239,10 +240,13 @@ public final class Async {
      * <pre>{@code
      * Promise<Long> sum = Promise.compute(() -> {
      *     long total = 0;
-     *     for (long i = 0; i < 10_000_000_000L && !Async.isCancelled(); i++) {
+     *     for (long i = 0; i < 10_000_000_000L; i++) {
+     *         if (Async.isCancelled()) {
+     *             throw new CancellationException();
+     *         }
      *         total += i % 7;
      *     }
-     *     return total; // dropped, if the promise was cancelled
+     *     return total;
      * });
      * }</pre>
      *

@@ -42,6 +42,7 @@ import io.vavr.control.Try;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -207,9 +208,11 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * Promise<InetAddress> address = Promise.blocking(() -> InetAddress.getByName("example.com"));
      * }</pre>
      *
-     * <p>Cancelling rejects the promise at once. Work that is queued never starts; work that is running is interrupted,
-     * and its value or error is dropped. If it has not returned after 5 seconds, that is reported to the loop's error
-     * handler. Where an interrupt does harm, use {@link #blockingUninterruptibly(Work)}.
+     * <p>Cancelling rejects the promise at once, and work that is queued never starts. Work that has begun is never
+     * interrupted, since that would close a channel or a database that others share. It runs on, and can ask
+     * {@link Async#isCancelled}. Cleanup and a cancelled {@code await} wait until it has returned. An error that it then
+     * throws goes to the loop's error handler, which is also told if it has not returned after 5 seconds. For a wait
+     * that only an interrupt ends, use {@link #blockingInterruptibly(Work)}.
      *
      * @param work runs on no loop, at the same time as the caller's, so it must not touch that loop's state
      * @return a promise of what the work returns or throws
@@ -237,43 +240,39 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     }
 
     /**
-     * Like {@link #blocking(Work)}, for a call that must not be interrupted, such as a JDBC transaction: an interrupt
-     * makes some drivers close their database.
+     * Like {@link #blocking(Work)}, and cancelling interrupts the work. It is for waits such as {@code queue.take()} and
+     * {@code future.get()}. An interrupt also closes any NIO channel that the thread is using, and makes some JDBC
+     * drivers close their database.
      *
      * <pre>{@code
-     * Promise.using(
-     *         Promise.blockingUninterruptibly(() -> pool.getConnection()),
-     *         connection -> Promise.blockingUninterruptibly(() -> transfer(connection)),
-     *         connection -> Promise.blockingUninterruptibly(connection::close))
-     *     .timeout(ofSeconds(1));
+     * BlockingQueue<String> inbox = new LinkedBlockingQueue<>();
+     * Promise<String> message = Promise.blockingInterruptibly(inbox::take);
      * }</pre>
      *
-     * <p>Cancelling still rejects the promise at once, and work that is queued then never starts. Work that has begun
-     * is left alone, though it can ask {@link Async#isCancelled}. Cleanup waits until it has returned. Its value is
-     * then dropped, and its error goes to the loop's error handler.
+     * <p>An error that the work throws after the interrupt is not reported.
      *
      * @return a promise of what the work returns or throws
      */
-    static <T extends @Nullable Object> Promise<T> blockingUninterruptibly(Work<? extends T> work) {
-        return Promise.<T>blockingUninterruptibly(work, Pools.BLOCKING);
+    static <T extends @Nullable Object> Promise<T> blockingInterruptibly(Work<? extends T> work) {
+        return Promise.<T>blockingInterruptibly(work, Pools.BLOCKING);
     }
 
-    /** Like {@link #blockingUninterruptibly(Work)}, for work without a value. */
-    static Promise<@Nullable Void> blockingUninterruptibly(CheckedRunnable work) {
-        return blockingUninterruptibly(work, Pools.BLOCKING);
+    /** Like {@link #blockingInterruptibly(Work)}, for work without a value. */
+    static Promise<@Nullable Void> blockingInterruptibly(CheckedRunnable work) {
+        return blockingInterruptibly(work, Pools.BLOCKING);
     }
 
     /**
-     * Like {@link #blockingUninterruptibly(Work)}, on the given executor. If that refuses the work, the promise is
+     * Like {@link #blockingInterruptibly(Work)}, on the given executor. If that refuses the work, the promise is
      * rejected.
      */
-    static <T extends @Nullable Object> Promise<T> blockingUninterruptibly(Work<? extends T> work, Executor executor) {
-        return Blocking.startUninterruptibly(UserCode.work(work, "work"), required(executor, "executor"));
+    static <T extends @Nullable Object> Promise<T> blockingInterruptibly(Work<? extends T> work, Executor executor) {
+        return Blocking.startInterruptibly(UserCode.work(work, "work"), required(executor, "executor"));
     }
 
-    /** Like {@link #blockingUninterruptibly(Work, Executor)}, for work without a value. */
-    static Promise<@Nullable Void> blockingUninterruptibly(CheckedRunnable work, Executor executor) {
-        return Blocking.<@Nullable Void>startUninterruptibly(
+    /** Like {@link #blockingInterruptibly(Work, Executor)}, for work without a value. */
+    static Promise<@Nullable Void> blockingInterruptibly(CheckedRunnable work, Executor executor) {
+        return Blocking.<@Nullable Void>startInterruptibly(
                 UserCode.action(work, "work"), required(executor, "executor"));
     }
 
@@ -285,8 +284,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * Promise<HttpResponse<String>> response = Promise.from(client.sendAsync(request, BodyHandlers.ofString()));
      * }</pre>
      *
-     * <p>Cancelling calls {@code cancel(true)} on the stage's future, from the current loop. For a future that others
-     * share, use {@code from(future).shield()}.
+     * <p>Cancelling calls {@code cancel(true)} on a {@code CompletableFuture} that nothing else waits on: no other promise
+     * of {@code from}, no dependent stage and no thread. Any other stage is left alone, since it can't tell who waits.
      *
      * @return a promise of the stage's value or error, without the {@link CompletionException} around an error
      */
@@ -294,7 +293,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
         return Bridges.<T>from(required(stage, "stage"));
     }
 
-    /** Like {@link #from(CompletionStage)}, for Vavr's future. Its error is taken as it is. */
+    /** Like {@link #from(CompletionStage)}, for Vavr's future. Its error is taken as it is, and it is never cancelled. */
     static <T extends @Nullable Object> Promise<T> from(io.vavr.concurrent.Future<? extends T> future) {
         return Bridges.<T>from(required(future, "future"));
     }
@@ -308,8 +307,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /**
      * Runs one piece of CPU work off the loop. It runs on the library's own fork/join pool, which has one worker per
-     * core, and never on the common pool. Cancelling interrupts it, as for {@link #blocking(Work)}; code that never
-     * waits should ask {@link Async#isCancelled} now and then.
+     * core, and never on the common pool. Cancelling is as for {@link #blocking(Work)}, so long work
+     * should ask {@link Async#isCancelled} now and then.
      *
      * <pre>{@code
      * Promise<BigInteger> prime = Promise.compute(() -> BigInteger.probablePrime(2048, new Random()));
@@ -344,7 +343,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * Divides and conquers on all cores: splits a problem, solves its leaves, and combines the answers in order. All
      * three run on the pool of {@link #compute(Work)}, and the tree may have any depth. {@link Problem} has an example.
      *
-     * <p>After a failure or a cancel no further leaf starts. Running leaves are not interrupted, and can ask
+     * <p>After a failure or a cancel no further leaf starts. Running leaves go on, and can ask
      * {@link Async#isCancelled}.
      *
      * @return a promise of the answer. It is rejected with the first error that a method of the problem throws, once
@@ -423,7 +422,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
                 required(problem, "problem"), positive(limit, "limit"), UserCode.function(solveLeaf, "solveLeaf"));
     }
 
-    // Many promises. Being decided cancels nothing: the other inputs run on, and count as handled (C7).
+    // Many promises
 
     /**
      * Waits for all the values, as JavaScript's {@code Promise.all} does.
@@ -432,8 +431,10 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * Promise<List<User>> team = Promise.gather(List.of(loadUser(1), loadUser(2), loadUser(3)));
      * }</pre>
      *
-     * <p>A failure cancels nothing: the other promises run on, and their errors count as handled. To stop them, use
-     * {@link #mapConcurrent mapConcurrent} or {@link Async#scope}. Cancelling the result withdraws from them all.
+     * <p>A failure cancels nothing: the other promises run on. Their errors, if they differ and have no other consumer,
+     * are reported together to the loop's error handler, and values that were {@linkplain Resolver#handOver handed over}
+     * are given back. To stop the others, use {@link #mapConcurrent mapConcurrent} or {@link Async#scope}. Cancelling
+     * the result withdraws from them all.
      *
      * @param promises read in full inside this call
      * @return a promise of the values in input order, as an unmodifiable list that is empty if there are no promises.
@@ -441,6 +442,21 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      */
     static <T extends @Nullable Object> Promise<List<T>> gather(Iterable<? extends Promise<? extends T>> promises) {
         return Combinator.gather(promises);
+    }
+
+    /**
+     * Like {@link #gather(Iterable)}, for promises with keys.
+     *
+     * <pre>{@code
+     * Promise<Map<String, User>> team = Promise.gather(Map.of("lead", loadUser(1), "deputy", loadUser(2)));
+     * }</pre>
+     *
+     * @param promises read in full inside this call
+     * @return a promise of each key's value, as an unmodifiable map in the order of the given one
+     */
+    static <K extends @Nullable Object, V extends @Nullable Object> Promise<Map<K, V>> gather(
+            Map<K, ? extends Promise<? extends V>> promises) {
+        return Combinator.<K, Map<K, V>>gather(promises);
     }
 
     /**
@@ -495,7 +511,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      *
      * @param items a collection is copied inside this call. Any other iterable is read on the current loop, as items
      *     are needed.
-     * @param limit the most promises of {@code start} that may be pending at a time
+     * @param limit the most items that may be at work at a time. An item counts until work that a timeout inside it has
+     *     stopped has ended too.
      * @param start runs on the current loop, never inside this call, and returns the promise of one item's value
      * @return a promise of the values in input order, as an unmodifiable list. It is rejected with the first error of
      *     an item's promise, of {@code start} or of reading the items.
@@ -503,8 +520,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      */
     static <A extends @Nullable Object, T extends @Nullable Object> Promise<List<T>> mapConcurrent(
             Iterable<A> items, int limit, CheckedFunction1<? super A, ? extends Promise<? extends T>> start) {
-        return MapConcurrent.start(
-                required(items, "items"), positive(limit, "limit"), UserCode.function(start, "start"));
+        return MapConcurrent.start(required(items, "items"), positive(limit, "limit"), required(start, "start"));
     }
 
     /**
@@ -553,9 +569,9 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * Promise<String> quickest = Promise.race(urls.stream().map(mirror -> fetch(mirror)).toList());
      * }</pre>
      *
-     * <p>The losers run on, and their errors count as handled. So a {@code take()} that loses would still eat a queue's
-     * next item: to stop the losers use {@link #select(Iterable) select}, and for a time limit {@link #timeout
-     * timeout}.
+     * <p>The losers run on, and their errors count as handled. A value that is {@linkplain Resolver#handOver handed
+     * over} to a loser, such as a queue's item, is given back. To stop the losers use {@link #select(Iterable) select},
+     * and for a time limit {@link #timeout timeout}.
      *
      * @return a promise of the first outcome. With no promises it is rejected with {@link IllegalArgumentException}.
      */
@@ -578,8 +594,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * Object first = await(Promise.select(queue.take(), Promise.sleep(ofSeconds(1)))); // leaves no take behind
      * }</pre>
      *
-     * <p>A loser that had settled already keeps its value, and this promise does not show it. So read several queues
-     * with {@code AsyncStream.merge}, and not with a take on each.
+     * <p>If several are ready the first wins, and a value that was {@linkplain Resolver#handOver handed over} to another,
+     * such as a queue's item, is given back.
      *
      * @return a promise of the first outcome, value or error. With no promises it rejects with {@link
      *     IllegalArgumentException}.
@@ -633,7 +649,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * @return a promise that is never fulfilled. The first run that fails, or throws, rejects it and ends the job.
      */
     static Promise<@Nullable Void> repeat(Duration pause, Callable<? extends Promise<?>> run) {
-        return Repeating.start(nanos(pause, "pause"), UserCode.callable(run, "run"));
+        return Repeating.start(nanos(pause, "pause"), required(run, "run"));
     }
 
     /**
@@ -649,8 +665,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * }</pre>
      *
      * <p>Cancelling withdraws from the use, and the release waits until the work that this stopped has returned. It
-     * never cancels the acquisition or the release: a resource that arrives after a cancel is released unused. Put any
-     * {@link #timeout timeout} outside, since one on {@code acquire} could drop the resource on its way.
+     * never cancels the acquisition or the release: a resource that arrives after a cancel is released unused. So put a
+     * {@link #timeout timeout} outside, where it covers all three steps.
      *
      * @param acquire the promise of the resource. If it is rejected, so is the result, and neither function runs.
      * @param use starts the work, and returns its promise
@@ -860,9 +876,10 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * Promise<String> page = fetch(url).timeout(ofSeconds(2));
      * }</pre>
      *
-     * <p>The rejection comes on time, however long the work takes to stop. A value that was on its way may be dropped,
-     * so acquire anything that needs closing with {@link #using(Promise, CheckedFunction1) using}, and put the timeout
-     * outside.
+     * <p>The rejection comes on time, however long the work takes to stop. A value that comes too late is given
+     * back if it was {@linkplain Resolver#handOver handed over}, as the library's items, sockets and files are. Any other
+     * is dropped, so a resource that {@code blocking} opens belongs in {@link #using(Promise, CheckedFunction1) using}
+     * or in a body's try-with-resources, with the timeout outside.
      *
      * @param limit counted from this call, by the current loop's clock
      * @return a promise of this promise's outcome, which is rejected with {@link TimeoutException} if this one is still
@@ -890,8 +907,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /**
      * Rejects this promise at once with a {@link CancellationException}, for all its consumers, and stops the work that
-     * only it wanted. Timers are removed, blocking work is interrupted, a body's {@code await} throws, and a foreign
-     * future is cancelled. A cancellation is not reported as unhandled.
+     * only it wanted. Timers are removed, queued work never starts, and a body's {@code await} throws.
+     * A cancellation is not reported as unhandled.
      *
      * <pre>{@code
      * Promise<String> page = fetch(url).andFinally(() -> System.out.println("stopped"));
@@ -939,7 +956,7 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * @throws IllegalStateException unless this promise is fulfilled. If it has an error, that is the cause.
      */
     default T resultNow() {
-        return Outcomes.<T>valueNow(cell().peek());
+        return Outcomes.<T>valueNow(cell());
     }
 
     /**
@@ -974,8 +991,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     }
 
     /**
-     * {@return a future of this outcome} It is a consumer: cancelling it, or completing it from outside, withdraws from
-     * this promise. If this promise has settled, the future is complete already. Otherwise it is completed, and its
+     * {@return a future of this outcome} It is a consumer: cancelling it withdraws from this promise, and completing it
+     * from outside, as {@code orTimeout} does, stops no work. If this promise has settled, the future is complete already. Otherwise it is completed, and its
      * stages that are not async are run:
      *
      * <ul>

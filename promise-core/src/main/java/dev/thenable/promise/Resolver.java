@@ -56,11 +56,35 @@ public final class Resolver<T extends @Nullable Object> {
      * Fulfils the promise.
      *
      * @param value may be null. A promise is not unwrapped; for that, use {@link #follow follow}.
-     * @return false if the promise was decided or cancelled already. Nobody gets the value then, so close it if it
-     *     needs closing.
+     * @return false if the promise was decided or cancelled already. Nobody gets the value then, so use
+     *     {@link #handOver handOver} for one that must not be lost.
      */
     public boolean resolve(T value) {
         return promise.resolve(Outcomes.ofValue(value));
+    }
+
+    /**
+     * Fulfils the promise with a value that must not be lost, such as a connection or a queue's item. The value is
+     * either received or passed to {@code ifDropped}, exactly once.
+     *
+     * <pre>{@code
+     * Resolver<Connection> lease = Promise.resolver();
+     * lease.handOver(pool.getConnection(), Connection::close);
+     * }</pre>
+     *
+     * <p>It is received when a handler, an {@code await}, {@code resultNow()}, an exported future or a {@code shield()}
+     * gets it. Until then it may pass through {@code timeout}, {@code named}, cleanup steps, combinators and other
+     * loops. It is dropped if its consumer is cancelled or has timed out, if it loses a {@code race} or a
+     * {@code select}, or if its {@code gather} fails. The promise is then cancelled for any consumer that comes later.
+     *
+     * @param value may be null
+     * @param ifDropped gives the value back or closes it, and must not block. It runs inside this call if nobody wants
+     *     the value. Later it runs on the loop of this call, or, if there is none, on the thread that drops the value.
+     *     What it throws goes to the loop's error handler.
+     * @return false if the value has been dropped already
+     */
+    public boolean handOver(T value, CheckedConsumer<? super T> ifDropped) {
+        return promise.handOver(value, required(ifDropped, "ifDropped"));
     }
 
     /**

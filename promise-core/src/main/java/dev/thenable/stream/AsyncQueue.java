@@ -1,11 +1,9 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.internal.body.Body;
 import io.vavr.control.Option;
 import java.time.Duration;
 import java.util.NoSuchElementException;
-import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -113,10 +111,7 @@ public final class AsyncQueue<T extends @Nullable Object> {
 
     private <R extends @Nullable Object> Promise<R> take(
             Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
-        if (!Body.mayTake()) {
-            return Promise.<R>reject(new CancellationException(
-                    "The body that asked for an item has been cancelled, so it takes none. Let it end."));
-        }
+
         Object item = queue.takeNow();
         if (item != null && item != Handoffs.CLOSED) {
             return Promise.<R>resolve(toResult.apply(Handoffs.unmask(item)));

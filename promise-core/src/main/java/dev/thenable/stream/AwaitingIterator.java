@@ -3,7 +3,6 @@ package dev.thenable.stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.body.Waits;
 import io.vavr.control.Option;
 import java.util.Iterator;
@@ -51,9 +50,7 @@ final class AwaitingIterator<T extends @Nullable Object> implements Iterator<T>,
 
     @Override
     public @Nullable Promise<?> request() {
-        if (ahead == null && !Body.mayTake()) {
-            stream.close(); // before the read, which could take an item from a queue
-        }
+
         read = ahead == null ? stream.next() : null;
         return read;
     }

@@ -8,6 +8,7 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.body.BodyCode;
+import dev.thenable.promise.internal.body.Pause;
 import dev.thenable.promise.internal.body.Waits;
 import dev.thenable.promise.internal.kernel.Failure;
 import io.vavr.CheckedConsumer;
@@ -21,6 +22,7 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
 
     // The consumer and the body take turns, and each hands over through a promise, which publishes these.
     private @Nullable Body<?> body;
+    private @Nullable Pause pause;
     private @Nullable EventLoop loop;
     private @Nullable Read<?> direct;
 
@@ -65,7 +67,7 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
             return false;
         }
         insidePoll = true;
-        boolean gaveItem = body.wakeInCaller() && !insidePoll;
+        boolean gaveItem = requireNonNull(pause).wakeInCaller() && !insidePoll;
         insidePoll = false;
         return gaveItem;
     }
@@ -76,12 +78,13 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         if (body == null) {
             loop = EventLoop.current();
             body = BodyCode.here(BodyCode.accepting(code, this));
+            pause = new Pause(body);
             body.launch();
             body.onSettled((value, error) -> ended(error));
         } else if (body.state() != Promise.State.PENDING) {
             body.onSettled((value, error) -> ended(error));
         } else {
-            body.wake();
+            requireNonNull(pause).wake();
         }
         return answer;
     }
@@ -109,16 +112,9 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         Waits.emit(this, item);
     }
 
-    /** The short way for {@code next()}: the body gives its item to the read, which waits for nothing meanwhile. */
-    boolean wakeFor(Read<?> read) {
-        return body != null && wanted == null && requireNonNull(loop).inLoop() && body.wakeFor(read);
-    }
-
-    /** The short way has come to nothing, and the body may emit or fail before its read polls again. */
-    void expectAnswer() {
-        if (wanted == null && requireNonNull(body).isPending()) {
-            wanted = Promise.resolver();
-        }
+    /** Whether a poll that is a job of its own would get the next item by a plain call. */
+    boolean runsInsidePoll() {
+        return pause != null && wanted == null && pause.wakesOnLoopThread();
     }
 
     private void requireOwnBody() {
@@ -129,7 +125,7 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
     }
 
     @Override
-    public @Nullable Promise<?> handOver(@Nullable Object item) {
+    public Promise<?> handOver(@Nullable Object item) {
         requireOwnBody();
         if (Async.isCancelled()) {
             // Awaiting this uses up the body's one throw, if it is still due, so finally may await (A3).
@@ -140,10 +136,7 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         if (insidePoll) {
             insidePoll = false;
             emitted = item;
-        } else if (requireNonNull(body).takeAsker() instanceof Read<?> asker) {
-            if (!asker.offer(item)) {
-                asker.notServed();
-            }
+
         } else if (read != null) {
             direct = null;
             wanted = null;
@@ -151,12 +144,12 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         } else {
             requireNonNull(wanted).resolve(Option.some(Stage.<T>item(item)));
         }
-        return null;
+        return requireNonNull(pause);
     }
 
     void unwind() {
-        if (body != null) {
-            body.cancelAndUnwind("Its stream was closed");
+        if (pause != null) {
+            pause.cancelAndUnwind("Its stream was closed");
         }
     }
 

@@ -1,13 +1,8 @@
 package dev.thenable.stream;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thenable.loop.EventLoop;
-import dev.thenable.promise.Callback;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import dev.thenable.promise.internal.body.Waits;
-import dev.thenable.promise.internal.kernel.UserCode;
 import dev.thenable.promise.internal.operator.LoopJobs;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
@@ -18,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * One call of {@code next} or {@code forEach}. It polls the last stage in a plain loop, on the caller's event loop, and
  * returns to that only to wait. So neither stack nor memory grows with the stream (L4).
  */
-final class Read<R extends @Nullable Object> extends Poller implements Waits.Asker {
+final class Read<R extends @Nullable Object> extends Poller {
     private final Stage stage;
     private final EventLoop loop = EventLoop.current();
     private final Resolver<R> result = Promise.resolver();
@@ -28,9 +23,6 @@ final class Read<R extends @Nullable Object> extends Poller implements Waits.Ask
 
     /** Cancelled, from any thread, to make the read look up. */
     private volatile @Nullable Promise<?> waiting;
-
-    /** Goes on with {@link #run} in the reader's context, if a generator that was woken for it gives no item. */
-    private @Nullable Callback<@Nullable Object> goOn;
 
     // On the loop only.
     private boolean polling;
@@ -77,17 +69,11 @@ final class Read<R extends @Nullable Object> extends Poller implements Waits.Ask
     }
 
     private boolean wakeGenerator() {
-        if (!(stage instanceof Generator<?> generator) || pipeline.isStopped()) {
+        if (!(stage instanceof Generator<?> generator) || pipeline.isStopped() || !generator.runsInsidePoll()) {
             return false;
         }
-        goOn = UserCode.<@Nullable Object>callback((nothing, none) -> resume());
-        return generator.wakeFor(this);
-    }
-
-    @Override
-    public void notServed() {
-        ((Generator<?>) stage).expectAnswer();
-        Promise.resolve().onSettled(requireNonNull(goOn));
+        Promise.resolve().onSettled((nothing, none) -> resume());
+        return true;
     }
 
     @Override

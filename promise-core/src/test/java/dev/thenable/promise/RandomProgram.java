@@ -316,7 +316,7 @@ final class RandomProgram {
     private Node uninterruptible(int millis, boolean fails) {
         return node(
                 "uninterruptible(%d, fails %b)".formatted(millis, fails),
-                around -> async(() -> await(Promise.blockingUninterruptibly(() -> {
+                around -> async(() -> await(Promise.blocking(() -> {
                     Resource thread = new Resource("thread", around).acquire();
                     thread.releasesBegun++;
                     LockSupport.parkNanos(millis * 50_000L);

@@ -35,15 +35,15 @@ class UninterruptibleTest {
     private Promise<String> transaction() {
         return Promise.using(
                 Promise.resolve("connection"),
-                connection -> Promise.blockingUninterruptibly(this::commit),
+                connection -> Promise.blocking(this::commit),
                 connection -> Promise.resolve(released.resolve(log.add("released"))));
     }
 
     @Test
     void c9_itGivesItsValueOrItsError() {
         var boom = new IOException("boom");
-        assertThat(Promise.blockingUninterruptibly(() -> "row").join()).isEqualTo("row");
-        assertThatThrownBy(() -> await(Promise.blockingUninterruptibly(
+        assertThat(Promise.blocking(() -> "row").join()).isEqualTo("row");
+        assertThatThrownBy(() -> await(Promise.blocking(
                         () -> {
                             throw boom;
                         },
@@ -54,7 +54,7 @@ class UninterruptibleTest {
     @Test
     void c9_workThatIsCancelledWhileQueuedNeverStarts() throws Exception {
         List<Runnable> queue = new ArrayList<>();
-        test.run(() -> Promise.blockingUninterruptibly(() -> log.add("ran"), queue::add)
+        test.run(() -> Promise.blocking(() -> log.add("ran"), queue::add)
                 .andFinally(() -> log.add("ended"))
                 .cancel());
         queue.get(0).run();
@@ -89,7 +89,7 @@ class UninterruptibleTest {
     @Test
     void c9_anErrorAfterTheCancelIsReported() throws Exception {
         var boom = new IOException("rolled back");
-        Promise<Object> work = test.call(() -> Promise.blockingUninterruptibly(() -> {
+        Promise<Object> work = test.call(() -> Promise.blocking(() -> {
             if (!commit().isEmpty()) {
                 throw boom;
             }

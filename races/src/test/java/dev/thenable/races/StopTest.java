@@ -31,7 +31,7 @@ class StopTest {
             stage.sharedLoop();
             Queue<String> log = new ConcurrentLinkedQueue<>();
             var error = new IOException();
-            Promise<String> work = Promise.blockingUninterruptibly(
+            Promise<String> work = Promise.blocking(
                     (Work<String>) () -> {
                         log.add("begun");
                         log.add(Thread.interrupted() ? "interrupted" : "left alone");

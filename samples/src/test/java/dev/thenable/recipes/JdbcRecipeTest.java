@@ -48,9 +48,9 @@ class JdbcRecipeTest {
 
     <T> Promise<T> transaction(CheckedFunction1<Connection, T> work) {
         return connections.withPermit(() -> Promise.using(
-                Promise.blockingUninterruptibly(() -> pool.getConnection()),
-                connection -> Promise.blockingUninterruptibly(() -> commitOrRollBack(connection, work)),
-                connection -> Promise.blockingUninterruptibly(connection::close)));
+                Promise.blocking(() -> pool.getConnection()),
+                connection -> Promise.blocking(() -> commitOrRollBack(connection, work)),
+                connection -> Promise.blocking(connection::close)));
     }
 
     static <T> T commitOrRollBack(Connection connection, CheckedFunction1<Connection, T> work) throws SQLException {

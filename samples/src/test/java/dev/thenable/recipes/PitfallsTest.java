@@ -39,7 +39,7 @@ class PitfallsTest {
     }
 
     private Promise<String> commit() {
-        return Promise.blockingUninterruptibly(() -> {
+        return Promise.blocking(() -> {
             committed.countDown();
             goOn.await();
             return "order";

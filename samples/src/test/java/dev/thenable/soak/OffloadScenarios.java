@@ -56,7 +56,7 @@ final class OffloadScenarios {
             trial.check(!Thread.currentThread().isInterrupted(), "was interrupted (C9)");
             return trial.orFail(trial.size);
         };
-        return withResource(trial, inUse, () -> Promise.blockingUninterruptibly(work));
+        return withResource(trial, inUse, () -> Promise.blocking(work));
     }
 
     private static void occupy(Trial trial, AtomicBoolean inUse) {

@@ -39,10 +39,10 @@ class KotlinRecipeTest {
     fun theOtherOverloadedMethodsDoTheSame() {
         assertThat(Async.async { 4 }.join() as Any?).isNull()
         assertThat(Promise.compute { 4 }.join() as Any?).isNull()
-        assertThat(Promise.blockingUninterruptibly { 4 }.join() as Any?).isNull()
+        assertThat(Promise.blocking { 4 }.join() as Any?).isNull()
         assertThat(Async.run { 4 } as Any?).isEqualTo(Unit)
         assertThat(Promise.compute<Int> { 4 }.join()).isEqualTo(4)
-        assertThat(Promise.blockingUninterruptibly<Int> { 4 }.join()).isEqualTo(4)
+        assertThat(Promise.blocking<Int> { 4 }.join()).isEqualTo(4)
         assertThat(Async.run<Int> { 4 }).isEqualTo(4)
     }
 

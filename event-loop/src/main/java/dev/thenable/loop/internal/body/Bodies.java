@@ -29,9 +29,6 @@ public final class Bodies {
     /** How many bodies are running inside the calls that started or resumed them, and use the loop's stack (W5). */
     public int nestedStarts;
 
-    /** The job that is resuming a body without a thread, while it has something for that body. */
-    public @Nullable Object waking;
-
     private int suspended;
     private @Nullable Entry newest;
     private boolean abandoned;

@@ -94,8 +94,11 @@ public final class Context {
     }
 
     public static @Nullable Object get(Object key) {
-        Context running = running();
-        return running == null ? null : Binding.find(running.bindings, key);
+        return valueIn(running(), key);
+    }
+
+    public static @Nullable Object valueIn(@Nullable Context context, Object key) {
+        return context == null ? null : Binding.find(context.bindings, key);
     }
 
     /** Leaves the owner alone, which changes within the call if the body that makes it is cancelled. */

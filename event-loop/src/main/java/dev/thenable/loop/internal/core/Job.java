@@ -30,7 +30,10 @@ public abstract class Job {
         return run(shared);
     }
 
-    /** The thread that this job does nothing but resume, so that another can hand it the baton directly. */
+    /**
+     * The thread that this job does nothing but resume, so that another can hand it the baton directly. If there is
+     * one, this call takes the place of {@link #run}.
+     */
     public @Nullable BodyThread resumes() {
         return null;
     }

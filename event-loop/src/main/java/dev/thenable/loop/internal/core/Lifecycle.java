@@ -164,6 +164,9 @@ final class Lifecycle {
             cancelBodiesAndTimers();
             cancelChannelWaits();
         }
+        if (stage == Stage.UNWINDING && nanosLeftForAcquisitions() <= 0 && !isCleaningUp()) {
+            loop.cleanups().giveUpAcquisitions(false); // a cancelled await may be waiting for one
+        }
         if (stage == Stage.UNWINDING && (nanosUntilDeadline() <= 0 || !isUnwinding())) {
             finish();
         }

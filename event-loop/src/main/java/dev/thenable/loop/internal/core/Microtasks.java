@@ -55,11 +55,11 @@ final class Microtasks implements Resumptions {
     @Override
     public @Nullable BodyThread takeNextIfResumption() {
         Job job = ring[head];
-        BodyThread next = job == null ? null : job.resumes();
-        if (next == null || !spend()) {
-            return null;
+        BodyThread next = job == null || endOfBudget - progress <= 1 ? null : job.resumes();
+        if (next != null) {
+            progress++;
+            poll();
         }
-        poll();
         return next;
     }
 

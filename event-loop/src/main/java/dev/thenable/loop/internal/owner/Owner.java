@@ -2,61 +2,62 @@ package dev.thenable.loop.internal.owner;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers two questions about running work (C4): is it cleanup, and has it ended? Any thread.
+ * Answers two questions about running work: has it ended, and is it cleanup? Any thread.
  *
- * <p>Work begins with the owner of the code that started it, which is {@link #ORDINARY} outside cleanup. A cleanup has
- * an owner of its own, and so has a promise from the moment that it is cancelled. An owner has ended when each of its
- * holds is released and each owner that it waits for has ended. Owners never wait in a circle.
+ * <p>A promise gets an owner when it is cancelled, and so does a cleanup when it begins. The owner is a count: of the
+ * code that is still running for it, and of the other owners that it waits for. At zero it has ended. A cancelled
+ * {@code await}, a {@code finally} and a release all wait for that (C4).
  */
 public final class Owner {
     /** Of all work that is neither cleanup nor cancelled. Nobody waits for it, and closing cancels it. */
-    public static final Owner ORDINARY = new Owner(false, null, null);
+    public static final Owner ORDINARY = new Owner(false, null);
 
-    private static final int MIN_PURGE_SIZE = 16;
+    private static final Runnable NO_ACTION = () -> {};
 
     static {
         ORDINARY.release();
     }
 
+    /** When the awaited owner has ended, the action runs and the waiter is released. */
+    private record Wait(@Nullable Owner waiter, Runnable action) {}
+
     private final boolean cleanup;
-    private final @Nullable Runnable onEnd;
 
-    /** The cleanup that started this one, and takes over what it leaves running. Any thread may skip ended ones. */
-    private @Nullable Owner outer;
+    /** The owner of the code that started this work. Any thread may skip ended ones. */
+    private @Nullable Owner starter;
 
-    /** Holds and waits. Starts with one hold, which is its maker's. Written under this lock, like the fields below. */
+    /** Starts at one, which its maker releases. Written under this lock, like the list. */
     private volatile int unfinished = 1;
 
-    private List<Owner> awaited = List.of();
-    private List<Owner> waiters = List.of();
-    private int purgeSize = MIN_PURGE_SIZE;
+    private List<Wait> waitsForThis = List.of();
 
-    /** Cleanup that started this work may await its promise. That holds nothing up here, but counts in a circle. */
-    private @Nullable Owner mayBeAwaitedBy;
+    /** Until this owner, or work that it has started, waits for another, it can be in no circle. */
+    private volatile boolean hasWaited;
 
-    private Owner(boolean cleanup, @Nullable Owner outer, @Nullable Runnable onEnd) {
+    private Owner(boolean cleanup, @Nullable Owner starter) {
         this.cleanup = cleanup;
-        this.outer = outer;
-        this.onEnd = onEnd;
+        this.starter = starter;
     }
 
     /** For work that has been told to stop. */
     public static Owner ofStoppedWork() {
-        return new Owner(false, null, null);
+        return new Owner(false, null);
     }
 
     /** For work that has ended when all its parts have. */
     public static Owner ofGroup(Owner starter) {
-        return new Owner(false, starter.effective(), null);
+        return new Owner(false, starter.effective());
     }
 
     /** For cleanup, and all that it starts while it is under way. */
     public static Owner ofCleanup(Owner starter) {
-        return new Owner(true, starter.effective(), null);
+        return new Owner(true, starter.effective());
     }
 
     public boolean isCleanup() {
@@ -72,159 +73,132 @@ public final class Owner {
      * timer in {@code andFinally} could never be closed.
      */
     public Owner effective() {
-        Owner found = this;
+        return hasEnded() ? starter() : this;
+    }
+
+    /** The nearest owner further out that has not ended, or else {@link #ORDINARY}. */
+    public Owner starter() {
+        Owner known = starter;
+        Owner found = known;
         while (found != null && found.hasEnded()) {
-            found = found.outer;
+            found = found.starter;
         }
-        if (found != this && outer != null) {
-            outer = found;
+        if (found != known) {
+            starter = found;
         }
         return found == null ? ORDINARY : found;
     }
 
-    public synchronized void hold() {
+    /** Keeps this owner from ending until it is released again. False if it has ended already. */
+    public synchronized boolean hold() {
+        if (hasEnded()) {
+            return false;
+        }
         unfinished = unfinished + 1;
+        return true;
     }
 
-    /** Without recursion, since owners are chained as deep as promises are (L4). */
+    /** Without recursion, since owners are chained as deep as promises are. */
     public void release() {
-        List<Owner> told = countDown();
-        if (!told.isEmpty()) {
-            ArrayDeque<Owner> toRelease = new ArrayDeque<>(told);
-            for (Owner next; (next = toRelease.poll()) != null; ) {
-                toRelease.addAll(next.countDown());
+        List<Wait> over = countDown();
+        if (over.isEmpty()) {
+            return;
+        }
+        ArrayDeque<Wait> toEnd = new ArrayDeque<>(over);
+        for (Wait wait; (wait = toEnd.poll()) != null; ) {
+            wait.action.run();
+            if (wait.waiter != null) {
+                toEnd.addAll(wait.waiter.countDown());
             }
         }
     }
 
-    /**
-     * Keeps this owner from ending before the other has, unless the other already waits for this one. The wait is
-     * entered first and checked second, so of two threads that close a circle at once, at least one sees it.
-     *
-     * @return false if the wait would have closed a circle
-     */
-    public boolean waitFor(Owner other) {
-        return waitUnlessItLeadsTo(this, other);
-    }
-
-    private boolean waitUnlessItLeadsTo(@Nullable Owner goal, Owner other) {
-        if (other.hasEnded()) {
-            return true;
-        }
-        hold();
-        addAwaited(other);
-        if (!other.addWaiter(this)) {
-            release();
-        } else if (goal != null && WaitSearch.leads(other, goal) && other.removeWaiter(this)) {
-            removeAwaited(other);
-            release();
-            return false;
-        }
-        return true;
-    }
-
-    /** A part of this owner's work that is there to wait for stopped work. The caller says which, and releases it. */
-    public Owner newWait() {
-        Owner starter = outer == null ? ORDINARY : outer.effective();
-        if (starter != ORDINARY && noteMayBeAwaitedBy(starter)) {
-            starter.addAwaited(this);
-        }
-        Owner wait = ofStoppedWork();
-        waitFor(wait);
-        return wait;
-    }
-
-    /**
-     * A {@link #newWait} for work that {@link #waitFor} has accepted for this owner. That search is not made again, so
-     * a chain costs only its length. A circle that it could not see goes through the cleanup that may await this work.
-     */
-    public Owner newWaitForAccepted(Owner accepted) {
-        Owner wait = newWait();
-        wait.waitUnlessItLeadsTo(possibleAwaiter(), accepted);
-        return wait;
-    }
-
-    private synchronized @Nullable Owner possibleAwaiter() {
-        return mayBeAwaitedBy;
-    }
-
-    private synchronized boolean noteMayBeAwaitedBy(Owner starter) {
-        boolean news = mayBeAwaitedBy != starter;
-        mayBeAwaitedBy = starter;
-        return news;
-    }
-
-    /** The action runs on whichever thread ends last, so it must only schedule or count. */
+    /** The action runs on whichever thread ends the work, so it must only schedule or count. */
     public void whenEnded(Runnable action) {
-        Owner listener = new Owner(false, null, action);
-        if (!addWaiter(listener)) {
+        if (!add(new Wait(null, action))) {
             action.run();
         }
     }
 
-    /** Returns the waiters, if this owner has now ended. */
-    private List<Owner> countDown() {
-        List<Owner> told;
-        synchronized (this) {
-            unfinished = unfinished - 1;
-            if (unfinished > 0) {
-                return List.of();
+    /** Like {@link #after}, with nothing more to do then. */
+    public void waitFor(@Nullable Owner other) {
+        after(other, NO_ACTION);
+    }
+
+    /**
+     * Keeps this owner from ending before the other has, and then runs the action as {@link #whenEnded} does. If the
+     * other is waiting for this one, neither would ever end, so this one goes first.
+     *
+     * @param other null if there is no work to wait for
+     */
+    public void after(@Nullable Owner other, Runnable action) {
+        if (other == null || other.hasEnded()) {
+            action.run();
+            return;
+        }
+        for (Owner each = this; each != ORDINARY && !each.hasWaited; each = each.starter()) {
+            each.hasWaited = true;
+        }
+        Wait wait = new Wait(hold() ? this : null, action);
+        // Entered first and checked second, so of two threads that close a circle at once, at least one sees it.
+        if (!other.add(wait) || (other.hasWaited && isAwaitedBy(other) && other.remove(wait))) {
+            action.run();
+            if (wait.waiter != null) {
+                release();
             }
-            told = waiters;
-            awaited = waiters = List.of();
-            mayBeAwaitedBy = null;
         }
-        if (onEnd != null) {
-            onEnd.run();
-        }
-        return told;
     }
 
-    private synchronized void addAwaited(Owner other) {
-        if (awaited.size() >= purgeSize) {
-            awaited.removeIf(Owner::hasEnded); // a server's scope outlives any number of children
-            purgeSize = Math.max(MIN_PURGE_SIZE, awaited.size() * 2);
+    /** Looks through all who wait for this owner. A starter counts, since it may be awaiting the work's promise. */
+    private boolean isAwaitedBy(Owner other) {
+        Set<Owner> seen = new HashSet<>();
+        ArrayDeque<Owner> unvisited = new ArrayDeque<>(List.of(this));
+        for (Owner next; (next = unvisited.poll()) != null; ) {
+            if (next == other) {
+                return true;
+            }
+            if (next != ORDINARY && seen.add(next)) {
+                next.addWaitersTo(unvisited);
+                unvisited.add(next.starter());
+            }
         }
-        awaited = plus(awaited, other);
+        return false;
     }
 
-    private synchronized void removeAwaited(Owner other) {
-        removeLast(awaited, other);
+    private synchronized void addWaitersTo(ArrayDeque<Owner> owners) {
+        for (Wait wait : waitsForThis) {
+            if (wait.waiter != null) {
+                owners.add(wait.waiter);
+            }
+        }
     }
 
-    private synchronized boolean addWaiter(Owner waiter) {
+    /** Returns the waits that are over, if this owner has now ended. */
+    private synchronized List<Wait> countDown() {
+        unfinished = unfinished - 1;
+        if (unfinished > 0) {
+            return List.of();
+        }
+        var unused = starter(); // or cleanups that each start the next would all stay alive
+        List<Wait> over = waitsForThis;
+        waitsForThis = List.of();
+        return over;
+    }
+
+    private synchronized boolean add(Wait wait) {
         if (hasEnded()) {
             return false;
         }
-        waiters = plus(waiters, waiter);
-        return true;
-    }
-
-    private synchronized boolean removeWaiter(Owner waiter) {
-        return removeLast(waiters, waiter);
-    }
-
-    synchronized int count(WaitSearch.Direction direction) {
-        return (direction == WaitSearch.Direction.AWAITED ? awaited : waiters).size();
-    }
-
-    synchronized List<Owner> neighbours(WaitSearch.Direction direction) {
-        if (direction == WaitSearch.Direction.AWAITED) {
-            return List.copyOf(awaited);
+        if (waitsForThis.isEmpty()) {
+            waitsForThis = new ArrayList<>(2);
         }
-        return mayBeAwaitedBy == null ? List.copyOf(waiters) : plus(new ArrayList<>(waiters), mayBeAwaitedBy);
+        return waitsForThis.add(wait);
     }
 
-    private static List<Owner> plus(List<Owner> owners, Owner another) {
-        List<Owner> growable = owners.isEmpty() ? new ArrayList<>(2) : owners;
-        growable.add(another);
-        return growable;
-    }
-
-    private static boolean removeLast(List<Owner> owners, Owner owner) {
-        int index = owners.lastIndexOf(owner);
+    private synchronized boolean remove(Wait wait) {
+        int index = waitsForThis.lastIndexOf(wait);
         if (index >= 0) {
-            owners.remove(index);
+            waitsForThis.remove(index);
         }
         return index >= 0;
     }

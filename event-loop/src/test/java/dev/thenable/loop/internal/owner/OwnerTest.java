@@ -3,58 +3,78 @@ package dev.thenable.loop.internal.owner;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OwnerTest {
-    private final Owner cleanup = Owner.ofCleanup(Owner.ORDINARY);
-    private final Owner group = Owner.ofGroup(cleanup);
-    private final Owner stopped = Owner.ofStoppedWork();
+    private final Owner first = Owner.ofStoppedWork();
+    private final Owner second = Owner.ofStoppedWork();
+    private final AtomicInteger told = new AtomicInteger();
 
     @Test
-    void c4_aWaitThatWouldCloseACircleIsRefused() {
-        assertThat(group.waitFor(stopped)).isTrue();
-        assertThat(stopped.waitFor(group)).isFalse();
+    void c4_anOwnerEndsAfterThoseThatItWaitsFor() {
+        first.after(second, told::incrementAndGet);
+        first.release();
+        assertThat(first.hasEnded()).isFalse();
+        assertThat(told).hasValue(0);
+        second.release();
+        assertThat(first.hasEnded()).isTrue();
+        assertThat(told).hasValue(1);
     }
 
     @Test
-    void c4_aSecondWaitForAcceptedWorkLastsAsLongAsTheWork() {
-        group.waitFor(stopped);
-        Owner wait = group.newWaitForAccepted(stopped);
-        wait.release();
-        assertThat(wait.hasEnded()).isFalse();
-
-        stopped.release();
-        assertThat(wait.hasEnded()).isTrue();
+    void c4_endedWorkHoldsNothingUpAndStaysEnded() {
+        second.release();
+        second.whenEnded(told::incrementAndGet);
+        first.after(second, told::incrementAndGet);
+        first.release();
+        assertThat(told).hasValue(2);
+        assertThat(first.hold()).isFalse();
+        assertThat(first.hasEnded()).isTrue();
     }
 
     @Test
-    void c4_itGivesWayIfTheWorkWaitsForTheCleanupThatMayAwaitTheGroup() {
-        stopped.waitFor(cleanup);
-        assertThat(group.waitFor(stopped)).isTrue();
+    void c4_anOwnerDoesNotWaitForItself() {
+        first.after(first, told::incrementAndGet);
+        first.release();
+        assertThat(told).hasValue(1);
+        assertThat(first.hasEnded()).isTrue();
+    }
 
-        Owner wait = group.newWaitForAccepted(stopped);
-        wait.release();
+    @Test
+    void c4_theWaitThatWouldCloseACircleGivesWay() {
+        first.waitFor(second);
+        second.after(first, told::incrementAndGet);
+        assertThat(told).hasValue(1);
+        first.release();
+        assertThat(first.hasEnded()).isFalse();
+        second.release();
+        assertThat(first.hasEnded()).isTrue();
+        assertThat(told).hasValue(1);
+    }
 
-        assertThat(wait.hasEnded()).isTrue();
+    @Test
+    void c4_aCircleMayGoThroughTheCleanupThatStartedTheWork() {
+        Owner cleanup = Owner.ofCleanup(Owner.ORDINARY);
+        first.waitFor(cleanup);
+        Owner.ofGroup(cleanup).after(first, told::incrementAndGet);
+        assertThat(told).hasValue(1);
     }
 
     /** So long that a search of the whole chain at each link would not end within a test's time. */
-    @Tag("slow")
-    @Test
-    void l4_secondWaitsAlongAChainDoNotSearchIt() {
-        List<Owner> chain =
-                Stream.generate(() -> Owner.ofGroup(cleanup)).limit(100_000).toList();
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void c4_aChainIsLinkedFromEitherEndWithoutSearchingIt(boolean fromTheFront) {
+        List<Owner> chain = Stream.generate(Owner::ofStoppedWork).limit(200_000).toList();
         for (int i = 1; i < chain.size(); i++) {
-            chain.get(i - 1).waitFor(chain.get(i));
-        }
-        for (int i = 1; i < chain.size(); i++) {
-            chain.get(i - 1).newWaitForAccepted(chain.get(i)).release();
-            chain.get(i - 1).release();
+            int link = fromTheFront ? i : chain.size() - i;
+            chain.get(link - 1).waitFor(chain.get(link));
+            chain.get(link - 1).release();
         }
         assertThat(chain.get(0).hasEnded()).isFalse();
-
         chain.get(chain.size() - 1).release();
         assertThat(chain.get(0).hasEnded()).isTrue();
     }

@@ -3,60 +3,62 @@ package dev.thenable.promise.internal.body;
 import static dev.thenable.loop.internal.support.Fields.present;
 
 import dev.thenable.loop.internal.body.Bodies;
+import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.body.LiveBody;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
-import dev.thenable.loop.internal.owner.Cleanups;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.internal.kernel.AwaitedWork;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.LateValue;
 import dev.thenable.promise.internal.kernel.Outcomes;
-import dev.thenable.promise.internal.kernel.Overdue;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The promise of an async body, and its reaction to whatever it awaits (A1, A3, L1). This class decides what each await
- * does; a subclass knows how to run and suspend the code. Fields are for its loop only.
+ * The promise of an async body, and its reaction to whatever it awaits. This class decides what each await does (A3,
+ * A7); a subclass knows how to run and suspend the code. Fields are for its loop only.
  */
-public abstract class Body<T extends @Nullable Object> extends Cell<T> implements LiveBody, Cleanups.Running {
-    /** An abandoned body that awaits this often is looping on its own catch. */
-    private static final int PATIENCE = 100;
-
+public abstract class Body<T extends @Nullable Object> extends Cell<T> implements LiveBody {
     /** Each body that runs inside another's call takes a few frames of the loop's stack (W5). */
-    static final int MAX_NESTED = 200;
+    private static final int MAX_NESTED = 200;
 
     private enum Life {
         NEW,
         RUNNING,
+        CANCEL_DUE,
         UNWINDING,
-        ABANDONED,
         ENDED
     }
 
     /**
-     * Only moves down the table. Cancelling settles the promise at once, and reaches this at the next await.
+     * Only moves down the table. A cancel settles the promise at once, on any thread, and reaches this on the loop.
      *
      * <pre>
-     *  life       an await                            its work belongs to   moves on when
-     *  NEW        -                                   its starter's owner   it starts, or is cancelled first
-     *  RUNNING    suspends; throws once if cancelled  the same              an await has thrown, or it returns
-     *  UNWINDING  suspends                            its own cleanup       it returns, or the loop has closed
-     *  ABANDONED  throws                              the same              it returns
-     *  ENDED      -                                   -
+     *  life        an await                                          moves on when
+     *  NEW         -                                                 it starts, or is cancelled first
+     *  RUNNING     suspends until its promise has settled            it is cancelled, or returns
+     *  CANCEL_DUE  withdraws, waits for the work that this stopped,  an await has thrown, or it returns
+     *              and throws, unless that work returned a value
+     *  UNWINDING   suspends, and all its work is cleanup             it returns
+     *  ENDED       -
      * </pre>
      */
     private Life life = Life.NEW;
+
+    /**
+     * A body that is started after its starter's cancel, and stopped at its first await, gives that starter no value.
+     * Otherwise a loop over such bodies would get one each time, and never see its cancellation.
+     */
+    private boolean startedTooLate = isCancelDueHere();
 
     private Owner owner = Context.owner();
     private Bodies.@Nullable Entry entry;
@@ -64,24 +66,11 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** Who gets an error that the body throws after it was cancelled, in place of the loop's error handler. */
     private @Nullable Consumer<Failure> lateErrors;
 
-    /** Set from the first time that it suspends while unwinding. */
-    private @Nullable Overdue overdue;
+    /** What an await threw last. If the body throws that too, it has not handled it. */
+    private @Nullable Failure lastError;
 
-    /** A generator waits for its reader without a promise, which would outlive each young collection. */
-    private boolean paused;
-
-    private boolean woken;
-
-    /** Set while {@link #cancelAndUnwind} cancels it. Cleared if that is then to resume it. */
-    private boolean cancellerResumes;
-
-    /** The job that was queued to end its pause has been overtaken by {@link #cancelAndUnwind}. */
-    private boolean wakeupIsStale;
-
-    /** It has taken an item for its next await, and no cancellation has reached its loop since. */
-    private boolean taking;
-
-    private short abandonedAwaits;
+    /** Null until a cancel or a closing loop has reached it. */
+    private @Nullable Stopping stopping;
 
     Body(Loop loop) {
         super(loop);
@@ -92,22 +81,24 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         return ThreadState.current() instanceof OnLoop state ? (Body<?>) state.body : null;
     }
 
-    /**
-     * For code that is about to take what can't be given back (S2). False in a body whose next await will throw without
-     * withdrawing (A3). Otherwise, a cancel from another thread will count as having come after that await began.
-     */
-    public static boolean mayTake() {
+    /** Whether work that the calling code starts now is likely to be withdrawn from at once. */
+    public static boolean isCancelDueHere() {
         Body<?> body = current();
-        if (body == null) {
-            return true;
-        }
-        body.taking = body.isPending();
-        return body.taking || body.life == Life.UNWINDING;
+        return body != null && (body.isCancelDue() || (body.startedTooLate && body.life == Life.RUNNING));
+    }
+
+    private boolean isCancelDue() {
+        return life == Life.CANCEL_DUE || (life == Life.RUNNING && !isPending());
     }
 
     /** On the loop: false if it must begin in the next microtask. */
     boolean mayStartInCaller() {
         return true;
+    }
+
+    /** On the loop: whether its stack has room for one more body inside another's call. */
+    final boolean mayRunInCaller() {
+        return loop().bodies().nestedStarts < MAX_NESTED;
     }
 
     /** Runs the code up to its first suspension. Throws only if it can't be run. */
@@ -122,11 +113,19 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** Stops the running code for good, or else is followed by a suspension that nothing ends. */
     abstract void freezeCode();
 
+    /** Null if it has none, or has ended. */
+    @Nullable
+    BodyThread thread() {
+        return null;
+    }
+
     /** That of the suspended code. */
     abstract @Nullable Context context();
 
     /** Whether the code that started or resumed it is waiting for its next suspension. */
     abstract boolean callerWaits();
+
+    // Starting and ending
 
     /** A refusal is the caller's loop's to watch: a closing loop would report it before anybody could handle it. */
     public final Promise<T> launchOrRefuse() {
@@ -179,192 +178,175 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     /** The code has returned or thrown, or will never start. */
     void end(Object outcome) {
-        if (life != Life.NEW) {
-            dismissAsker();
-        }
         leaveLoop();
         life = Life.ENDED;
-        finish(outcome);
+        if (outcome instanceof Failure failure) {
+            finish(failure.after(lastError));
+        } else {
+            finish(startedTooLate && !isPending() ? Outcomes.NULL : outcome);
+        }
         lateErrors = null;
+        lastError = null;
     }
 
-    private void leaveLoop() {
+    final void leaveLoop() {
         if (entry != null) {
             loop().bodies().remove(entry);
             entry = null;
         }
-        if (overdue != null) {
-            overdue.dismiss();
-            overdue = null;
-            loop().cleanups().remove(this);
+        if (stopping != null) {
+            stopping.end();
+            stopping = null;
         }
     }
+
+    @Override
+    public final void failedTooLate(Failure failure) {
+        if (Stopping.isRefusal(failure)) {
+            return; // reported when it was abandoned
+        }
+        if (lateErrors != null) {
+            lateErrors.accept(failure);
+        } else {
+            super.failedTooLate(failure);
+        }
+    }
+
+    // Awaiting
 
     /** The outcome that {@code await} is to return or throw, or null if the code must suspend until it is resumed. */
     final @Nullable Object beginWait(Cell<?> promise) {
         if (loop().bodies().areAbandoned()) {
-            return refuseAbandoned();
+            return stopping().refuseAwait();
         }
-        boolean cancelled = life == Life.RUNNING && !isPending();
-        if (cancelled && !taking) {
-            return throwCancellation();
+        if (isCancelDue()) {
+            beginCancelledWait(promise);
+            return null;
         }
-        taking = false;
-        Object outcome = promise.peekDelivered();
-        if (outcome != null && !cancelled && !callerWaits() && loop().skipJob()) {
-            promise.claim();
-            return outcome;
+        if (promise.peekDelivered() != null && !callerWaits() && loop().skipJob()) {
+            return received(promise.claim());
         }
         StackRoom.require();
-        if (life == Life.UNWINDING && overdue == null) {
-            overdue = Overdue.watch(loop(), Context.running(), this::overdueReport);
-            loop().cleanups().add(this);
+        if (life == Life.UNWINDING) {
+            stopping().watchCleanup();
         }
-        dismissAsker();
         promise.attach(this);
         return null;
     }
 
-    /** In place of {@link #beginWait}, for a body that is not cancelled: the code must suspend until {@link #wake}. */
-    final void beginPause() {
-        paused = true;
-    }
-
-    /** Any thread. Ends a pause in a microtask, as if it were the await of a promise that is fulfilled now. */
-    public final void wake() {
-        if (!loop().inLoop()) {
-            loop().schedule(Job.of(this::wakeHere));
-        } else {
-            wakeHere();
-        }
-    }
-
-    /** On the loop. Like {@link #wake}, and the code can then {@link #takeAsker}. False if it is not paused. */
-    public final boolean wakeFor(Waits.Asker asker) {
-        if (!paused) {
-            return false;
-        }
-        paused = false;
-        woken = true;
-        dispatchFor(asker);
-        return true;
-    }
-
-    /** On the loop. Ends a pause, and runs the code to its next suspension. False if that can't be done now. */
-    public final boolean wakeInCaller() {
-        if (!paused || loop().bodies().nestedStarts >= MAX_NESTED) {
-            return false;
-        }
+    private void beginCancelledWait(Cell<?> promise) {
         StackRoom.require();
-        paused = false;
-        woken = true;
-        resumeCodeInCaller();
-        return true;
-    }
-
-    /** Cancels it. On its loop, its cleanup runs within this call until it has to wait (S3). */
-    public final void cancelAndUnwind(String reason) {
-        if (!loop().inLoop() || loop().bodies().nestedStarts >= MAX_NESTED) {
-            Cancellation.cancelWithoutTrace(this, reason);
-            return;
-        }
-        cancellerResumes = true;
-        Cancellation.cancelWithoutTrace(this, reason);
-        if (!cancellerResumes) {
-            resumeCodeInCaller();
-        }
-        cancellerResumes = false;
-    }
-
-    abstract void dispatchFor(Waits.Asker asker);
-
-    /** For the body's own code. */
-    public abstract Waits.@Nullable Asker takeAsker();
-
-    private void dismissAsker() {
-        Waits.Asker asker = takeAsker();
-        if (asker != null) {
-            asker.notServed();
-        }
-    }
-
-    private void wakeHere() {
-        if (paused) {
-            paused = false;
-            woken = true;
+        // A cancel from another thread may have come after this work was started, which has had time to finish.
+        boolean mayHoldResult = life == Life.RUNNING && promise.endsLater();
+        life = Life.CANCEL_DUE;
+        if (promise.enlist(this)) {
+            Cancellation.walk(this::withdraw);
+        } else if (mayHoldResult) {
             dispatch();
+        } else {
+            refuseOutcome();
         }
     }
 
-    /** The outcome of the await that the code has been resumed in. Null after a pause that was woken. */
-    final @Nullable Object endWait() {
-        if (owner != Owner.ORDINARY) {
-            present(ThreadState.current()).setOwner(owner); // cleanup may have adopted it meanwhile
-        }
-        if (woken) {
-            woken = false;
-            return null;
-        }
-        if (source == null) {
-            return loop().bodies().areAbandoned() ? present(refuseAbandoned()) : throwCancellation();
-        }
-        Object outcome = takeSource().outcome();
-        if (life == Life.RUNNING && outcome instanceof Failure && !isPending()) {
-            unwind();
-        }
-        return outcome;
+    @Override
+    protected final void stop(Cancellation walk, Owner stopped) {
+        walk.onLoop(loop(), stopped, onLoop -> {
+            if (life == Life.RUNNING) {
+                life = Life.CANCEL_DUE;
+                withdraw(onLoop);
+            }
+        });
     }
 
-    private Object throwCancellation() {
-        unwind();
-        return outcome();
-    }
-
-    private void unwind() {
-        life = Life.UNWINDING;
-        owner = cancelledOwner();
-        present(ThreadState.current()).setOwner(owner);
-    }
-
-    /** Gets sterner with a body that swallows what it is thrown, since the closing loop waits for it (L1). */
-    private @Nullable Object refuseAbandoned() {
-        life = Life.ABANDONED;
-        String message = "Event loop " + loop().name() + " has closed, so this body can't await. Let it return";
-        if (++abandonedAwaits > 2 * PATIENCE) {
-            leaveLoop();
-            freezeCode();
-            return null;
+    /** If that is too late, the outcome is on its way, and {@link #run} decides. */
+    private void withdraw(Cancellation walk) {
+        Cell<?> awaited = source;
+        if (awaited != null && walk.tryWithdraw(this, null)) {
+            resumeAfterEndOf(awaited);
         }
-        return new Failure(abandonedAwaits > PATIENCE ? new Abandoned(message) : new CancellationException(message));
     }
 
-    private Throwable overdueReport() {
-        return Overdue.report(
-                this,
-                "An async body was cancelled 5 s ago and has not ended. This is its stack. Probably it has swallowed"
-                        + " the CancellationException: let that pass, and keep cleanup short.",
-                stack());
+    private void refuseOutcome() {
+        Cell<?> awaited = takeSource();
+        awaited.unclaim();
+        resumeAfterEndOf(awaited);
+    }
+
+    final void resumeAfterEndOf(Cell<?> awaited) {
+        cancelledOwner().after(awaited.stoppedWork(), this::dispatch);
+    }
+
+    @Override
+    protected final LateValue lateValue() {
+        return stopping().lateValue;
     }
 
     @Override
     public final @Nullable Job run(Loop here) {
         if (life == Life.NEW) {
             start();
-        } else if (!dropStaleWakeup()) {
+        } else if (isCancelDue() && source != null && (startedTooLate || isPartOfCancel(source.outcome()))) {
+            life = Life.CANCEL_DUE;
+            refuseOutcome();
+        } else {
             resumeCode();
         }
         return null;
     }
 
-    final boolean hasStaleWakeup() {
-        return wakeupIsStale;
+    @Override
+    public final @Nullable BodyThread resumes() {
+        return isCancelDue() ? null : thread();
     }
 
-    final boolean dropStaleWakeup() {
-        boolean stale = wakeupIsStale;
-        wakeupIsStale = false;
-        return stale;
+    /**
+     * An error that had arrived is delivered, and the cancellation stays due. But one that only tells of the same cancel
+     * would send the body into its {@code finally}, for the cancellation to strike there.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isPartOfCancel(Object arrived) {
+        return arrived instanceof Failure failure
+                && (failure.error instanceof CancellationException
+                        || failure.error == ((Failure) outcome()).error.getCause());
     }
+
+    /** The outcome of the await that the code has been resumed in. */
+    final Object endWait() {
+        if (owner != Owner.ORDINARY) {
+            present(ThreadState.current()).setOwner(owner); // cleanup may have adopted it meanwhile
+        }
+        if (source != null) {
+            startedTooLate &= !isPending();
+            return received(takeSource().outcome());
+        }
+        if (loop().bodies().areAbandoned()) {
+            return present(stopping().refuseAwait());
+        }
+        Object returned = lateValue().take();
+        if (returned != null) {
+            return returned;
+        }
+        life = Life.UNWINDING;
+        owner = cancelledOwner();
+        present(ThreadState.current()).setOwner(owner);
+        return outcome();
+    }
+
+    private Object received(Object outcome) {
+        if (outcome instanceof Failure failure) {
+            lastError = failure;
+        }
+        return outcome;
+    }
+
+    private Stopping stopping() {
+        if (stopping == null) {
+            stopping = new Stopping(this);
+        }
+        return stopping;
+    }
+
+    // Closing
 
     /** If it had started, it has been abandoned. */
     @Override
@@ -392,8 +374,8 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     @Override
-    public final void adoptAwaitedWork(Set<Object> visited) {
-        AwaitedWork.adopt(this, owner, visited);
+    public final boolean endsLater() {
+        return true;
     }
 
     @Override
@@ -403,76 +385,6 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     @Override
     public final void abandon() {
-        if (overdue == null || overdue.dismiss()) {
-            loop().report(
-                            Overdue.report(
-                                    this,
-                                    "An async body was still alive 5 s after its loop began to close, and is abandoned. This is its"
-                                            + " stack. Let CancellationException pass, and keep cleanup short.",
-                                    stack()),
-                            context());
-        }
-        cutShort();
-        // What it awaits now is cleanup, which is never cancelled (C4).
-        if (source != null) {
-            takeSource().remove(this);
-        }
-        resumeCode();
-    }
-
-    @Override
-    protected final boolean endsLater() {
-        return true;
-    }
-
-    @Override
-    protected final void stop(Cancellation walk, Owner stopped) {
-        walk.onLoop(loop(), stopped, onLoop -> interruptAwait(onLoop, stopped));
-    }
-
-    private void interruptAwait(Cancellation walk, Owner stopped) {
-        taking = false;
-        if (life != Life.RUNNING) {
-            return;
-        }
-        Owner upstream = Owner.ofStoppedWork();
-        stopped.waitFor(upstream);
-        if (woken && cancellerResumes) {
-            woken = false;
-            paused = wakeupIsStale = true;
-        }
-        boolean withdrew = paused || walk.withdraw(this, upstream);
-        paused = false;
-        walk.afterwards(() -> {
-            upstream.release();
-            if (withdrew && upstream.hasEnded() && cancellerResumes) {
-                cancellerResumes = false;
-            } else if (withdrew && upstream.hasEnded()) {
-                dispatch();
-            } else if (withdrew) {
-                loop().scheduleAfterMicrotasks(this); // inner cleanup that waits for nothing goes first (C4)
-            }
-        });
-    }
-
-    @Override
-    public final void failedTooLate(Failure failure) {
-        if (failure.error instanceof Abandoned) {
-            return; // reported when it was abandoned
-        }
-        if (lateErrors != null) {
-            lateErrors.accept(failure);
-        } else {
-            super.failedTooLate(failure);
-        }
-    }
-
-    /** Passes a {@code catch (Exception e)}. */
-    private static final class Abandoned extends Error {
-        private static final long serialVersionUID = 1;
-
-        Abandoned(String message) {
-            super(message);
-        }
+        stopping().abandon();
     }
 }

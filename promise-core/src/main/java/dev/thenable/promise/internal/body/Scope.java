@@ -13,12 +13,14 @@ import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.LoopClosedException;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.Reaction;
+import dev.thenable.promise.internal.kernel.SeenErrors;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -78,15 +80,18 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         }
         child.attach(member);
         if (stopping) {
-            Cancellation.walk(walk -> cancel(member, walk, "Its scope had already failed or been cancelled"));
+            Cancellation.walk(walk -> member.cancel(walk, "Its scope had already failed or been cancelled", null));
         }
     }
 
-    /** The members first: if one of them waits for the scope, that is the wait which must give way. */
+    @Override
+    protected Owner newOwner() {
+        return ofMembers.hold() ? ofMembers : super.newOwner();
+    }
+
     @Override
     protected void stop(Cancellation walk, Owner stopped) {
-        cancelMembers(walk, "Its scope was cancelled");
-        stopped.waitFor(ofMembers);
+        cancelMembers(walk, "Its scope was cancelled", null);
     }
 
     @Override
@@ -108,17 +113,10 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
     }
 
     /** The body last, because cleanup runs innermost first (C4). */
-    private void cancelMembers(Cancellation walk, String reason) {
+    private void cancelMembers(Cancellation walk, String reason, @Nullable Throwable cause) {
         List<Member> live = liveMembers(Integer.MAX_VALUE);
         live.sort(Comparator.comparing(member -> member.isBody));
-        live.forEach(member -> cancel(member, walk, reason));
-    }
-
-    private void cancel(Member member, Cancellation walk, String reason) {
-        walk.stop(member.promise, reason);
-        if (member.promise.peek() instanceof Failure failure && failure.owner != null) {
-            member.isAwaited = ofMembers.waitFor(failure.owner);
-        }
+        live.forEach(member -> member.cancel(walk, reason, cause));
     }
 
     private void fail(Failure failure) {
@@ -131,20 +129,18 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
             }
         }
         if (first) {
-            Cancellation.walk(walk -> cancelMembers(walk, "Another part of its scope failed"));
+            Cancellation.walk(walk -> cancelMembers(walk, "Another part of its scope failed", failure.error));
         } else {
-            reportOnce(failure);
+            reportOnce(failure.passedOn());
         }
     }
 
     private void reportOnce(Failure failure) {
-        Throwable error = failure.error;
-        synchronized (lock) {
-            if (error instanceof CancellationException || !errorsSeen.add(error)) {
-                return;
-            }
+        if (!(failure.error instanceof CancellationException) && errorsSeen.add(failure.error)) {
+            failure.reportLate(loop());
+        } else {
+            failure.discard();
         }
-        loop().report(error, failure.context());
     }
 
     private void leave(Member member) {
@@ -168,8 +164,10 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         final Cell<?> promise;
         final boolean isBody;
 
-        /** Whether the scope's owner waits for this member's stopped work already. Any thread. */
-        volatile boolean isAwaited;
+        private final AtomicBoolean watchesEnd = new AtomicBoolean();
+
+        /** One that has stopped work leaves when it is judged and that work has ended, in either order. On the loop only. */
+        private boolean halfDone;
 
         Member(Cell<?> promise, boolean isBody) {
             super(Scope.this.loop);
@@ -188,7 +186,8 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
             if (outcome instanceof Failure failure) {
                 judge(failure);
                 if (failure.owner != null) {
-                    leaveAfter(failure.owner);
+                    watchEnd();
+                    leaveSecondTime();
                     return null;
                 }
             } else if (isBody) {
@@ -206,20 +205,31 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
                 fail(failure);
             } else if (loop().hasCancelledWork() && !owner.isCleanup()) {
                 // Not the child's own error: one from C2 would be reported, as if the scope had come late (E3).
-                fail(new Failure(new LoopClosedException(loop().name()), failure.owner, false));
+                fail(new Failure(new LoopClosedException(loop().name())));
             }
         }
 
-        private void leaveAfter(Owner stoppedWork) {
-            Owner wait;
-            if (isAwaited) {
-                wait = ofMembers.newWaitForAccepted(stoppedWork);
-            } else {
-                wait = ofMembers.newWait();
-                wait.waitFor(stoppedWork);
+        void cancel(Cancellation walk, String reason, @Nullable Throwable cause) {
+            if (promise.isPending()) {
+                var error = new CancellationException(reason);
+                error.initCause(cause);
+                walk.stop(promise, error);
             }
-            wait.whenEnded(() -> loop().schedule(Job.of(() -> leave(this))));
-            wait.release();
+            watchEnd(); // now: if the member goes on to wait for the scope, that is the wait which must give way
+        }
+
+        private void watchEnd() {
+            Owner stoppedWork = promise.stoppedWork();
+            if (stoppedWork != null && !watchesEnd.getAndSet(true)) {
+                ofMembers.after(stoppedWork, () -> loop().schedule(Job.of(this::leaveSecondTime)));
+            }
+        }
+
+        private void leaveSecondTime() {
+            if (halfDone) {
+                leave(this);
+            }
+            halfDone = true;
         }
     }
 }

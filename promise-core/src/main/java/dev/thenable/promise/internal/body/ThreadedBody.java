@@ -25,8 +25,6 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     /** A dump reads it from any thread. */
     private @Nullable BodyThread thread;
 
-    private Waits.@Nullable Asker asker;
-
     ThreadedBody(Loop loop, Work<?> work) {
         super(loop);
         StackRoom.require();
@@ -58,28 +56,7 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
             return outcome;
         }
         present(thread).suspend();
-        return present(endWait());
-    }
-
-    /** On the body's thread. Likewise, for a generator's pause. */
-    Object pause() {
-        beginPause();
-        present(thread).suspend();
-        Object cancellation = endWait();
-        return cancellation == null ? Outcomes.NULL : cancellation;
-    }
-
-    @Override
-    void dispatchFor(Waits.Asker asker) {
-        this.asker = asker;
-        dispatch();
-    }
-
-    @Override
-    public Waits.@Nullable Asker takeAsker() {
-        Waits.Asker taken = asker;
-        asker = null;
-        return taken;
+        return endWait();
     }
 
     @Override
@@ -121,8 +98,9 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     }
 
     @Override
-    public @Nullable BodyThread resumes() {
-        return hasStaleWakeup() ? null : thread;
+    @Nullable
+    BodyThread thread() {
+        return thread;
     }
 
     @Override

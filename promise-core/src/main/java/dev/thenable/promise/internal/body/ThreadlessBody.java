@@ -7,7 +7,6 @@ import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.LiveBody;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
-import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
 import dev.thenable.promise.Promise;
@@ -57,7 +56,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
     @Override
     boolean mayStartInCaller() {
-        return loop().bodies().nestedStarts < MAX_NESTED;
+        return mayRunInCaller();
     }
 
     @Override
@@ -94,54 +93,6 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     void resumeCode() {
         loop().bodies().countSuspended(-1);
         runStretch();
-    }
-
-    @Override
-    void dispatchFor(Waits.Asker asker) {
-        loop().schedule(new Wakeup(asker));
-    }
-
-    @Override
-    public Waits.@Nullable Asker takeAsker() {
-        Bodies bodies = loop().bodies();
-        if (bodies.waking instanceof ThreadlessBody<?>.Wakeup wakeup && wakeup.body() == this) {
-            bodies.waking = null;
-            return wakeup.asker;
-        }
-        return null;
-    }
-
-    /**
-     * Carries the asker to the code without storing it in the body. Among a million old generators, each store of a
-     * young object gives G1 another card to scan, which costs more than all the rest of a resumption.
-     */
-    private final class Wakeup extends Job {
-        final Waits.Asker asker;
-
-        Wakeup(Waits.Asker asker) {
-            this.asker = asker;
-        }
-
-        Body<?> body() {
-            return ThreadlessBody.this;
-        }
-
-        @Override
-        public @Nullable Job run(Loop here) {
-            if (dropStaleWakeup()) {
-                asker.notServed();
-            } else {
-                here.bodies().waking = this;
-                resumeCode();
-            }
-            return null;
-        }
-
-        @Override
-        public @Nullable Job runOrphaned(Loop shared) {
-            asker.notServed();
-            return null;
-        }
     }
 
     /** Runs the machine to its next suspension or its end, as the body that this thread is running. */
@@ -255,12 +206,8 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     @Override
     public boolean beginEmit(@Nullable Object emitter, @Nullable Object item) {
         try {
-            Promise<?> refusal = ((Waits.Emit) required(emitter, "emitter")).handOver(item);
-            if (refusal != null) {
-                return beginAwait(refusal);
-            }
-            beginPause();
-            return true;
+            return beginAwait(((Waits.Emit) required(emitter, "emitter")).handOver(item));
+
         } catch (Throwable error) {
             return throwAtEnd(error);
         }
@@ -292,7 +239,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
 
     @Override
     public @Nullable Object endAwait() throws Exception {
-        return inHand == null ? null : Waiter.<@Nullable Object>awaited(takeInHand());
+        return Waiter.<@Nullable Object>awaited(takeInHand());
     }
 
     @Override

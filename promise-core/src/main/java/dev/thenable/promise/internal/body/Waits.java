@@ -1,10 +1,8 @@
 package dev.thenable.promise.internal.body;
 
-import static dev.thenable.loop.internal.support.Fields.present;
-
 import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.internal.kernel.Cell;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,22 +14,13 @@ public final class Waits {
     public static void emit(Emit emitter, @Nullable Object item) throws Exception {
         Waiter.refuseInHandler("emit()");
         StackRoom.require();
-        Promise<?> refusal = emitter.handOver(item);
-        ThreadedBody<?> body = (ThreadedBody<?>) present(Body.current());
-        Waiter.<@Nullable Object>awaited(refusal == null ? body.pause() : body.await((Cell<?>) refusal));
+        Async.await(emitter.handOver(item));
     }
 
     /** An emitter. */
     public interface Emit {
-        /** Returns what {@code emit} then awaits, or null if its body is to pause until it is woken. */
-        @Nullable
+        /** Returns what {@code emit} then awaits. */
         Promise<?> handOver(@Nullable Object item);
-    }
-
-    /** A read that has woken a generator, and that nothing else knows of yet. */
-    public interface Asker {
-        /** The generator has awaited or ended without taking this. Called inside it, so it must only schedule. */
-        void notServed();
     }
 
     /** The iterator of {@code awaitEach()}. */

@@ -4,13 +4,11 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
-import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +18,9 @@ public final class Bridges {
     private Bridges() {}
 
     public static <T extends @Nullable Object> Promise<T> from(CompletionStage<? extends T> stage) {
-        Import<T> wait = new Import<T>(() -> cancel(stage));
-        var unused = stage.handle((value, error) -> wait.complete(value, error == null ? null : unwrap(error)));
-        return wait.promise();
+        return ForeignFuture.<T>promiseOf(stage, listener -> {
+            var unused = stage.handle((value, error) -> listener.complete(value, error == null ? null : unwrap(error)));
+        });
     }
 
     private static Throwable unwrap(Throwable error) {
@@ -30,18 +28,11 @@ public final class Bridges {
         return error instanceof CompletionException && cause != null ? cause : error;
     }
 
-    private static void cancel(CompletionStage<?> stage) {
-        try {
-            (stage instanceof Future<?> future ? future : stage.toCompletableFuture()).cancel(true);
-        } catch (UnsupportedOperationException readOnly) {
-            // Its maker has ruled cancellation out, as minimalCompletionStage() does.
-        }
-    }
-
     public static <T extends @Nullable Object> Promise<T> from(io.vavr.concurrent.Future<? extends T> future) {
-        Import<T> wait = new Import<T>(() -> future.cancel(true));
-        future.onComplete(result -> wait.complete(result.getOrNull(), result.isFailure() ? result.getCause() : null));
-        return wait.promise();
+        return ForeignFuture.<T>promiseOf(
+                future,
+                listener -> future.onComplete(result ->
+                        listener.complete(result.getOrNull(), result.isFailure() ? result.getCause() : null)));
     }
 
     public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(Cell<T> promise) {
@@ -58,11 +49,9 @@ public final class Bridges {
     /** A future that may need the given loop to run before it can complete. */
     private static <T extends @Nullable Object> CompletableFuture<T> export(
             @Nullable Loop needs, Function<Predicate<Object>, Runnable> attach) {
-        CompletableFuture<T> future = needs == null ? new CompletableFuture<T>() : new LoopFuture<T>(needs);
-        Runnable withdraw = attach.apply(outcome -> outcome instanceof Failure failure
-                ? future.completeExceptionally(failure.error)
-                : future.complete(Outcomes.<T>value(outcome)));
-        var unused = future.whenComplete((value, error) -> withdraw.run());
+        ExportedFuture<T> future = new ExportedFuture<>(needs);
+        future.withdraw = attach.apply(future::take);
+
         return future;
     }
 

@@ -1,5 +1,7 @@
 package dev.thenable.promise.internal.bridge;
 
+import static dev.thenable.loop.internal.support.Fields.present;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
@@ -17,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A foreign future as the consumer of a promise. It is completed on a loop, or else through an executor (B1). */
 final class Export extends Reaction {
-    private final Cell<?> promise;
+    /** Null once delivered, since the future keeps this alive. */
+    private @Nullable Cell<?> promise;
+
     private final Predicate<Object> complete;
     private final @Nullable Executor completer;
     private final @Nullable Context context = Context.capture();
@@ -42,10 +46,8 @@ final class Export extends Reaction {
      * @return what withdraws it, and does nothing once it has the outcome
      */
     static Runnable to(@Nullable Loop loop, Cell<?> promise, Predicate<Object> complete) {
-        Object outcome = promise.peek();
-        if (outcome != null) {
-            promise.claim();
-            var unused = complete.test(outcome);
+        if (!promise.isPending()) {
+            var unused = complete.test(promise.claim());
             return () -> {};
         }
         return new Export(promise, complete, loop, loop == null ? Pools.COMPLETERS : null).attach();
@@ -59,7 +61,7 @@ final class Export extends Reaction {
 
     private Runnable attach() {
         StackRoom.require();
-        promise.attach(this);
+        present(promise).attach(this);
         return () -> Cancellation.withdrawNow(this, null);
     }
 
@@ -117,14 +119,14 @@ final class Export extends Reaction {
 
     private void refuse(Throwable refusal) {
         if (isFirstToComplete()) {
-            promise.unclaim(); // its own error, if it has one, has reached nobody (E3)
+            takePromise().unclaim(); // its own error, if it has one, has reached nobody (E3)
             var unused = complete.test(new Failure(refusal));
         }
     }
 
     private void deliverOnce() {
         if (isFirstToComplete()) {
-            deliver(promise.outcome());
+            deliver();
         }
     }
 
@@ -137,15 +139,21 @@ final class Export extends Reaction {
 
     @Override
     public @Nullable Job run(Loop here) {
-        deliver(promise.outcome());
+        deliver();
         return null;
     }
 
-    private void deliver(Object outcome) {
-        source = null;
+    private Cell<?> takePromise() {
+        Cell<?> settled = present(promise);
+        source = promise = null;
+        return settled;
+    }
+
+    private void deliver() {
+        Cell<?> settled = takePromise();
         Runnable completion = () -> {
-            if (!complete.test(outcome)) {
-                promise.unclaim();
+            if (!complete.test(settled.outcome())) {
+                settled.unclaim();
             }
         };
         if (context == null) {

@@ -43,7 +43,7 @@ public final class Cancellation {
     /** For a cancellation that is routine, where a stack trace would cost more than all the rest. */
     public static void cancelWithoutTrace(Cell<?> promise, String reason) {
         StackRoom.require();
-        walk(walk -> walk.reject(promise, new Routine(reason), Guard.ALWAYS, null));
+        walk(walk -> walk.reject(promise, new Routine(reason), null));
     }
 
     private static final class Routine extends CancellationException {
@@ -62,21 +62,25 @@ public final class Cancellation {
     public static void cancelForClosedLoop(Cell<?> promise) {
         if (promise.isPending()) {
             walk(walk ->
-                    walk.reject(promise, new LoopClosedException(promise.loop().name()), Guard.ALWAYS, null));
+                    walk.reject(promise, new LoopClosedException(promise.loop().name()), null));
         }
     }
 
-    /** A walk that only withdraws one reaction. Says whether it was in time. */
+    /** A walk that only withdraws one reaction. If that is too late, the reaction still gets the outcome. */
     public static boolean withdrawNow(Reaction reaction, @Nullable Owner stopped) {
         Cancellation walk = new Cancellation();
-        boolean removed = walk.withdraw(reaction, stopped);
+        boolean removed = walk.tryWithdraw(reaction, stopped);
         walk.complete();
         return removed;
     }
 
+    private boolean stop(Cell<?> promise, String reason) {
+        return promise.isPending() && stop(promise, new CancellationException(reason));
+    }
+
     /** Like {@link #cancel}, as part of this walk. */
-    public boolean stop(Cell<?> promise, String reason) {
-        return promise.isPending() && reject(promise, new CancellationException(reason), Guard.ALWAYS, null);
+    public boolean stop(Cell<?> promise, CancellationException error) {
+        return reject(promise, error, null);
     }
 
     /**
@@ -85,23 +89,45 @@ public final class Cancellation {
      * @param stopped made to wait for whatever that stops
      * @return false if the reaction is not attached, or its source has settled and will run it
      */
-    public boolean withdraw(Reaction reaction, @Nullable Owner stopped) {
+    public boolean tryWithdraw(Reaction reaction, @Nullable Owner stopped) {
         Cell<?> source = reaction.source;
         if (source == null) {
             return false;
         }
-        // In one step, or a producer could be told that its value was taken when its consumer had just left (C5).
+        // In one step, or a producer could be told that its value was taken when its consumer had just left.
         boolean removed = source.removeAnd(reaction, () -> {
             reaction.source = null;
             if (source.stopsWhenUnwanted()) {
-                reject(source, unwanted(), Guard.IF_UNWANTED, nameOf(reaction));
+                reject(source, unwanted(), reaction);
             }
         });
         // Whether this walk has stopped the source, or somebody else a moment ago.
-        if (stopped != null && source.peek() instanceof Failure failure && failure.owner != null) {
-            stopped.waitFor(failure.owner);
+        if (source.peek() instanceof Failure failure) {
+            if (failure.isOwnCancellation && failure.lateValue == null) {
+                failure.lateValue = reaction.lateValue();
+            }
+            if (stopped != null) {
+                stopped.waitFor(failure.owner);
+            }
+        } else if (removed) {
+            source.consumerLeft();
         }
         return removed;
+    }
+
+    /** Like {@link #tryWithdraw}, for a reaction that has no use for an outcome that is on its way. */
+    public boolean withdraw(Reaction reaction, @Nullable Owner stopped) {
+        if (tryWithdraw(reaction, stopped)) {
+            return true;
+        }
+        Cell<?> source = reaction.source;
+        Object arrived = source == null || !source.endsLater() ? null : source.peek();
+        LateValue wanted = arrived == null ? null : reaction.lateValue();
+        if (arrived != null && wanted != null) {
+            wanted.offer(arrived);
+        }
+        reaction.giveValueBack();
+        return false;
     }
 
     /** Runs the action once all that the running step has withdrawn from so far has been walked. */
@@ -127,13 +153,17 @@ public final class Cancellation {
         }
     }
 
-    private boolean reject(Cell<?> promise, CancellationException error, Guard guard, @Nullable String name) {
+    /** @param last the consumer that has just withdrawn, or null to cancel whoever wants the promise */
+    private boolean reject(Cell<?> promise, CancellationException error, @Nullable Reaction last) {
         Owner stopped = promise.newOwner();
         if (promise.endsLater()) {
             stopped.hold();
         }
-        Delivery delivery = promise.trySettle(new Failure(error, stopped, true, Origin.of(null, name)), guard);
+        Failure failure = new Failure(error, stopped, true, last == null ? null : Origin.of(null, nameOf(last)), null);
+        failure.lateValue = last == null ? null : last.lateValue();
+        Delivery delivery = promise.trySettle(failure, last == null ? Guard.ALWAYS : Guard.IF_UNWANTED);
         if (delivery == null) {
+            afterwards(stopped::release);
             return false;
         }
         afterwards(() -> promise.stop(this, stopped));
@@ -155,7 +185,7 @@ public final class Cancellation {
 
     private UnwantedException unwanted() {
         if (unwanted == null) {
-            unwanted = new UnwantedException();
+            unwanted = UnwantedException.forStoppedWork();
         }
         return unwanted;
     }

@@ -11,7 +11,6 @@ import dev.thenable.promise.Promise;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public non-sealed class Cell<T extends @Nullable Object> extends Reaction implements Promise<T> {
     private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), Cell.class, "state", Object.class);
+
+    /** Fulfilled with null. */
+    public static final Cell<?> DONE = fulfilled(null);
 
     /** When an attempt to settle a pending promise goes ahead. */
     public enum Guard {
@@ -44,13 +46,9 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
      *                  (see Outcomes)             an outcome that is crossing to other loops
      * </pre>
      *
-     * A {@link Recursion} may swap the one reaction for a {@code Round}, and on a later read swaps that for a reaction
-     * again or for the outcome.
+     * A {@link StandIn} may take the place of a pending state. A later read swaps it back, or for the outcome.
      */
     private volatile @Nullable Object state;
-
-    /** A combinator that no longer listens has answered for this promise's error (C7). */
-    private volatile boolean handled;
 
     protected Cell(@Nullable Loop loop) {
         super(loop);
@@ -60,17 +58,24 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     public static <T extends @Nullable Object> Cell<T> fulfilled(@Nullable Object value) {
+        return holding(Outcomes.ofValue(value));
+    }
+
+    /** Born with a value, or with a new {@link Parcel}. */
+    public static <T extends @Nullable Object> Cell<T> holding(Object outcome) {
         Cell<T> cell = new Cell<>(null);
-        STATE.setRelease(cell, Outcomes.ofValue(value));
+        STATE.setRelease(cell, outcome);
         return cell;
     }
 
     public static <T extends @Nullable Object> Cell<T> rejected(Throwable error, Loop home) {
         Failure failure = Outcomes.ofThrown(error);
         Cell<T> cell = new Cell<>(home);
-        cell.prepare(failure, 0);
+        if (Trace.ON) {
+            Trace.failed(cell, error);
+        }
         STATE.setRelease(cell, failure);
-        cell.watchIfUnhandled();
+        failure.watch(home);
         return cell;
     }
 
@@ -84,14 +89,14 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         return isPending(read(false));
     }
 
-    /** Never a {@code Round}. Unless that is put back, a pending one reads as null. */
+    /** Never a {@link StandIn}. Unless it is put back, a pending promise that has one reads as null. */
     private @Nullable Object read(boolean putBack) {
         Object seen = state;
-        if (!(seen instanceof Recursion.Round round)) {
+        if (!(seen instanceof StandIn standIn)) {
             return seen;
         }
-        round.recursion().update(this, round, putBack);
-        return putBack || state != round ? read(putBack) : null;
+        standIn.update(this, putBack);
+        return putBack || state != standIn ? read(putBack) : null;
     }
 
     final boolean hasState(Object expected) {
@@ -109,19 +114,28 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     /** Null while pending. */
     public final @Nullable Object peek() {
         Object seen = read(false);
-        return isPending(seen) ? null : seen instanceof Delivery delivery ? delivery.outcome : seen;
+        return isPending(seen) ? null : outcomeIn(present(seen));
     }
 
     /** Null also while earlier reactions may still be waiting for the outcome, so that a shortcut keeps T4. */
     public final @Nullable Object peekDelivered() {
         Object seen = read(false);
-        return isPending(seen) || seen instanceof Delivery ? null : seen;
+        return isPending(seen) || seen instanceof Delivery ? null : outcomeIn(present(seen));
     }
 
     /** Of a promise known to have settled. */
     public final Object outcome() {
-        Object seen = present(state);
-        return seen instanceof Delivery delivery ? delivery.outcome : seen;
+        return outcomeIn(present(state));
+    }
+
+    private static Object outcomeIn(Object state) {
+        Object outcome = state instanceof Delivery delivery ? delivery.outcome : state;
+        return outcome instanceof Parcel parcel ? parcel.outcome() : outcome;
+    }
+
+    /** The work that was stopped when this promise failed, if there was any. */
+    public final @Nullable Owner stoppedWork() {
+        return peek() instanceof Failure failure ? failure.owner : null;
     }
 
     /** By {@code cancel()} or C2, as opposed to being rejected with another promise's cancellation. */
@@ -157,10 +171,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     private static boolean isValue(Object state) {
-        return !(isPending(state)
-                || state instanceof Failure
-                || state instanceof Delivery
-                || state instanceof Recursion.Round);
+        return !(isPending(state) || state instanceof Claimed || state instanceof Delivery || state instanceof StandIn);
     }
 
     private boolean enlistAmongOthers(Reaction reaction) {
@@ -170,7 +181,9 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         })) {
             return true;
         }
-        claim();
+        if (reaction.wantsSource() || outcome() instanceof Failure) {
+            claim();
+        }
         return state instanceof Delivery delivery && delivery.join(reaction);
     }
 
@@ -187,9 +200,37 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         return withConsumers(consumers -> {
             boolean removed = consumers.remove(reaction);
             if (removed) {
+                consumers.deserted = true;
                 action.run();
             }
             return removed;
+        });
+    }
+
+    /** Takes off the input of a combinator that is decided, and cancels nothing. False as for {@link #remove}. */
+    public final boolean leave(Reaction reaction) {
+        boolean removed = removeAnd(reaction, () -> {});
+        if (removed) {
+            consumerLeft();
+        }
+        return removed;
+    }
+
+    /** A consumer has left, and that has not cancelled this promise. */
+    protected void consumerLeft() {}
+
+    /** Says who answers for an error that finds no consumer. */
+    public final void passLaterErrorsTo(Consumer<Failure> laterErrors) {
+        withConsumers(consumers -> {
+            consumers.laterErrors = laterErrors;
+            return true;
+        });
+    }
+
+    public final void countShields(int change) {
+        withConsumers(consumers -> {
+            consumers.shields += change;
+            return true;
         });
     }
 
@@ -215,7 +256,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     /** Applies a change under the lock of a pending promise's consumers. False if it has settled. */
-    private boolean withConsumers(Predicate<Consumers> change) {
+    final boolean withConsumers(Predicate<Consumers> change) {
         for (Object seen = read(true); isPending(seen); seen = read(true)) {
             if (seen instanceof Consumers consumers) {
                 synchronized (consumers) {
@@ -240,13 +281,13 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     public final boolean settle(Object outcome, Guard guard) {
         Object seen = state;
         if (seen instanceof Reaction only) {
-            Loop target = only.loop;
+
             if (only.absorbs(outcome) && swapLone(only, outcome)) {
                 only.absorb(outcome);
                 return true;
             }
-            if (target != null && target.inLoop() && swapLone(only, outcome)) {
-                target.schedule(only);
+            if ((!only.runsOnLoop() || only.loop().inLoop()) && swapLone(only, outcome)) {
+                only.dispatch();
                 return true;
             }
         } else if (seen == null && !(outcome instanceof Failure) && STATE.compareAndSet(this, null, outcome)) {
@@ -266,13 +307,17 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
      */
     public final @Nullable Job settleLast(Object outcome, Loop here) {
         Job next = trySettleLast(outcome, here);
-        if (next == null && !settle(outcome) && outcome instanceof Failure failure) {
-            failedTooLate(failure);
+        if (next == null && !settle(outcome)) {
+            if (outcome instanceof Failure failure) {
+                failedTooLate(failure);
+            } else if (outcome instanceof Parcel parcel) {
+                parcel.drop();
+            }
         }
         return next;
     }
 
-    /** Like {@link #settleLast}, with an outcome from a source, which keeps its error if a cancel came first (E3). */
+    /** Like {@link #settleLast}, with an outcome from a source, which keeps it if a cancel came first. */
     public final @Nullable Job settleLastFrom(Cell<?> settled, Object outcome, Loop here) {
         Job next = trySettleLast(outcome, here);
         if (next == null && !settle(outcome)) {
@@ -287,10 +332,23 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     private boolean swapLone(Reaction only, Object outcome) {
-        if (outcome instanceof Failure failure) {
-            prepare(failure, 1);
+        return outcome instanceof Claimed
+                ? swap(only, outcome, outcome, 1, only.wantsSource() ? 1 : 0)
+                : STATE.compareAndSet(this, only, outcome);
+    }
+
+    /** Settles, and counts the claims. One that only looks on answers for an error, but takes no value. */
+    private boolean swap(@Nullable Object expected, Object settled, Object outcome, int consumers, int wanting) {
+        if (outcome instanceof Parcel parcel) {
+            parcel.startWithClaims(wanting);
+        } else if (Trace.ON && outcome instanceof Failure failure) {
+            Trace.failed(this, failure.error);
         }
-        return STATE.compareAndSet(this, only, outcome);
+        boolean won = STATE.compareAndSet(this, expected, settled);
+        if (won && outcome instanceof Failure failure) {
+            failure.countConsumers(consumers);
+        }
+        return won;
     }
 
     /** Settles without telling the reactions: the caller sends the delivery. Null if this call lost. */
@@ -300,15 +358,17 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
             if (seen instanceof Consumers consumers) {
                 synchronized (consumers) {
                     if ((guard == Guard.UNLESS_LOCKED_IN && consumers.lockedIn)
-                            || (guard == Guard.IF_UNWANTED && consumers.anyWantsSource())) {
+                            || (guard == Guard.IF_UNWANTED && consumers.wanting() > 0)) {
                         return null;
                     }
-                    delivery = state == consumers ? publish(consumers, consumers.toList(), outcome) : null;
+                    delivery = state == consumers
+                            ? publish(consumers, consumers.toList(), consumers.wanting(), outcome)
+                            : null;
                 }
             } else if (seen instanceof Reaction only) {
-                delivery = publish(only, List.of(only), outcome);
+                delivery = publish(only, List.of(only), only.wantsSource() ? 1 : 0, outcome);
             } else {
-                delivery = publish(null, List.of(), outcome);
+                delivery = publish(null, List.of(), 0, outcome);
             }
             if (delivery != null) {
                 return delivery;
@@ -317,62 +377,55 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         return null;
     }
 
-    private @Nullable Delivery publish(@Nullable Object expected, List<Reaction> reactions, Object outcome) {
-        if (outcome instanceof Failure failure) {
-            prepare(failure, reactions.size());
-        }
-        Delivery delivery = new Delivery(this, outcome, reactions);
-        return STATE.compareAndSet(this, expected, delivery.state()) ? delivery : null;
-    }
-
-    /** Before the failure is published. */
-    private void prepare(Failure failure, int consumers) {
-        failure.startWithClaims(consumers);
-        if (Trace.ON) {
-            Trace.failed(this, failure.error);
-        }
+    private @Nullable Delivery publish(
+            @Nullable Object expected, List<Reaction> reactions, int wanting, Object outcome) {
+        Delivery delivery = new Delivery(this, outcome, reactions, expected instanceof Consumers all ? all : null);
+        return swap(expected, delivery.state(), outcome, reactions.size(), wanting) ? delivery : null;
     }
 
     final void endDelivery(Object outcome) {
         state = outcome;
     }
 
-    // Unhandled errors (E3, E4)
+    // Claims: see Claimed
 
     /** The loop that this promise was made on or for. */
     protected Loop home() {
         return loop();
     }
 
-    /** Counts a consumer that takes the outcome of this settled promise. */
-    public final void claim() {
+    /** Counts a consumer of this settled promise, and returns the outcome that it gets. */
+    public final Object claim() {
+        Object outcome = outcome();
+        if (outcome instanceof Claimed claimed) {
+            claimed.claim();
+            return outcome(); // a value may have been dropped just now
+        }
+        return outcome;
+    }
+
+    /** Like {@link #unclaim}, for an outcome that counts as handled: only a value in transit has somewhere to go. */
+    public final void ignore() {
         if (outcome() instanceof Failure failure) {
-            failure.addClaims(1);
+            failure.ignore();
+        } else {
+            unclaim();
         }
     }
 
-    /** A consumer that was counted turned out to have withdrawn before delivery. */
+    /** A consumer that was counted will not take the outcome after all. */
     public final void unclaim() {
-        if (outcome() instanceof Failure failure && failure.addClaims(-1) == 0) {
-            watchIfUnhandled();
-        }
-    }
-
-    public final void markHandled() {
-        handled = true;
-    }
-
-    final void watchIfUnhandled() {
-        if (outcome() instanceof Failure failure && !handled && failure.isReportable()) {
-            home().laterChecks().add(failure, Failure.UNHANDLED_NANOS);
+        Object outcome = outcome();
+        if (outcome instanceof Parcel parcel) {
+            parcel.unclaim();
+        } else if (outcome instanceof Failure failure) {
+            failure.unclaim(home());
         }
     }
 
     /** This promise was cancelled first, so it can't carry the failure. */
     public void failedTooLate(Failure failure) {
-        if (!(failure.error instanceof CancellationException)) {
-            home().report(failure.error, failure.context());
-        }
+        failure.reportLate(home());
     }
 
     // Cancellation
@@ -383,11 +436,11 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     /** Whether a cancelled promise of this kind has not ended until it calls {@link #finish} (C4). */
-    protected boolean endsLater() {
+    public boolean endsLater() {
         return false;
     }
 
-    /** The owner that this promise's work gets if it is cancelled now. */
+    /** The owner that this promise's work gets if it is cancelled now. The caller releases it. */
     protected Owner newOwner() {
         return Owner.ofStoppedWork();
     }
@@ -398,6 +451,16 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
      * @param stopped to be kept from ending until that work has
      */
     protected void stop(Cancellation walk, Owner stopped) {}
+
+    /** Whether a value of its source would be its own value. Any thread. */
+    protected boolean passesValueOn() {
+        return false;
+    }
+
+    @Override
+    protected @Nullable LateValue lateValue() {
+        return passesValueOn() && peek() instanceof Failure cancelled ? cancelled.lateValue : null;
+    }
 
     /** Cleanup waits for this pending promise while its loop closes: give it the work that runs for this one (L1). */
     protected void passTo(Owner cleanup) {}
@@ -418,12 +481,16 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     /** The one last act of a promise that {@link #endsLater}: it settles, or else it was cancelled and has now ended. */
     protected final void finish(Object outcome) {
-        if (!settle(outcome)) {
-            if (outcome instanceof Failure failure) {
-                failedTooLate(failure);
-            }
-            cancelledOwner().release();
+        if (settle(outcome)) {
+            return;
         }
+        LateValue wanted = ((Failure) outcome()).lateValue;
+        if (outcome instanceof Failure failure) {
+            failedTooLate(failure);
+        } else if (wanted != null) {
+            wanted.offer(outcome);
+        }
+        cancelledOwner().release();
     }
 
     /** Of a promise that {@link #wasCancelled}. */

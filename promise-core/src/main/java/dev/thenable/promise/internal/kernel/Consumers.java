@@ -3,6 +3,7 @@ package dev.thenable.promise.internal.kernel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,16 @@ final class Consumers {
 
     /** The promise follows another, so its resolver has had its one call. */
     boolean lockedIn;
+
+    /** Each keeps the promise wanted, attached or not. */
+    int shields;
+
+    /** A consumer has left, so a value in transit that finds none will not be asked for. */
+    boolean deserted;
+
+    /** Takes an error that finds no consumer, in place of the usual report. */
+    @Nullable
+    Consumer<Failure> laterErrors;
 
     /** Leaves the first one's {@code slot} alone: until this object is published, it may move on to another source. */
     Consumers(@Nullable Reaction first) {
@@ -49,8 +60,12 @@ final class Consumers {
         return true;
     }
 
-    boolean anyWantsSource() {
-        return wanting > 0;
+    int wanting() {
+        return wanting + shields;
+    }
+
+    boolean isEmpty() {
+        return size == 0;
     }
 
     List<Reaction> toList() {

@@ -17,10 +17,14 @@ final class Delivery {
     private final Cell<?> promise;
     private final List<Reaction> reactions;
 
+    /** Null unless the promise has had several consumers, or lost one. */
+    private final @Nullable Consumers consumers;
+
     /** The batches that have not arrived. Guarded by this once published. */
     private final List<Batch> travelling = new ArrayList<>(0);
 
-    Delivery(Cell<?> promise, Object outcome, List<Reaction> reactions) {
+    Delivery(Cell<?> promise, Object outcome, List<Reaction> reactions, @Nullable Consumers consumers) {
+        this.consumers = consumers;
         this.promise = promise;
         this.outcome = outcome;
         this.reactions = reactions;
@@ -38,8 +42,14 @@ final class Delivery {
 
     /** On the thread that made this delivery, after publishing its state. */
     void send() {
-        if (reactions.isEmpty()) {
-            promise.watchIfUnhandled();
+        if (outcome instanceof Parcel parcel && consumers != null && consumers.deserted) {
+            parcel.dropIfUnclaimed();
+        } else if (outcome instanceof Failure failure && reactions.isEmpty()) {
+            if (consumers != null && consumers.laterErrors != null) {
+                consumers.laterErrors.accept(failure);
+            } else {
+                failure.watch(promise.home());
+            }
         }
         List<Batch> batches;
         synchronized (this) {
@@ -69,7 +79,7 @@ final class Delivery {
     }
 
     private static boolean travels(Reaction reaction) {
-        return reaction.loop != null && !reaction.loop.inLoop();
+        return reaction.runsOnLoop() && !reaction.loop().inLoop();
     }
 
     private synchronized List<Reaction> arrive(Batch batch) {

@@ -1,21 +1,20 @@
 package dev.thenable.promise.internal.kernel;
 
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.report.ErrorReporter;
-import dev.thenable.loop.internal.report.LaterChecks;
 import dev.thenable.loop.internal.report.Names;
 import dev.thenable.loop.internal.support.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The outcome of one rejected promise. It counts that promise's consumers, to report an error nobody saw (E3). */
-public final class Failure implements LaterChecks.Check {
-    static final long UNHANDLED_NANOS = TimeUnit.SECONDS.toNanos(1);
-
+/**
+ * The outcome of one rejected promise. All the promises that an error passes share one count of claims, so it is
+ * received or reported, and not both (E3).
+ */
+public final class Failure extends Claimed {
     private static final VarHandle CLAIMS = Fields.handle(MethodHandles.lookup(), Failure.class, "claims", int.class);
 
     public final Throwable error;
@@ -28,43 +27,64 @@ public final class Failure implements LaterChecks.Check {
 
     private final @Nullable Origin origin;
 
+    /** The failure that this one carries on, and that keeps the count. Null if this is the first. */
+    private final @Nullable Failure first;
+
     /** Consumers that have the error, or will get it. */
     private volatile int claims;
 
+    /** Of a promise's own cancellation: who wants a value that its work still returns. */
+    volatile @Nullable LateValue lateValue;
+
     public Failure(Throwable error) {
-        this(error, null, false);
+        this(error, null, false, null, null);
     }
 
-    public Failure(Throwable error, @Nullable Owner owner, boolean isOwnCancellation) {
-        this(error, owner, isOwnCancellation, null);
-    }
-
-    Failure(Throwable error, @Nullable Owner owner, boolean isOwnCancellation, @Nullable Origin origin) {
-        this.origin = origin;
+    Failure(
+            Throwable error,
+            @Nullable Owner owner,
+            boolean isOwnCancellation,
+            @Nullable Origin origin,
+            @Nullable Failure first) {
         this.error = error;
         this.owner = owner;
         this.isOwnCancellation = isOwnCancellation;
+        this.origin = origin;
+        this.first = first;
     }
 
+    static Failure ofDroppedValue() {
+        return new Failure(UnwantedException.forDroppedValue(), null, true, null, null);
+    }
+
+    @Override
     public Failure passedOn() {
-        return new Failure(error, owner, false, origin);
+        return new Failure(error, owner, false, origin, first());
     }
 
-    /** The same error for another promise, which has stopped other work because of it. */
+    // These amend a failure that has not been published.
+
+    /** If the code that threw this had been given the same error, it has passed that on and not handled it. */
+    @SuppressWarnings("ReferenceEquality")
+    public Failure after(@Nullable Failure given) {
+        return given != null && given.error == error ? new Failure(error, owner, false, origin, given.first()) : this;
+    }
+
+    /** For a promise which has stopped other work because of the error. */
     public Failure stopping(Owner stopped) {
-        return new Failure(error, stopped, false, origin);
+        return new Failure(error, stopped, false, origin, first);
     }
 
-    /** For another promise, which is or follows the one with that name. */
+    /** For a promise which is or follows the one with that name. */
     public Failure named(String name) {
-        return new Failure(error, owner, false, new Origin(context(), name));
+        return new Failure(error, owner, false, new Origin(context(), name), first);
     }
 
-    /** Before it is published: takes this context, unless the code that failed had one. */
+    /** Takes this context, unless the code that failed had one. */
     public Failure orIn(@Nullable Context context) {
         return context == null || context() != null
                 ? this
-                : new Failure(error, owner, isOwnCancellation, new Origin(context, name()));
+                : new Failure(error, owner, isOwnCancellation, new Origin(context, name()), first);
     }
 
     public @Nullable Context context() {
@@ -87,33 +107,70 @@ public final class Failure implements LaterChecks.Check {
         return owner == null || owner.hasEnded();
     }
 
-    /** Before the failure is published, which is the fence. */
-    void startWithClaims(int count) {
-        CLAIMS.set(this, count);
+    private Failure first() {
+        return first == null ? this : first;
     }
 
-    /** Returns the new count. */
-    int addClaims(int change) {
-        return (int) CLAIMS.getAndAdd(this, change) + change;
+    /** Its promise has just settled. The claim that came with a failure which was passed on is one of these. */
+    void countConsumers(int count) {
+        int change = first == null ? count : count - 1;
+        if (change != 0) {
+            CLAIMS.getAndAdd(first(), change);
+        }
+    }
+
+    @Override
+    void claim() {
+        CLAIMS.getAndAdd(first(), 1);
+    }
+
+    void unclaim(Loop home) {
+        ignore();
+        watch(home);
+    }
+
+    /** Gives a claim up without asking for a report. Another promise that carries the error may still make one. */
+    public void ignore() {
+        CLAIMS.getAndAdd(first(), -1);
+    }
+
+    /** Has the error reported in a second, unless somebody claims it by then. */
+    void watch(Loop home) {
+        if (isReportable()) {
+            Unhandled.watch(this, home);
+        }
+    }
+
+    /** For a failure that its promise was too late to take. It is reported now, unless others have the error too. */
+    public void reportLate(Loop home) {
+        if (error instanceof CancellationException) {
+            return;
+        }
+        if (first == null || first.claims <= 1) {
+            home.report(error, context());
+        } else {
+            unclaim(home);
+        }
+    }
+
+    /** For a failure that no promise will take, and that is no news. */
+    public void discard() {
+        if (first != null) {
+            ignore();
+        }
     }
 
     boolean isReportable() {
         return !(error instanceof CancellationException) || (error instanceof UnwantedException && !isOwnCancellation);
     }
 
-    @Override
-    public boolean isNeeded() {
-        return claims == 0;
+    boolean isUnclaimed() {
+        return first().claims <= 0;
     }
 
-    @Override
-    public boolean runsEarly() {
-        return true;
-    }
-
-    @Override
-    public void run(ErrorReporter errors) {
-        addClaims(1); // the error handler has it now, so it is reported once
-        errors.report(PublicErrors.unhandled(error, inName()), context());
+    /** The error handler is the consumer of last resort. False if there is another. */
+    boolean claimForReport() {
+        int seen = first().claims;
+        return seen <= 0 && CLAIMS.compareAndSet(first(), seen, 1);
     }
 }

@@ -105,15 +105,25 @@ public abstract class Follower<T extends @Nullable Object> extends Cell<T> {
 
     /** Turns what user code returned into a promise to follow. */
     protected final Cell<?> toFollow(@Nullable Object returned) {
-        if (returned == null) {
-            throw new NullPointerException("A function that must return a promise returned null."
-                    + " Return Promise.resolve(...), or use map or catchError for a plain value.");
-        }
+
         if (returned == this) {
             throw new IllegalStateException("A promise was told to follow itself, and would wait for ever."
                     + " Follow the promise that produces the value.");
         }
-        return (Cell<?>) returned;
+        return returned(returned);
+    }
+
+    static Cell<?> returned(@Nullable Object promise) {
+        if (promise == null) {
+            throw new NullPointerException("A function that must return a promise returned null."
+                    + " Return Promise.resolve(...), or use map or catchError for a plain value.");
+        }
+        return (Cell<?>) promise;
+    }
+
+    @Override
+    protected boolean passesValueOn() {
+        return phase != OWN;
     }
 
     @Override

@@ -80,7 +80,10 @@ public final class Named<T extends @Nullable Object> extends Follower<T> impleme
     protected @Nullable Job passOn(Cell<?> settled, Loop here) {
         loop().outsideWaits().remove(this);
         Object outcome = settled.outcome();
-        return settleLastFrom(settled, outcome instanceof Failure failure ? failure.named(name) : outcome, here);
+        return settleLastFrom(
+                settled,
+                outcome instanceof Failure failure ? failure.passedOn().named(name) : Outcomes.passedOn(outcome),
+                here);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.thenable.promise.internal.kernel;
 
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
@@ -13,7 +14,7 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a settled promise holds: a {@link Failure}, or else its value. A value stands for itself, unless it could be
+ * What a settled promise holds: a {@link Failure}, a {@link Parcel}, or else its value. A value stands for itself, unless it could be
  * mistaken for a pending state.
  */
 public final class Outcomes {
@@ -42,18 +43,39 @@ public final class Outcomes {
     /** For what user code threw, which may be that the heap is full. */
     public static Failure ofThrown(Throwable error) {
         HeapRoom.makeRoomFor(error);
-        return new Failure(error, null, false, Origin.of(Context.ofThrower(error), null));
+        return new Failure(error, null, false, Origin.of(Context.ofThrower(error), null), null);
     }
 
-    /** The same outcome, for another promise. */
+    /** The same outcome for another promise, which takes over the caller's claim. */
     public static Object passedOn(Object outcome) {
-        return outcome instanceof Failure failure ? failure.passedOn() : outcome;
+        return outcome instanceof Claimed claimed ? claimed.passedOn() : outcome;
+    }
+
+    /** Likewise, for a promise that any number may read. A value in transit has arrived then. */
+    public static Object copy(Object outcome) {
+        return outcome instanceof Parcel parcel ? ofValue(parcel.value) : passedOn(outcome);
+    }
+
+    /** Gives up the claims on outcomes that were being collected, the last first, and forgets them. */
+    public static void unclaimAll(@Nullable Object[] outcomes, Loop home) {
+        for (int i = outcomes.length - 1; i >= 0; i--) {
+            if (outcomes[i] instanceof Parcel parcel) {
+                outcomes[i] = NULL;
+                parcel.unclaim();
+            } else if (outcomes[i] instanceof Failure failure) {
+                outcomes[i] = NULL;
+                failure.unclaim(home);
+            }
+        }
     }
 
     // The value came from a promise of T, which is null only if T allows it.
     @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"})
     public static <T extends @Nullable Object> T value(Object outcome) {
-        return (T) (outcome instanceof Boxed boxed ? boxed.value : outcome);
+        return (T)
+                (outcome instanceof Boxed boxed
+                        ? boxed.value
+                        : outcome instanceof Parcel parcel ? parcel.value : outcome);
     }
 
     public static Promise.State state(@Nullable Object outcome) {
@@ -64,7 +86,11 @@ public final class Outcomes {
     }
 
     @SuppressWarnings("TypeParameterUnusedInFormals")
-    public static <T extends @Nullable Object> T valueNow(@Nullable Object outcome) {
+    public static <T extends @Nullable Object> T valueNow(Cell<?> promise) {
+        Object outcome = promise.peek();
+        if (outcome instanceof Parcel) {
+            outcome = promise.claim();
+        }
         if (outcome == null || outcome instanceof Failure) {
             throw wrongState("value", outcome);
         }
@@ -93,6 +119,8 @@ public final class Outcomes {
         for (int i = 0; i < outcomes.length; i++) {
             if (outcomes[i] instanceof Boxed boxed) {
                 outcomes[i] = boxed.value;
+            } else if (outcomes[i] instanceof Parcel parcel) {
+                outcomes[i] = parcel.value;
             }
         }
         return outcomes;

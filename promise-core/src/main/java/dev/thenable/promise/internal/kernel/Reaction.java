@@ -41,6 +41,16 @@ public abstract class Reaction extends Job {
         return null;
     }
 
+    /** Who wants a value that the source's work returns after this reaction has withdrawn. */
+    protected @Nullable LateValue lateValue() {
+        return null;
+    }
+
+    /** False for one whose {@link #dispatch} does its work on the thread that settles. */
+    protected boolean runsOnLoop() {
+        return loop != null;
+    }
+
     /** Called by whoever settles the source, on any thread. */
     public void dispatch() {
         loop().schedule(this);
@@ -61,6 +71,18 @@ public abstract class Reaction extends Job {
         Cell<?> attachedTo = source;
         if (attachedTo != null) {
             action.accept(attachedTo);
+        }
+    }
+
+    /**
+     * For a reaction that is queued and no longer wanted: gives a value in transit back now, so that no later item
+     * overtakes it. Off its loop this does nothing, and leaves that to the job.
+     */
+    public final void giveValueBack() {
+        Cell<?> settled = loop != null && loop.inLoop() ? source : null;
+        if (settled != null && settled.peek() instanceof Parcel parcel) {
+            source = Cell.DONE;
+            parcel.unclaim();
         }
     }
 

@@ -23,7 +23,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Recursion {
     /** The state of a promise that was taken out. */
-    record Round(Recursion recursion, long number) {}
+    private final class Round extends StandIn {
+        final long number;
+
+        Round(long number) {
+            this.number = number;
+        }
+
+        @Override
+        void update(Cell<?> promise, boolean putBack) {
+            Recursion.this.update(promise, this, putBack);
+        }
+    }
 
     /** By the number of their first rounds. */
     private final TreeMap<Long, Span> spans = new TreeMap<>();
@@ -46,7 +57,7 @@ final class Recursion {
     }
 
     /** Brings a promise that was taken out up to date: it gets its outcome, or else if need be its place in the chain. */
-    synchronized void update(Cell<?> promise, Round round, boolean putBack) {
+    private synchronized void update(Cell<?> promise, Round round, boolean putBack) {
         if (!promise.hasState(round)) {
             return;
         }
@@ -94,11 +105,7 @@ final class Recursion {
             if (round <= last) {
                 return peek(); // only a cancellation settles a span that has rounds left
             }
-            Object outcome = Outcomes.passedOn(present(arrived));
-            if (outcome instanceof Failure failure) {
-                failure.startWithClaims(1); // the round before it has taken the error
-            }
-            return outcome;
+            return Outcomes.copy(present(arrived));
         }
 
         @Override
@@ -143,7 +150,7 @@ final class Recursion {
         /** On the loop. Its source has begun to follow the next round, and is taken out if nobody gets in between. */
         void takeOut(Follower<?> promise, Cell<?> next) {
             synchronized (recursion) {
-                Round round = new Round(recursion, span.last + 1);
+                Round round = recursion.new Round(span.last + 1);
                 if (!span.isPending() || !promise.replaceState(this, round)) {
                     return;
                 }

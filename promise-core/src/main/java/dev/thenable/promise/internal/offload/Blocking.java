@@ -14,7 +14,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
-/** One piece of work on an executor's thread, which cancelling interrupts (C3) or leaves alone (C9). */
+/** One piece of work on an executor's thread, which cancelling leaves alone unless it is interruptible (C3). */
 public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     /** Keeps an interrupt from reaching the thread's next task. */
     private final Object lock = new Object();
@@ -41,26 +41,30 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     }
 
     public static <T extends @Nullable Object> Promise<T> start(Work<?> work, Executor executor) {
-        return start(work, executor, true);
+        return start(work, executor, false);
     }
 
-    public static <T extends @Nullable Object> Promise<T> startUninterruptibly(Work<?> work, Executor executor) {
-        return start(work, executor, false);
+    public static <T extends @Nullable Object> Promise<T> startInterruptibly(Work<?> work, Executor executor) {
+        return start(work, executor, true);
     }
 
     private static <T extends @Nullable Object> Promise<T> start(
             Work<?> work, Executor executor, boolean interruptible) {
+
         StackRoom.require();
         Blocking<T> promise = new Blocking<>(work, interruptible, executor instanceof ForkJoinPool);
         Ticket ticket = new Ticket(promise, executor);
         promise.ticket = ticket;
-        try {
-            ticket.submit(promise.loop());
-        } catch (Throwable refused) {
-            if (ticket.withdraw()) {
-                promise.finishWork(new Failure(refused));
+        promise.submit(() -> {
+            try {
+                ticket.submit(promise.loop());
+            } catch (Throwable refused) {
+                if (ticket.withdraw()) {
+                    promise.finishWork(new Failure(refused));
+                }
             }
-        }
+        });
+
         return promise;
     }
 
@@ -71,17 +75,19 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
         }
         runAsCaller(() -> {
             Object outcome = isStopped() ? Outcomes.NULL : Outcomes.ofCall(taken);
-            leaveThread();
-            finishWork(outcome);
+            // Interrupted work fails in ways of its own, such as with an SQLException. That is no news.
+            finishWork(leaveThread() && outcome instanceof Failure ? Outcomes.NULL : outcome);
         });
     }
 
-    private void leaveThread() {
+    /** Returns whether it was interrupted. */
+    private boolean leaveThread() {
         synchronized (lock) {
             runner = null;
             if (interrupted) {
                 Threads.clearInterrupt();
             }
+            return interrupted;
         }
     }
 
@@ -102,23 +108,14 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
         Ticket queued = ticket;
         if (queued != null && queued.withdraw()) {
             finishWork(Outcomes.NULL);
-        } else if (interruptible && interruptRunner()) {
-            reportIfOverdue(stopped);
+            return;
         }
-    }
-
-    @Override
-    boolean isDisturbedByStopping() {
-        return interruptible;
-    }
-
-    private boolean interruptRunner() {
         synchronized (lock) {
-            if (runner != null) {
+            if (interruptible && runner != null) {
                 interrupted = true;
                 runner.interrupt();
             }
-            return runner != null;
         }
+        reportIfOverdue(stopped);
     }
 }

@@ -42,11 +42,13 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
         StackRoom.require();
         Computation<T> promise = new Computation<>();
         Computation<T>.Node root = promise.new Node(bound, null, 0);
-        try {
-            pool.execute((ForkJoinTask<?>) root);
-        } catch (Throwable refused) {
-            root.fail(refused);
-        }
+        promise.submit(() -> {
+            try {
+                pool.execute((ForkJoinTask<?>) root);
+            } catch (Throwable refused) {
+                root.fail(refused);
+            }
+        });
         return promise;
     }
 
@@ -170,6 +172,7 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
                 }
                 answer = above.combine();
             }
+            // A node that finds the work stopped gives null, and so do all above it. Any other answer is whole.
             Throwable error = firstError.get();
             finishWork(error != null ? takeFailure(error) : Outcomes.ofValue(answer));
         }

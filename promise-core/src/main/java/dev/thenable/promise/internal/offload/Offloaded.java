@@ -2,9 +2,11 @@ package dev.thenable.promise.internal.offload;
 
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
+import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Overdue;
@@ -30,6 +32,15 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     /** The promise whose work this thread is doing. */
     public static @Nullable Offloaded<?> running() {
         return Workers.current();
+    }
+
+    /** A body whose cancellation is due is about to withdraw from this work, which must not get a head start. */
+    final void submit(Runnable submission) {
+        if (Body.isCancelDueHere()) {
+            loop().schedule(Job.of(submission));
+        } else {
+            submission.run();
+        }
     }
 
     /** Runs a part of the work, as the caller would have. */
@@ -82,8 +93,8 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
             return Overdue.report(
                     this,
                     "Work of blocking or compute was cancelled 5 s ago and has not returned. This is its stack."
-                            + " Probably it is in a call that ignores interrupts: give that call a limit of its own,"
-                            + " or check Async.isCancelled() between steps.",
+                            + " If it waits in a call that an interrupt ends, such as take(), use blockingInterruptibly."
+                            + " Otherwise give the call a limit of its own, or check Async.isCancelled() between steps.",
                     worker == null ? new StackTraceElement[0] : worker.getStackTrace());
         });
         stopped.whenEnded(overdue::dismiss);
@@ -95,19 +106,7 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     }
 
     @Override
-    protected final boolean endsLater() {
-        return true;
-    }
-
-    /** Stopped work fails in ways of its own, such as an {@code SQLException} for an interrupt. That is no news. */
-    @Override
-    public final void failedTooLate(Failure failure) {
-        if (!isDisturbedByStopping()) {
-            super.failedTooLate(failure);
-        }
-    }
-
-    boolean isDisturbedByStopping() {
+    public final boolean endsLater() {
         return true;
     }
 }

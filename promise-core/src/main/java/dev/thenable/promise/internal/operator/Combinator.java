@@ -3,6 +3,7 @@ package dev.thenable.promise.internal.operator;
 import static dev.thenable.loop.internal.support.Arguments.required;
 import static dev.thenable.loop.internal.support.Fields.present;
 
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -12,12 +13,21 @@ import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Parcel;
 import dev.thenable.promise.internal.kernel.PublicErrors;
 import dev.thenable.promise.internal.kernel.Reaction;
+import dev.thenable.promise.internal.kernel.Slot;
+import dev.thenable.promise.internal.kernel.Unhandled;
 import io.vavr.Tuple;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -39,19 +49,27 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     /** The index of an input that another thread has counted. A flag would make each input a quarter larger. */
     private static final int COUNTED = -1;
 
+    private static final Consumer<Failure> HANDLED = failure -> {};
+
     private static final VarHandle ABSORBED_ELSEWHERE =
             Fields.handle(MethodHandles.lookup(), Combinator.class, "absorbedElsewhere", int.class);
 
     private final DecidedBy decidedBy;
 
-    /** Set before it starts. */
-    private boolean withdrawsFromLosers;
+    /** Set for a {@code select}, which withdraws from its losers, before it starts: the context of its caller. */
+    private @Nullable Context selectsIn;
 
     /** Makes the outcome from all the inputs' outcomes, when none of them has decided. */
     private final Function<@Nullable Object[], Object> summary;
 
     /** For each promise its {@link Input}, and then its outcome. Cleared once settled, by any thread: read it once. */
     private @Nullable Object @Nullable [] outcomes;
+
+    /** Whether any of the outcomes is a value in transit. On the loop only, like the next. */
+    private boolean hasParcels;
+
+    /** Set once one input has decided it: answers for the errors of the others. */
+    private @Nullable Consumer<Failure> laterErrors;
 
     /** The inputs that the loop has not counted. On the loop only, once the first input is attached. */
     private int remaining;
@@ -70,6 +88,29 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
 
     public static <T extends @Nullable Object> Promise<T> gather(Iterable<? extends Promise<?>> promises) {
         return new Combinator<T>(DecidedBy.ERROR, Outcomes::values).start(promises);
+    }
+
+    public static <K extends @Nullable Object, T extends @Nullable Object> Promise<T> gather(
+            Map<K, ? extends Promise<?>> promises) {
+        List<K> keys = new ArrayList<>();
+        List<Promise<?>> inputs = new ArrayList<>();
+        required(promises, "promises").forEach((key, promise) -> {
+            if (promise == null) {
+                throw new NullPointerException(
+                        "The promise for key " + key + " is null. Use Promise.resolve(null) for a null value.");
+            }
+            keys.add(key);
+            inputs.add(promise);
+        });
+        return new Combinator<T>(DecidedBy.ERROR, all -> toMap(keys, all)).start(inputs);
+    }
+
+    private static Object toMap(List<?> keys, @Nullable Object[] all) {
+        Map<@Nullable Object, @Nullable Object> values = new LinkedHashMap<>();
+        for (int i = 0; i < all.length; i++) {
+            values.put(keys.get(i), Outcomes.<@Nullable Object>value(present(all[i])));
+        }
+        return Collections.unmodifiableMap(values);
     }
 
     /** Takes two to five promises, in an array that becomes its own. */
@@ -91,7 +132,7 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
 
     public static <T extends @Nullable Object> Promise<T> select(Iterable<? extends Promise<?>> promises) {
         Combinator<T> select = new Combinator<>(DecidedBy.EITHER, none -> empty("select"));
-        select.withdrawsFromLosers = true;
+        select.selectsIn = Objects.requireNonNullElse(Context.running(), Context.EMPTY);
         return select.start(promises);
     }
 
@@ -137,9 +178,8 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
             Cell<?> promise = (Cell<?>) present(slots[i]);
             Object outcome = promise.peekDelivered();
             // The ticks of inputs that have settled would run back to back, so only the last one can be seen.
-            if (outcome != null && i < slots.length - 1 && !decidedBy.test(outcome)) {
-                promise.claim();
-                slots[i] = outcome;
+            if (outcome != null && i < slots.length - 1 && !decidedBy.test(outcome) && !(outcome instanceof Parcel)) {
+                slots[i] = promise.claim();
             } else {
                 slots[i] = new Input(this, i, promise);
                 waiting++;
@@ -148,15 +188,22 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         outcomes = slots;
         remaining = waiting;
         lastPending = slots.length - 1;
+        if (loop().inLoop()) {
+            attachInputs(slots);
+        } else {
+            synchronized (this) { // the loop may decide meanwhile, and must find them all attached when it lets go
+                attachInputs(slots);
+            }
+        }
+        return this;
+    }
+
+    private static void attachInputs(@Nullable Object[] slots) {
         for (Object slot : slots) {
             if (slot instanceof Input input) {
                 present(input.source).attach(input);
             }
         }
-        if (!isPending()) {
-            letGo(slots); // the loop decided while this thread was still attaching
-        }
-        return this;
     }
 
     private static void refuseNulls(@Nullable Object[] all) {
@@ -170,30 +217,38 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
 
     private @Nullable Job accept(Input input, Cell<?> settled, Loop here) {
         @Nullable Object[] slots = outcomes;
+        Object outcome = settled.outcome();
         if (slots == null || !isPending()) {
-            if (wasCancelled()) {
-                settled.unclaim();
-            }
+            comeTooLate(settled);
             return null;
         }
-        Object outcome = settled.outcome();
         boolean decides = decidedBy.test(outcome);
         if (input.index != COUNTED) {
-            slots[input.index] = outcome;
+            slots[input.index] = decides ? Outcomes.NULL : outcome;
+            hasParcels |= outcome instanceof Parcel;
             remaining--;
         }
-        boolean othersLeft = remaining > absorbedElsewhere;
-        if (othersLeft && !decides) {
+        if (!decides && remaining > absorbedElsewhere) {
             return null;
         }
-        Job next = settleLastFrom(settled, decides ? Outcomes.passedOn(outcome) : summary.apply(slots), here);
-        if (!wasCancelled()) {
-            outcomes = null;
-            if (othersLeft) {
-                letGo(slots);
-            }
+        outcomes = null;
+        if (!decides) {
+            return settleLast(
+                    Parcel.madeFrom(hasParcels ? Parcel.among(slots) : List.of(), summary.apply(slots)), here);
         }
-        return next;
+        letGo(slots, outcome);
+        return settleLastFrom(settled, Outcomes.passedOn(outcome), here);
+    }
+
+    private void comeTooLate(Cell<?> settled) {
+        if (laterErrors != null) {
+            settled.ignore();
+            if (settled.outcome() instanceof Failure failure) {
+                laterErrors.accept(failure);
+            }
+        } else {
+            settled.unclaim();
+        }
     }
 
     /**
@@ -228,27 +283,48 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return last >= 0;
     }
 
-    /** Being decided leaves nothing attached. It cancels nothing (C7), unless this is a {@code select} (C11). */
-    private void letGo(@Nullable Object[] slots) {
-        if (withdrawsFromLosers) {
-            forEachInput(slots, input -> input.withSource(Cell::markHandled));
-            Cancellation.walk(walk -> forEachInput(slots, input -> walk.withdraw(input, null)));
+    /**
+     * Lets go of the other inputs, before the result is out, so that their values are back in place for whoever gets it.
+     * That cancels nothing (C7), unless this is a {@code select} (C11).
+     */
+    private void letGo(@Nullable Object[] slots, Object decider) {
+        Consumer<Failure> later =
+                decidedBy == DecidedBy.ERROR ? Unhandled.afterGatherFailed(((Failure) decider).error, loop()) : HANDLED;
+        laterErrors = later;
+        synchronized (this) {
+            forEachInput(slots, input -> input.withSource(source -> source.passLaterErrorsTo(later)));
+        }
+        Context context = selectsIn;
+        selectsIn = null;
+        if (context != null) {
+            Slot.stopWithin(context, (walk, stopped) -> forEachInput(slots, input -> walk.withdraw(input, stopped)));
             return;
         }
-        forEachInput(slots, input -> {
-            Cell<?> source = input.source;
-            if (source != null) {
-                source.markHandled();
-                source.remove(input);
-            }
-        });
+        forEachInput(
+                slots,
+                input -> input.withSource(source -> {
+                    if (!source.leave(input)) {
+                        input.giveValueBack();
+                    }
+                }));
+        if (decidedBy == DecidedBy.ERROR) {
+            Outcomes.unclaimAll(slots, loop());
+        }
     }
 
     @Override
     protected void stop(Cancellation walk, Owner stopped) {
-        @Nullable Object[] slots = present(outcomes);
-        outcomes = null;
+        @Nullable Object[] slots = outcomes;
+        if (slots == null) {
+            return; // the loop was just deciding, and gives up all that it had
+        }
         forEachInput(slots, input -> walk.withdraw(input, stopped));
+        walk.onLoop(loop(), stopped, onLoop -> {
+            if (outcomes != null) {
+                outcomes = null;
+                Outcomes.unclaimAll(slots, loop());
+            }
+        });
     }
 
     @Override
@@ -291,10 +367,10 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
             return owner.accept(this, takeSource(), here);
         }
 
-        /** An error takes its tick, which finds out whether the combinator has withdrawn (E3). */
+        /** An error or a value in transit takes its tick, which finds out whether it is still wanted. */
         @Override
         protected boolean absorbs(Object outcome) {
-            return !(outcome instanceof Failure) && !owner.decidedBy.test(outcome);
+            return !(outcome instanceof Failure || outcome instanceof Parcel) && !owner.decidedBy.test(outcome);
         }
 
         @Override

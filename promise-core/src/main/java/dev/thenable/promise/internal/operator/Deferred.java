@@ -13,7 +13,9 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
 import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Parcel;
 import dev.thenable.promise.internal.kernel.UserCode;
+import io.vavr.CheckedConsumer;
 import io.vavr.CheckedRunnable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -75,6 +77,36 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
             forgetHooks();
         }
         return won;
+    }
+
+    public boolean handOver(T value, CheckedConsumer<? super T> ifDropped) {
+        GiveBack giveBack = new GiveBack(Loop.here(), Context.running(), () -> ifDropped.accept(value));
+        Parcel parcel = Parcel.of(value, giveBack);
+        if (!resolve(parcel)) {
+            parcel.drop();
+        }
+        return !parcel.isDropped();
+    }
+
+    /** Runs on the producer's loop, which may own what the value goes back to. There it does not wait its turn. */
+    private record GiveBack(@Nullable Loop loop, @Nullable Context context, CheckedRunnable action)
+            implements Runnable {
+        @Override
+        public void run() {
+            if (loop == null || loop.inLoop()) {
+                runHere();
+            } else {
+                loop.schedule(Job.of(this::runHere));
+            }
+        }
+
+        private void runHere() {
+            try {
+                UserCode.runIn(context == null ? Context.EMPTY : context, action);
+            } catch (Throwable error) {
+                (loop == null ? Loop.current() : loop).report(error);
+            }
+        }
     }
 
     public boolean follow(Cell<?> other) {

@@ -16,6 +16,7 @@ import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Parcel;
 import dev.thenable.promise.internal.kernel.Reaction;
 import dev.thenable.promise.internal.kernel.UserCode;
 import io.vavr.CheckedRunnable;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * after any stopped work has ended. Nothing withdraws from the cleanup's promise (C4).
  */
 public class Finally<T extends @Nullable Object> extends Cell<T> {
-    private static final Cell<?> DONE = Cell.fulfilled(null);
+
     private static final VarHandle OWNER = Fields.handle(MethodHandles.lookup(), Finally.class, "owner", Owner.class);
 
     /** JavaScript's {@code finally} passes the outcome on this much later than it runs an action that returns nothing. */
@@ -78,10 +79,8 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
         Loop here = Loop.current();
         Finally<?> promise = new Finally<@Nullable Object>(here, cleanup, Context.capture(), true);
         Cell<?> running = promise.beginCleanup();
-        Object outcome = running == null ? null : running.peekDelivered();
-        if (outcome != null) {
-            present(running).claim();
-            promise.complete(outcome);
+        if (running != null && running.peekDelivered() != null) {
+            promise.complete(Outcomes.passedOn(running.claim()));
         } else if (running != null) {
             promise.waitFor(running, here);
         }
@@ -101,13 +100,11 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
             return --ticksLeft > 0 ? this : completeQuickly(here);
         }
         settledSource = takeSource();
-        if (settledSource.outcome() instanceof Failure failure && failure.owner != null && !failure.owner.hasEnded()) {
-            Owner wait = owner().newWait();
-            wait.waitFor(failure.owner);
-            cleanUpAfter(wait);
-            wait.release();
+        if (settledSource.outcome() instanceof Failure failure && !failure.hasEnded()) {
+            cleanUpAfter(failure.owner);
             return null;
         }
+
         return cleanUp(here);
     }
 
@@ -119,27 +116,40 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
         return run(shared);
     }
 
+    /** Cancelled or not, it has ended when its cleanup has. */
+    @Override
+    protected final Owner newOwner() {
+        return owner().hold() ? owner() : super.newOwner();
+    }
+
+    @Override
+    protected final boolean passesValueOn() {
+        return true;
+    }
+
     /** If it is too late to withdraw, the cleanup is on its way already. */
     @Override
     protected final void stop(Cancellation walk, Owner stopped) {
-        stopped.waitFor(owner());
-        if (source != null) {
-            Owner wait = owner().newWait();
-            if (walk.withdraw(this, wait)) {
-                cleanUpAfter(wait);
-            }
-            walk.afterwards(wait::release);
+        Cell<?> from = source;
+        if (from != null && walk.withdraw(this, null)) {
+            cleanUpAfter(from.stoppedWork());
+        } else if (loop().inLoop() && settledSource != null && settledSource.outcome() instanceof Parcel) {
+            Cell<?> inTransit = settledSource;
+            settledSource = null;
+            inTransit.unclaim(); // now, so that no later item overtakes it
         }
     }
 
-    private void cleanUpAfter(Owner stoppedWork) {
+    private void cleanUpAfter(@Nullable Owner stoppedWork) {
         loop().cleanups().waitFor(owner());
-        stoppedWork.whenEnded(() -> loop().schedule(new Job() {
-            @Override
-            public @Nullable Job run(Loop here) {
-                return cleanUp(here);
-            }
-        }));
+        owner().after(
+                        stoppedWork,
+                        () -> loop().schedule(new Job() {
+                            @Override
+                            public @Nullable Job run(Loop here) {
+                                return cleanUp(here);
+                            }
+                        }));
     }
 
     private @Nullable Job cleanUp(Loop here) {
@@ -203,7 +213,8 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     private @Nullable Job completeQuickly(Loop here) {
         Cell<?> from = settledSource;
         Object outcome = from == null || owner != null ? null : from.outcome();
-        Job next = outcome == null || outcome instanceof Failure ? null : trySettleLast(outcome, here);
+        Job next =
+                outcome == null || outcome instanceof Failure ? null : trySettleLast(Outcomes.passedOn(outcome), here);
         if (next == null) {
             complete(Outcomes.NULL);
         }
@@ -215,13 +226,14 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
         Cell<?> from = settledSource;
         settledSource = null;
         Object outcome = from != null && isPending() ? from.outcome() : Outcomes.NULL;
-        Object result = cleanupOutcome instanceof Failure failed ? cleanupFailed(outcome, failed) : outcome;
-        boolean cancelled = !settle(Outcomes.passedOn(result));
-        if (cancelled && from != null) {
+        Object result =
+                cleanupOutcome instanceof Failure failed ? cleanupFailed(outcome, failed) : Outcomes.passedOn(outcome);
+        boolean cancelled = !settle(result);
+        if (from != null && (cancelled || (outcome instanceof Parcel && result instanceof Failure))) {
             from.unclaim();
         }
         if (cancelled && cleanupOutcome instanceof Failure failed) {
-            failedTooLate(failed); // only the cleanup's error is its own to report (E3, E4)
+            failedTooLate(failed); // only the cleanup's error is its own to report
         }
         if (cancelled || owner != null) {
             owner().release();
@@ -230,6 +242,9 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
 
     /** Which outcome this promise takes. As in JavaScript, the cleanup's error replaces the source's outcome. */
     Object cleanupFailed(Object sourceOutcome, Failure cleanupFailure) {
+        if (sourceOutcome instanceof Failure replaced) {
+            replaced.ignore();
+        }
         return cleanupFailure;
     }
 
@@ -253,7 +268,7 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
                 return this;
             }
             loop().cleanups().remove(this);
-            complete(takeSource().outcome());
+            complete(Outcomes.passedOn(takeSource().outcome()));
             return null;
         }
     }

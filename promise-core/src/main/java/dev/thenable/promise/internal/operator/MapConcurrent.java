@@ -2,6 +2,8 @@ package dev.thenable.promise.internal.operator;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
+import dev.thenable.loop.internal.context.Code;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -10,7 +12,9 @@ import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Parcel;
 import dev.thenable.promise.internal.kernel.Reaction;
+import dev.thenable.promise.internal.kernel.Slot;
 import io.vavr.CheckedFunction1;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -59,7 +63,7 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
     @Override
     protected void forEachSource(int limit, Consumer<Cell<?>> action) {
         if (loop().inLoop() && run != null) {
-            run.running.stream().limit(limit).forEach(slot -> slot.withSource(action));
+            run.running.stream().limit(limit).forEach(item -> item.withSource(action));
         }
     }
 
@@ -67,7 +71,8 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
         Run cancelled = run;
         run = null;
         if (cancelled != null) {
-            cancelled.running.forEach(slot -> walk.withdraw(slot, stopped));
+            cancelled.running.forEach(item -> walk.withdraw(item, stopped));
+            Outcomes.unclaimAll(cancelled.outcomes.toArray(), loop());
         }
     }
 
@@ -77,8 +82,13 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
         private final int limit;
         private final CheckedFunction1<? super A, ? extends Promise<?>> start;
         private final List<@Nullable Object> outcomes = new ArrayList<>();
-        final Set<Slot> running = new LinkedHashSet<>();
+        final Set<Item> running = new LinkedHashSet<>();
         boolean inUserCode;
+
+        private final @Nullable Context context = Context.capture();
+
+        /** By running items, and by finished ones whose stopped work has yet to end. */
+        private int slotsTaken;
 
         /** An item's promise was born rejected, and its tick will fail the whole. */
         private boolean doomed;
@@ -91,58 +101,88 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
 
         @Nullable
         Job advance(Loop here) {
-            Object started = Outcomes.ofCall(this::startMore);
-            if (started instanceof Failure failure) {
+            Object allStarted = Outcomes.ofCall(this::startMore);
+            if (allStarted instanceof Failure failure) {
                 return settleLast(giveUp(failure), here);
             }
-            if (!running.isEmpty() || !isPending()) {
+            if (!running.isEmpty() || !isPending() || !allStarted.equals(true)) {
                 return null;
             }
             run = null;
-            return settleLast(Outcomes.values(outcomes.toArray()), here);
+            @Nullable Object[] all = outcomes.toArray();
+            return settleLast(Parcel.madeFrom(Parcel.among(all), Outcomes.values(all)), here);
         }
 
-        private @Nullable Void startMore() throws Throwable {
+        /** Returns whether it has found that no item is left. */
+        private boolean startMore() throws Throwable {
             inUserCode = true;
             try {
-                while (running.size() < limit && !doomed && isPending() && items.hasNext()) {
-                    Cell<?> work = (Cell<?>) start.apply(items.next());
-                    if (work == null) {
-                        throw new NullPointerException("mapConcurrent's function returned null for the item at index "
-                                + outcomes.size() + ". Return a promise, such as Promise.resolve(...).");
+                while (running.size() < limit && !doomed && isPending()) {
+                    if (!items.hasNext()) {
+                        return true;
                     }
-                    Slot slot = new Slot(outcomes.size());
+                    if (slotsTaken == limit) {
+                        break;
+                    }
+                    Item item = new Item(outcomes.size(), startNext());
+                    slotsTaken++;
                     outcomes.add(null);
-                    running.add(slot);
-                    work.attach(slot);
-                    doomed = work.peek() instanceof Failure;
+                    running.add(item);
+                    item.slot.work().attach(item);
+                    doomed = item.slot.work().peek() instanceof Failure;
                 }
-                return null;
+                return false;
             } finally {
                 inUserCode = false;
             }
         }
 
-        /** The failure carries the owner of the withdrawn work, so that cleanup further on waits for it (C4). */
-        private Failure giveUp(Failure failure) {
-            Owner withdrawn = Owner.ofStoppedWork();
-            if (isPending()) {
-                Cancellation.walk(walk -> withdrawFromAll(walk, withdrawn));
-            }
-            withdrawn.release();
-            return failure.stopping(withdrawn);
+        private Slot startNext() throws Throwable {
+            A item = items.next();
+            Code<Slot, Throwable> inSlot = () -> Slot.start(() -> {
+                Promise<?> work = start.apply(item);
+                if (work == null) {
+                    throw new NullPointerException("mapConcurrent's function returned null for the item at index "
+                            + outcomes.size() + ". Return a promise, such as Promise.resolve(...).");
+                }
+                return work;
+            });
+            return context == null ? inSlot.call() : context.call(inSlot);
         }
 
-        private final class Slot extends Reaction {
-            private final int index;
+        /** The failure carries the owner of the withdrawn work, so that cleanup further on waits for it (C4). */
+        private Failure giveUp(Failure failure) {
+            return isPending()
+                    ? failure.stopping(Slot.stopWithin(context, MapConcurrent.this::withdrawFromAll))
+                    : failure;
+        }
 
-            Slot(int index) {
+        private final class Freed extends Job {
+            @Override
+            public @Nullable Job run(Loop here) {
+                slotsTaken--;
+                return isPending() ? advance(here) : null;
+            }
+
+            @Override
+            public @Nullable Job runOrphaned(Loop shared) {
+                return MapConcurrent.this.runOrphaned(shared);
+            }
+        }
+
+        private final class Item extends Reaction {
+            private final int index;
+            final Slot slot;
+
+            Item(int index, Slot slot) {
                 super(MapConcurrent.this.loop);
                 this.index = index;
+                this.slot = slot;
             }
 
             @Override
             public @Nullable Job run(Loop here) {
+
                 if (!isPending()) {
                     takeSource().unclaim(); // cancelled or failed, it has withdrawn (E3)
                     return null;
@@ -150,10 +190,15 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
                 Cell<?> settled = present(source);
                 Object outcome = settled.outcome();
                 if (outcome instanceof Failure failure) {
-                    return settleLastFrom(settled, giveUp(failure), here);
+                    return settleLastFrom(settled, giveUp(failure.passedOn()), here);
                 }
                 running.remove(this);
                 outcomes.set(index, outcome);
+                if (slot.tryRelease()) {
+                    slotsTaken--;
+                } else {
+                    slot.whenFree(() -> loop().schedule(new Freed()));
+                }
                 return advance(here);
             }
 

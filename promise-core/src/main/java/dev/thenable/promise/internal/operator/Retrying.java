@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** Waits in turn on a pause and on an attempt, so it holds one object however many rounds there are (L4). */
 @SuppressWarnings("serial") // Vavr's functions are Serializable, but these never leave the library
 public final class Retrying<T extends @Nullable Object> extends Follower<T> {
-    private static final Cell<?> NO_PAUSE = Cell.fulfilled(null);
 
     /** Null once settled. On the loop only, like the other fields. */
     private @Nullable Plan plan;
@@ -44,7 +43,7 @@ public final class Retrying<T extends @Nullable Object> extends Follower<T> {
                 ? promise.pauseFor(delayNanos.applyAsLong(promise.failures))
                 : null;
         promise.plan = new Plan(UserCode.<Throwable, @Nullable Cell<?>>function(pause, "policy"), attempt);
-        NO_PAUSE.attach(promise);
+        DONE.attach(promise);
         return promise;
     }
 
@@ -61,6 +60,7 @@ public final class Retrying<T extends @Nullable Object> extends Follower<T> {
         if (next == null) {
             return passOn(settled, here);
         }
+        settled.ignore();
         plan = current;
         pausing = !pausing;
         next.attach(this);
@@ -77,7 +77,7 @@ public final class Retrying<T extends @Nullable Object> extends Follower<T> {
     }
 
     private Cell<?> pauseFor(long nanos) {
-        return nanos == 0 ? NO_PAUSE : Sleep.start(loop(), nanos);
+        return nanos == 0 ? DONE : Sleep.start(loop(), nanos);
     }
 
     private Cell<?> attempt(Plan current) {
@@ -88,6 +88,11 @@ public final class Retrying<T extends @Nullable Object> extends Follower<T> {
             return Cell.rejected(error, loop());
         }
         return toFollow(returned);
+    }
+
+    @Override
+    protected boolean passesValueOn() {
+        return !pausing;
     }
 
     @Override

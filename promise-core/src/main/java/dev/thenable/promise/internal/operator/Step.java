@@ -14,8 +14,10 @@ import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
 import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.Parcel;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,7 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
     public static final int CATCH_THEN = ON_ERROR | GIVES_PROMISE;
     public static final int CATCH_ACCEPT = ON_ERROR | GIVES_NULL;
     public static final int TAP_ERROR = ON_ERROR | PASSES_ON;
+    private static final int SETTLED = ON_VALUE | ON_ERROR;
 
     private final byte kind;
 
@@ -70,8 +73,12 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
     }
 
     public static <T extends @Nullable Object> Promise<T> settled(Cell<?> source) {
-        CheckedFunction1<?, ?> toTry = either -> Outcomes.toTry(source.outcome());
-        Step<T> step = new Step<>(Loop.current(), ON_VALUE | ON_ERROR, toTry, null);
+        CheckedFunction1<?, ?> toTry = either -> {
+            Object outcome = source.outcome();
+            return Parcel.madeFrom(
+                    outcome instanceof Parcel parcel ? List.of(parcel) : List.of(), Outcomes.toTry(outcome));
+        };
+        Step<T> step = new Step<>(Loop.current(), SETTLED, toTry, null);
         source.attach(step);
         return step;
     }
@@ -81,7 +88,7 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
         CheckedFunction1<?, ?> handler = nothing -> start.call();
         Step<T> step = new Step<>(loop, THEN, handler, Context.capture());
         StackRoom.require();
-        step.source = Cell.fulfilled(null);
+        step.source = DONE;
         try {
             loop.execute(step::dispatch);
             return step;
@@ -113,7 +120,7 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
                 result = toFollow(result);
             }
         } catch (Throwable error) {
-            Failure thrown = Outcomes.ofThrown(error).orIn(within);
+            Failure thrown = Outcomes.ofThrown(error).after(failure).orIn(within);
             return settleLast(settled instanceof Named<?> named ? thrown.named(named.name()) : thrown, here);
         }
         if (result == PASS) {
@@ -126,7 +133,7 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
 
     private @Nullable Job pass(Cell<?> settled, Object outcome, @Nullable Context within, Loop here) {
         return settleLastFrom(
-                settled, outcome instanceof Failure f ? f.passedOn().orIn(within) : outcome, here);
+                settled, outcome instanceof Failure f ? f.passedOn().orIn(within) : Outcomes.passedOn(outcome), here);
     }
 
     private @Nullable Object callIn(@Nullable Context within, Object code, @Nullable Object argument) throws Throwable {
@@ -153,6 +160,11 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
         }
         ((CheckedConsumer<Object>) code).accept(argument);
         return (kind & PASSES_ON) != 0 ? PASS : null;
+    }
+
+    @Override
+    protected boolean passesValueOn() {
+        return super.passesValueOn() || (kind & (ON_VALUE | GIVES_NULL)) == 0;
     }
 
     @Override

@@ -14,6 +14,7 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
 import dev.thenable.promise.internal.kernel.Named;
+import dev.thenable.promise.internal.kernel.Slot;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,11 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
         walk.withdraw(this, stopped);
     }
 
+    @Override
+    protected boolean passesValueOn() {
+        return true;
+    }
+
     private void cancelTimer() {
         Timer running = timer;
         timer = null;
@@ -87,13 +93,15 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
         protected void fire() {
             timer = null;
             String name = Named.nearest(Timeout.this);
-            if (Cancellation.withdrawNow(Timeout.this, null)) {
-                var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos)
-                        + (name == null ? "" : " for " + Names.quoted(name)));
-                Events.timeout(loop().name(), limitNanos, error);
-                // So that cleanup which waits for nothing has run before this promise's handlers do.
-                loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error).orIn(context))));
-            }
+            Slot.stopWithin(context, (walk, stopped) -> {
+                if (walk.tryWithdraw(Timeout.this, stopped)) {
+                    var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos)
+                            + (name == null ? "" : " for " + Names.quoted(name)));
+                    Events.timeout(loop().name(), limitNanos, error);
+                    // So that cleanup which waits for nothing has run before this promise's handlers do.
+                    loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error).orIn(context))));
+                }
+            });
         }
 
         @Override

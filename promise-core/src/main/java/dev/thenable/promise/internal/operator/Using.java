@@ -56,6 +56,12 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         }
     }
 
+    /** Its resource has been released by then. */
+    @Override
+    protected boolean passesValueOn() {
+        return false;
+    }
+
     @Override
     protected void forEachSource(int limit, Consumer<Cell<?>> action) {
         Reaction acquiring = acquisition;
@@ -134,7 +140,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
 
         private Cell<?> startUse(R resource, Loop here) {
             try {
-                return isPending() ? toFollow(use.apply(resource)) : Cell.fulfilled(null);
+                return isPending() ? toFollow(use.apply(resource)) : DONE;
             } catch (Throwable error) {
                 return Cell.rejected(error, here);
             }
@@ -156,12 +162,13 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         @Override
         Object cleanupFailed(Object useOutcome, Failure releaseFailure) {
             if (!(useOutcome instanceof Failure failure) || failure.error instanceof CancellationException) {
-                return releaseFailure;
+                return super.cleanupFailed(useOutcome, releaseFailure);
             }
             if (failure.error != releaseFailure.error) {
                 failure.error.addSuppressed(releaseFailure.error);
             }
-            return failure;
+            releaseFailure.discard();
+            return failure.passedOn();
         }
     }
 }

@@ -1,23 +1,35 @@
-package dev.thenable.promise.internal.body;
+package dev.thenable.promise.internal.kernel;
 
+import dev.thenable.loop.internal.support.Clock;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A set of errors, by identity, that keeps none of them alive: a server's scope sees no end of them. Not thread-safe. */
-final class SeenErrors {
+/** Errors by identity, and when each was noted. It keeps none of them alive, since a server sees no end of them. */
+public final class SeenErrors {
     private final ReferenceQueue<Throwable> collected = new ReferenceQueue<>();
-    private final Set<Seen> errors = new HashSet<>();
+    private final Map<Seen, Long> notedAt = new HashMap<>();
 
     /** False if the error was there already. */
-    boolean add(Throwable error) {
+    public boolean add(Throwable error) {
+        return addUnlessSince(error, Long.MIN_VALUE);
+    }
+
+    /** False if the error has been noted at or after that real time. */
+    synchronized boolean addUnlessSince(Throwable error, long time) {
         for (Reference<?> gone; (gone = collected.poll()) != null; ) {
-            errors.remove((Seen) gone);
+            notedAt.remove((Seen) gone);
         }
-        return errors.add(new Seen(error, collected));
+        Seen seen = new Seen(error, collected);
+        Long last = notedAt.get(seen);
+        if (last != null && last >= time) {
+            return false;
+        }
+        notedAt.put(seen, Clock.REAL.now());
+        return true;
     }
 
     private static final class Seen extends WeakReference<Throwable> {

@@ -1,0 +1,176 @@
+package dev.thenable.promise.internal.bridge;
+
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cancellation;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Mirror;
+import dev.thenable.promise.internal.kernel.Outcomes;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one listener on a foreign future, for all the promises that {@code from} has made of it. So it knows when the last
+ * of them has left, and a slow future does not collect a listener for each caller that timed out (C2). Any thread.
+ */
+final class ForeignFuture extends Cell<@Nullable Object> {
+    /** By the future's identity hash. Weak, since only the future keeps its listener alive. A clash only costs sharing. */
+    private static final Map<Integer, Entry> PENDING = new ConcurrentHashMap<>();
+
+    private static final ReferenceQueue<ForeignFuture> COLLECTED = new ReferenceQueue<>();
+
+    private static final class Entry extends WeakReference<ForeignFuture> {
+        final Integer key;
+
+        Entry(Integer key, ForeignFuture listener) {
+            super(listener, COLLECTED);
+            this.key = key;
+        }
+    }
+
+    /** The promises that have not been cancelled. */
+    private final AtomicInteger waiting = new AtomicInteger();
+
+    // Both are null once it has completed.
+    private volatile @Nullable Object future;
+    private volatile @Nullable Entry entry;
+
+    /** Counting a future's dependents walks through them all, so it is not done again. */
+    private volatile boolean hasOtherDependents;
+
+    private ForeignFuture(Object future) {
+        super(Loop.current());
+        this.future = future;
+    }
+
+    /** @param listen has the future call {@link #complete}, unless an earlier call has seen to that */
+    static <T extends @Nullable Object> Promise<T> promiseOf(Object future, Consumer<ForeignFuture> listen) {
+        StackRoom.require();
+        Integer key = System.identityHashCode(future);
+        Entry entry = PENDING.get(key);
+        ForeignFuture known = entry == null ? null : entry.get();
+        if (known != null && known.future == future) {
+            return known.new Imported<T>().start();
+        }
+        ForeignFuture listener = new ForeignFuture(future);
+        Promise<T> promise = listener.new Imported<T>().start();
+        listen.accept(listener);
+        if (listener.isPending()) {
+            listener.share(key);
+        }
+        return promise;
+    }
+
+    private void share(Integer key) {
+        for (Entry gone; (gone = (Entry) COLLECTED.poll()) != null; ) {
+            PENDING.remove(gone.key, gone);
+        }
+        Entry mine = new Entry(key, this);
+        entry = mine;
+        PENDING.put(key, mine);
+    }
+
+    boolean complete(@Nullable Object value, @Nullable Throwable error) {
+        Entry mine = entry;
+        future = entry = null;
+        if (mine != null) {
+            PENDING.remove(mine.key, mine);
+        }
+        int wanted = waiting.getAndSet(Integer.MIN_VALUE / 2);
+        loop().outsideWaits().countForeignFutures(-wanted);
+        return wanted >= 0 && settle(error == null ? Outcomes.ofValue(value) : failure(error, wanted));
+    }
+
+    private Failure failure(Throwable error, int wanted) {
+        if (wanted == 0) {
+            passLaterErrorsTo(failure -> {}); // the future's own business, now that nobody here waits
+        }
+        return new Failure(error);
+    }
+
+    private void count(int change) {
+        if (waiting.getAndAdd(change) >= 0) {
+            loop().outsideWaits().countForeignFutures(change);
+        }
+    }
+
+    /** Only a {@link CompletableFuture} can tell who else waits on it. */
+    private void cancelIfUnwanted() {
+        try {
+            if (waiting.get() == 0 && !hasOtherDependents && future instanceof CompletableFuture<?> completable) {
+                hasOtherDependents = completable.getNumberOfDependents() > 1;
+                if (!hasOtherDependents) {
+                    completable.cancel(true);
+                }
+            }
+        } catch (UnsupportedOperationException readOnly) {
+            // Its maker has ruled cancellation out, as minimalCompletionStage() does.
+        }
+    }
+
+    @Override
+    protected boolean stopsWhenUnwanted() {
+        return false;
+    }
+
+    /** One caller's promise. It settles on the completing thread, so it needs no turn of its loop. */
+    private final class Imported<T extends @Nullable Object> extends Mirror<T> {
+        /** That of its maker, for a report (D3). Null once settled. */
+        private @Nullable Context context = Context.capture();
+
+        Imported() {
+            super(Loop.current());
+        }
+
+        Promise<T> start() {
+            count(1);
+            ForeignFuture.this.attach(this);
+            return this;
+        }
+
+        @Override
+        protected boolean runsOnLoop() {
+            return false;
+        }
+
+        @Override
+        public void dispatch() {
+            Cell<?> settled = takeSource();
+            Object outcome = Outcomes.passedOn(settled.outcome());
+            if (!settle(outcome instanceof Failure failure ? failure.orIn(context) : outcome)) {
+                settled.ignore();
+            }
+            context = null;
+        }
+
+        @Override
+        protected boolean detaches(boolean shielded) {
+            return shielded;
+        }
+
+        /** On the loop, since cancelling runs the future's own code. */
+        @Override
+        protected void stop(Cancellation walk, Owner stopped) {
+            Context within = context == null ? Context.EMPTY : context;
+            context = null;
+            if (ForeignFuture.this.remove(this)) {
+                source = null;
+            }
+            count(-1);
+            walk.continueOn(
+                    loop(),
+                    stopped,
+                    later -> within.runWithoutFail(ForeignFuture.this::cancelIfUnwanted, loop()::report));
+        }
+    }
+}
