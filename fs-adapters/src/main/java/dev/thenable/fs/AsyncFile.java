@@ -3,8 +3,8 @@ package dev.thenable.fs;
 import static dev.thenable.fs.FileThreads.withoutValue;
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.io.internal.Resources;
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Work;
 import io.vavr.CheckedRunnable;
 import java.nio.ByteBuffer;
@@ -14,7 +14,6 @@ import java.nio.channels.NonReadableChannelException;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * {@link ClosedChannelException}.
  *
  * <p>A call that is cancelled while it is queued never starts, and one that has begun runs to its end. Either way the
- * other calls and the file are left alone. Don't touch a buffer until its call has settled. After a cancel, reuse it
- * only in {@code andFinally} or once {@code close()} has fulfilled: both wait for the file thread.
+ * other calls and the file are left alone. Don't touch a buffer until its call has settled. A cancelled {@code await},
+ * {@code andFinally} and {@code close()} all wait for the file thread, so the buffer is free after them. A {@code timeout}
+ * does not wait.
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncFile {
@@ -43,25 +43,9 @@ public final class AsyncFile {
         this.channel = channel;
     }
 
-    /**
-     * The opening itself is never cancelled, as that would drop the handle (C5). It is handed over on the caller's loop,
-     * so no timeout of that loop can come between the hand-over and the delivery.
-     */
     static Promise<AsyncFile> open(Path path, OpenOption[] options) {
-        Resolver<AsyncFile> result = Promise.resolver();
-        Promise<AsyncFile> opening = FileThreads.run(path, () -> {
-            if (result.promise().state() != Promise.State.PENDING) {
-                throw new CancellationException();
-            }
-            return new AsyncFile(path, FileChannel.open(path, options));
-        });
-        opening.onSettled((file, error) -> {
-            if (!result.complete(file, error) && file != null) {
-                file.close();
-            }
-        });
-        result.onCancel(() -> {}); // C2: without a hook, losing its consumers would not cancel the promise
-        return result.promise();
+        Work<AsyncFile> open = FileThreads.naming(path, () -> new AsyncFile(path, FileChannel.open(path, options)));
+        return Resources.open(open, FileThreads.POOL, AsyncFile::close);
     }
 
     /**

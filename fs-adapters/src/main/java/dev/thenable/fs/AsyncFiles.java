@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * {@link FileSystemException} where that is a bare {@link IOException}, as for a full disk.
  *
  * <p>A call that is cancelled while it is queued never starts. One that has begun runs to its end, unless its method
- * says otherwise: file threads are never interrupted, since that would close a file under other calls.
+ * says otherwise: as with {@code Promise.blocking}, no thread is interrupted.
  *
  * <p>A stream of this class opens nothing until it is first read, and then reads one batch ahead. It closes what it
  * opened when it ends, fails, or is cancelled or closed. A failure arrives after the items before it.
@@ -333,8 +333,8 @@ public final class AsyncFiles {
     }
 
     /**
-     * Opens a file for reading and writing by position. The caller must close it, best with {@code Promise.using}. If
-     * the promise is cancelled before it fulfils, the file is closed here.
+     * Opens a file for reading and writing by position. The caller must close it, best with {@code Promise.using}. A
+     * file that nobody receives, as after a cancel or a timeout, is closed here.
      *
      * <pre>{@code
      * Promise.using(AsyncFiles.open(path), file -> file.read(header, 0), AsyncFile::close);

@@ -26,6 +26,7 @@ final class FileThreads {
     static final int MAX_THREADS = Math.max(4, Math.min(Runtime.getRuntime().availableProcessors(), 32));
 
     private static final long IDLE_SECONDS = 5;
+    private static final AtomicInteger STARTED = new AtomicInteger();
     static final Executor POOL = newPool();
 
     private FileThreads() {}
@@ -37,15 +38,19 @@ final class FileThreads {
 
     /** Likewise, through an executor that passes its tasks on to {@link #POOL}. */
     static <T extends @Nullable Object> Promise<T> run(Path path, Work<T> work, Executor executor) {
+        return Promise.<T>blocking(FileThreads.<T>naming(path, work), executor);
+    }
+
+    /** Sees to it that an I/O error of the work names {@code path}. */
+    static <T extends @Nullable Object> Work<T> naming(Path path, Work<T> work) {
         requireNonNull(path, "path is null; pass the file's Path");
-        Work<T> namingPath = () -> {
+        return () -> {
             try {
                 return work.call();
             } catch (IOException error) {
                 throw FileErrors.naming(path, error);
             }
         };
-        return Promise.<T>blocking(namingPath, executor);
     }
 
     static Work<@Nullable Void> withoutValue(CheckedRunnable action) {
@@ -69,20 +74,12 @@ final class FileThreads {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                worker -> DetachedThread.madeBy(() -> new FileThread(worker)));
+                FileThreads::newThread);
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
 
-    static final class FileThread extends DetachedThread {
-        private static final AtomicInteger STARTED = new AtomicInteger();
-
-        FileThread(Runnable worker) {
-            super(worker, "thenable-file-" + STARTED.incrementAndGet());
-        }
-
-        /** C3: an interrupt would close the channel in use. The pool needs none, as it is never shut down. */
-        @Override
-        public void interrupt() {}
+    static Thread newThread(Runnable worker) {
+        return DetachedThread.madeBy(() -> new DetachedThread(worker, "thenable-file-" + STARTED.incrementAndGet()));
     }
 }

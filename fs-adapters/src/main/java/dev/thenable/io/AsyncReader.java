@@ -30,9 +30,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>A call that is cancelled, times out or fails takes no bytes: the next call gets them. Any thread may use a reader,
- * and none is blocked, but it serves one call at a time. Another is rejected with {@link IllegalStateException}
- * meanwhile. A failure of the source comes after the bytes that it gave before.
+ * <p>A call whose value nobody receives takes no bytes: the next call gets them. That holds when it fails, is cancelled,
+ * times out or loses a {@code select}, even if its bytes had arrived. Any thread may use a reader, and none is blocked,
+ * but it serves one call at a time. Another is rejected with {@link IllegalStateException} meanwhile. A failure of the
+ * source comes after the bytes that it gave before.
  *
  * <p>The reader owns its source. It reads ahead, so nothing else may read that.
  *

@@ -4,45 +4,58 @@ import io.vavr.control.Option;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** What one call of a reader wants from the front of the unread bytes. */
 interface Cut<T> {
+    int NEEDS_MORE = -1;
+
     /**
-     * Takes it, or returns null and leaves the position alone if more must arrive first.
+     * Returns how many bytes it wants, or {@link #NEEDS_MORE}. It leaves the position alone.
      *
      * @param offset how many bytes of the input came before these
-     * @param ended whether no more will arrive. Null is then no answer.
+     * @param ended whether no more will arrive, so that it can't ask for more
      */
-    @Nullable
-    T from(ByteBuffer unread, long offset, boolean ended) throws IOException;
+    int lengthIn(ByteBuffer unread, long offset, boolean ended) throws IOException;
+
+    /** Makes the call's value of those bytes, and does not change them. If it throws, they stay unread. */
+    T valueOf(byte[] bytes, long offset) throws IOException;
+
+    /** Bytes have been put back among those that it has seen. */
+    default void startOver() {}
 
     static Cut<byte[]> exactly(int count) {
-        return (unread, offset, ended) -> {
-            if (unread.remaining() >= count) {
-                return take(unread, count);
+        return new Cut<>() {
+            @Override
+            public int lengthIn(ByteBuffer unread, long offset, boolean ended) throws EOFException {
+                if (unread.remaining() >= count) {
+                    return count;
+                }
+                if (ended) {
+                    throw new EOFException("The input ended after " + unread.remaining() + " of the " + count
+                            + " bytes that readExactly asked for. The sender stopped early, or the count is wrong.");
+                }
+                return NEEDS_MORE;
             }
-            if (ended) {
-                throw new EOFException("The input ended after " + unread.remaining() + " of the " + count
-                        + " bytes that readExactly asked for. The sender stopped early, or the count is wrong.");
+
+            @Override
+            public byte[] valueOf(byte[] bytes, long offset) {
+                return bytes;
             }
-            return null;
         };
     }
 
     /** Whatever has arrived, or none at the end. */
     static Cut<Option<byte[]>> atMost(int count) {
-        return (unread, offset, ended) -> {
-            if (unread.hasRemaining()) {
-                return Option.some(take(unread, Math.min(unread.remaining(), count)));
+        return new Cut<>() {
+            @Override
+            public int lengthIn(ByteBuffer unread, long offset, boolean ended) {
+                return unread.hasRemaining() || ended ? Math.min(unread.remaining(), count) : NEEDS_MORE;
             }
-            return ended ? Option.none() : null;
-        };
-    }
 
-    private static byte[] take(ByteBuffer unread, int count) {
-        byte[] bytes = new byte[count];
-        unread.get(bytes);
-        return bytes;
+            @Override
+            public Option<byte[]> valueOf(byte[] bytes, long offset) {
+                return bytes.length == 0 ? Option.none() : Option.some(bytes);
+            }
+        };
     }
 }

@@ -1,5 +1,6 @@
 package dev.thenable.io;
 
+import dev.thenable.io.UnreadBytes.Taken;
 import dev.thenable.io.internal.ByteSource;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
@@ -11,8 +12,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reader's calls, one at a time. A call that waits takes its bytes in a turn of its caller's loop, so no timer falls
- * between that and its handlers. Any thread may use it: the lock covers nothing that blocks, and no user code.
+ * A reader's calls, one at a time. Each hands its value over, and the bytes of one that nobody receives are put back.
+ * Any thread may use it: the lock covers nothing that blocks, and no user code.
  */
 final class Input {
     private final ByteSource source;
@@ -92,6 +93,22 @@ final class Input {
         return true;
     }
 
+    /** A later call may be waiting for the source by now, and these bytes may be all that it needs. */
+    private void putBack(Taken<?> taken) {
+        Call<?> served;
+        synchronized (this) {
+            if (released) {
+                return;
+            }
+            unread.putBack(taken);
+            served = waiting;
+            if (served == null || !served.isPending() || !resume(served)) {
+                return;
+            }
+        }
+        served.stopWaiting();
+    }
+
     Promise<?> close() {
         return end(ByteSource::close, true);
     }
@@ -134,7 +151,11 @@ final class Input {
 
         boolean tryToFinish() {
             try {
-                return unread.give(cut, result);
+                Taken<T> taken = unread.take(cut);
+                if (taken != null) {
+                    result.handOver(taken.value(), dropped -> putBack(taken));
+                }
+                return taken != null;
             } catch (IOException | RuntimeException | OutOfMemoryError error) {
                 result.reject(error);
                 return true;
@@ -155,7 +176,7 @@ final class Input {
                 if (error != null) {
                     result.reject(error);
                 } else if (!EventLoop.current().equals(loop)) {
-                    result.promise().cancel(); // The loop has closed, so bytes given to it would be lost (L2).
+                    result.promise().cancel(); // The loop has closed, which cancels the calls that wait on it.
                 } else if (!resume(this)) {
                     startWaiting();
                 }

@@ -79,8 +79,7 @@ final class InputStreamBytes extends FetchedBytes {
             return Promise.resolve();
         }
         if (EventLoop.current().inLoop()) {
-            return Promise.blocking(this::closeStream, WaitingThreads.POOL)
-                    .shield();
+            return Promise.blocking(this::closeStream, WaitingThreads.POOL).shield();
         }
         closeStream();
         return Promise.resolve();

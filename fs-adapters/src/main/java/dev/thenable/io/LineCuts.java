@@ -10,7 +10,6 @@ import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.nio.charset.MalformedInputException;
-import org.jspecify.annotations.Nullable;
 
 /** The cuts of one reader's {@code readLine} in one charset. They run under the reader's lock, which guards the fields. */
 final class LineCuts {
@@ -39,12 +38,20 @@ final class LineCuts {
         /** Bytes known to hold no LF, so that a line which arrives in pieces is searched once. */
         private int length;
 
+        /** How many characters end the line that was found. */
+        private int ending;
+
         Line(int maxBytes) {
             this.maxBytes = maxBytes;
         }
 
         @Override
-        public @Nullable Option<String> from(ByteBuffer unread, long offset, boolean ended) throws IOException {
+        public void startOver() {
+            length = 0;
+        }
+
+        @Override
+        public int lengthIn(ByteBuffer unread, long offset, boolean ended) throws IOException {
             if (firstOffset < 0) {
                 firstOffset = offset;
             }
@@ -63,12 +70,16 @@ final class LineCuts {
                         + " Pass a larger one to readLine(charset, maxBytes), or read it with chunks().");
             }
             if (!hasLf && !ended) {
-                return null;
+                return NEEDS_MORE;
             }
             int taken = hasLf ? length + width : unread.remaining();
-            CharBuffer line = decode(unread.slice(start, taken), offset);
-            unread.position(start + taken);
-            int ending = hasLf ? (taken - textBytes) / width : 0;
+            ending = hasLf ? (taken - textBytes) / width : 0;
+            return taken;
+        }
+
+        @Override
+        public Option<String> valueOf(byte[] bytes, long offset) throws CharacterCodingException {
+            CharBuffer line = decode(ByteBuffer.wrap(bytes), offset);
             return line.hasRemaining()
                     ? Option.some(line.limit(line.limit() - ending).toString())
                     : Option.none();

@@ -1,9 +1,12 @@
 package dev.thenable.io;
 
 import dev.thenable.io.internal.ByteSource;
-import dev.thenable.promise.Resolver;
+import dev.thenable.io.internal.ReturnedBytes;
+import dev.thenable.io.internal.ReturnedBytes.Span;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A reader's buffer, which grows only as bytes arrive. Guarded by its {@link Input}. */
 final class UnreadBytes {
@@ -16,9 +19,16 @@ final class UnreadBytes {
     /** Small, since a server has one for each connection. */
     private static final int FIRST_READ_BYTES = 1024;
 
+    /** A call's value, and what it takes to put its bytes back. */
+    record Taken<T>(T value, byte[] bytes, List<Span> spans) {}
+
     private final ByteSource source;
+    private final ReturnedBytes returned = new ReturnedBytes();
     private ByteBuffer bytes = ByteBuffer.allocate(0);
-    private long offset;
+
+    /** How many bytes at the front of the buffer are copies of {@link #returned}. The next call copies the rest. */
+    private int copied;
+
     private boolean ended;
 
     UnreadBytes(ByteSource source) {
@@ -26,29 +36,52 @@ final class UnreadBytes {
     }
 
     long offset() {
-        return offset;
+        return returned.offset();
     }
 
-    /** False if the source must be waited for. The bytes stay unread unless the resolver takes them (N1). */
-    <T> boolean give(Cut<T> cut, Resolver<T> result) throws IOException {
-        do {
-            int start = bytes.position();
-            T found = cut.from(bytes, offset, ended);
-            if (found != null) {
-                if (result.resolve(found)) {
-                    offset += bytes.position() - start;
-                    shrink();
-                } else {
-                    bytes.position(start);
-                }
-                return true;
+    /** Null if the source must be waited for. */
+    <T> @Nullable Taken<T> take(Cut<T> cut) throws IOException {
+        if (copied < returned.size()) {
+            copyReturned();
+            cut.startOver();
+        }
+        int length;
+        while ((length = cut.lengthIn(bytes, offset(), ended)) == Cut.NEEDS_MORE) {
+            if (!fill()) {
+                return null;
             }
-        } while (fill());
-        return false;
+        }
+        byte[] front = new byte[length];
+        bytes.get(bytes.position(), front);
+        Taken<T> taken = new Taken<>(cut.valueOf(front, offset()), front, returned.take(length));
+        bytes.position(bytes.position() + length);
+        copied = returned.size();
+        shrink();
+        return taken;
+    }
+
+    void putBack(Taken<?> taken) {
+        returned.putBack(taken.spans, taken.bytes);
     }
 
     void drop() {
         bytes = ByteBuffer.allocate(0);
+        returned.clear();
+        copied = 0;
+    }
+
+    private void copyReturned() {
+        int size = returned.size();
+        bytes.position(bytes.position() + copied);
+        if (bytes.position() < size) {
+            bytes = ByteBuffer.allocate(size + bytes.remaining())
+                    .position(size)
+                    .put(bytes)
+                    .position(size);
+        }
+        bytes.position(bytes.position() - size);
+        returned.copyTo(bytes.slice());
+        copied = size;
     }
 
     private boolean fill() throws IOException {

@@ -18,7 +18,9 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +55,10 @@ public final class AsyncServerSocket implements AutoCloseable {
     /** The loops whose selectors may know the channel. Any thread. */
     private final Set<EventLoop> loops = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-    /** Under the lock of {@link #accepts}. */
+    /** Connections that nobody received, by their number. Under the lock of {@link #accepts}, like the next two. */
+    private final TreeMap<Long, AsyncSocket> returned = new TreeMap<>();
+
+    private long acceptedSoFar;
     private int acceptsWithoutWaiting;
 
     private AsyncServerSocket(ServerSocketChannel channel) throws IOException {
@@ -65,8 +70,8 @@ public final class AsyncServerSocket implements AutoCloseable {
     /**
      * Starts to listen.
      *
-     * <p>A name that can't be found rejects with {@link java.net.UnknownHostException}. If the promise is cancelled
-     * before it gives the server, that is closed.
+     * <p>A name that can't be found rejects with {@link java.net.UnknownHostException}. A server that nobody
+     * receives is closed.
      *
      * @param address an {@link InetSocketAddress}, where port 0 takes any free port, or a {@link
      *     UnixDomainSocketAddress}. An unresolved name is looked up off the loop, and its first address is used.
@@ -74,12 +79,14 @@ public final class AsyncServerSocket implements AutoCloseable {
      *     address if that is in use.
      */
     public static Promise<AsyncServerSocket> bind(SocketAddress address) {
-        return Opening.after(Opening.lookUp(address), (resolved, result) -> {
-            AsyncServerSocket server = listen(resolved.get(0));
-            if (!result.resolve(server)) {
-                server.close();
-            }
-        });
+        return Opening.lookUp(address)
+                .then(resolved -> Promise.create(result -> {
+                    try {
+                        result.handOver(listen(resolved.get(0)), AsyncServerSocket::close);
+                    } catch (IOException error) {
+                        throw Opening.naming(resolved.get(0), error);
+                    }
+                }));
     }
 
     private static AsyncServerSocket listen(SocketAddress address) throws IOException {
@@ -96,8 +103,8 @@ public final class AsyncServerSocket implements AutoCloseable {
     }
 
     /**
-     * Accepts one connection. Several calls are served in order, and cancelling one leaves the server open. Most
-     * servers want {@link #serve serve} instead.
+     * Accepts one connection. Several calls are served in order, and cancelling one leaves the server open. A
+     * connection that nobody receives goes to the next call. Most servers want {@link #serve serve} instead.
      *
      * @return a promise of the connection, which the caller must close. It rejects with a
      *     {@link ClosedChannelException} once the server is closed, and with another {@link IOException} if the system
@@ -155,6 +162,14 @@ public final class AsyncServerSocket implements AutoCloseable {
             throw new UncheckedIOException(error);
         } finally {
             accepts.failAll();
+            closeReturned();
+        }
+    }
+
+    private void closeReturned() {
+        synchronized (accepts) {
+            returned.values().forEach(AsyncSocket::close);
+            returned.clear();
         }
     }
 
@@ -181,17 +196,25 @@ public final class AsyncServerSocket implements AutoCloseable {
         }
     }
 
-    private final class Accept implements Operation<AsyncSocket> {
+    private final class Accept implements Taking<AsyncSocket> {
         private @Nullable AsyncSocket socket;
+        private long number;
 
         @Override
         public boolean attempt() throws IOException {
+            Map.Entry<Long, AsyncSocket> oldest = channel.isOpen() ? returned.pollFirstEntry() : null;
+            if (oldest != null) {
+                number = oldest.getKey();
+                socket = oldest.getValue();
+                return true;
+            }
             boolean yields = ++acceptsWithoutWaiting > MAX_ACCEPTS_WITHOUT_WAITING && channel.isOpen();
             SocketChannel accepted = yields ? null : channel.accept();
             if (accepted == null) {
                 acceptsWithoutWaiting = 0;
                 return false;
             }
+            number = acceptedSoFar++;
             socket = AsyncSocket.over(accepted);
             return true;
         }
@@ -202,8 +225,12 @@ public final class AsyncServerSocket implements AutoCloseable {
         }
 
         @Override
-        public void discardValue() {
-            value().close();
+        public void giveBack() {
+            if (channel.isOpen()) {
+                returned.put(number, value());
+            } else {
+                value().close();
+            }
         }
     }
 }

@@ -80,7 +80,8 @@ public final class AsyncSocket implements AutoCloseable {
     }
 
     /**
-     * Connects to an {@link InetSocketAddress} or a {@link UnixDomainSocketAddress}. Cancelling gives the attempt up.
+     * Connects to an {@link InetSocketAddress} or a {@link UnixDomainSocketAddress}. Cancelling gives the attempt up,
+     * and a socket that nobody receives is closed.
      *
      * <p>An unresolved name is looked up off the loop, and its addresses are tried in order: the next as soon as one has
      * failed, or beside it after 250 ms. The first to answer wins. A Unix server whose backlog is full is tried again for
@@ -93,7 +94,7 @@ public final class AsyncSocket implements AutoCloseable {
      *     {@link java.net.ConnectException} that names the address, and the others are suppressed in that.
      */
     public static Promise<AsyncSocket> connect(SocketAddress address) {
-        return Opening.after(Opening.lookUp(address), Connector::start);
+        return Opening.lookUp(address).then(addresses -> Promise.create(result -> Connector.start(addresses, result)));
     }
 
     /**
@@ -106,8 +107,10 @@ public final class AsyncSocket implements AutoCloseable {
      * }
      * }</pre>
      *
-     * @param into where to put the bytes; its position advances past them. After a cancel, that shows whether any had
-     *     arrived.
+     * <p>A read whose count nobody receives, as after a timeout or a lost {@code select}, takes no bytes: the buffer's
+     * position is put back, and the next read gets them.
+     *
+     * @param into where to put the bytes; its position advances past them
      * @return a promise of the number of bytes read, which is at least 1, or of -1 once the peer has stopped sending
      * @throws ReadPendingException if another read is pending
      * @throws IllegalArgumentException if the buffer is full or read-only

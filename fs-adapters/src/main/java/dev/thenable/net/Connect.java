@@ -11,8 +11,8 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to connect to one address. Unless its promise fulfils, it closes its channel. */
-final class Connect implements Operation<AsyncSocket> {
+/** One attempt to connect to one address. Unless its socket is received, it closes its channel. */
+final class Connect implements Taking<AsyncSocket> {
     private final SocketChannel channel;
     private final SocketAddress address;
     private @Nullable AsyncSocket socket;
@@ -64,7 +64,7 @@ final class Connect implements Operation<AsyncSocket> {
     }
 
     @Override
-    public void discardValue() {
+    public void giveBack() {
         abandon();
     }
 }

@@ -59,10 +59,8 @@ final class Connector {
             attempts.remove(attempt);
             if (error != null) {
                 failed(address, error);
-            } else if (result.resolve(attempt.resultNow())) {
+            } else if (result.handOver(attempt.resultNow(), AsyncSocket::close)) {
                 stop();
-            } else {
-                attempt.resultNow().close(); // C5
             }
         });
     }

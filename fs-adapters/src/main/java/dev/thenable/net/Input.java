@@ -1,11 +1,14 @@
 package dev.thenable.net;
 
+import dev.thenable.io.internal.ReturnedBytes;
+import dev.thenable.io.internal.ReturnedBytes.Span;
 import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadPendingException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,7 @@ final class Input {
 
     private final SocketChannel channel;
     private final Operations reads;
+    private final ReturnedBytes returned = new ReturnedBytes();
 
     /** The last read was told to wait. The next one never is without looking, even if that wait was given up. */
     private boolean waited = true;
@@ -46,19 +50,34 @@ final class Input {
     /** Returns the count, -1 at the end, or 0 if the caller must wait for {@link #whenReadable}. */
     int readNow(ByteBuffer into) throws IOException {
         synchronized (reads) {
-            boolean isReply = wroteSinceRead && !waited;
-            wroteSinceRead = false;
-            int room = Math.min(into.remaining(), Transfers.MAX_BYTES);
-            boolean looks = waited || !shouldWaitFirst(isReply) || !channel.isOpen();
-            int count = looks ? Transfers.read(channel, into) : 0;
-            drained = count > 0 && count < room;
-            waited = count == 0;
-            readsWithoutWaiting = waited ? 0 : readsWithoutWaiting + 1;
-            if (waited && looks && isReply) {
-                repliesToWaitFor = REPLIES_TO_WAIT_FOR;
-            }
+            int count = fill(into);
+            returned.take(count);
             return count;
         }
+    }
+
+    private int fill(ByteBuffer into) throws IOException {
+        if (returned.size() == 0 || !channel.isOpen()) {
+            return readChannel(into);
+        }
+        int count = Math.min(returned.size(), into.remaining());
+        returned.copyTo(into);
+        return count;
+    }
+
+    private int readChannel(ByteBuffer into) throws IOException {
+        boolean isReply = wroteSinceRead && !waited;
+        wroteSinceRead = false;
+        int room = Math.min(into.remaining(), Transfers.MAX_BYTES);
+        boolean looks = waited || !shouldWaitFirst(isReply) || !channel.isOpen();
+        int count = looks ? Transfers.read(channel, into) : 0;
+        drained = count > 0 && count < room;
+        waited = count == 0;
+        readsWithoutWaiting = waited ? 0 : readsWithoutWaiting + 1;
+        if (waited && looks && isReply) {
+            repliesToWaitFor = REPLIES_TO_WAIT_FOR;
+        }
+        return count;
     }
 
     private boolean shouldWaitFirst(boolean isReply) {
@@ -82,18 +101,35 @@ final class Input {
         reads.failAll();
     }
 
-    private final class Read implements Operation<Integer> {
+    private final class Read implements Taking<Integer> {
         private final ByteBuffer into;
+        private final int start;
         private int count;
+        private List<Span> spans = List.of();
 
         Read(ByteBuffer into) {
             this.into = into;
+            this.start = into.position();
         }
 
         @Override
         public boolean attempt() throws IOException {
-            count = readNow(into);
+            count = fill(into);
+            spans = returned.take(count);
             return count != 0;
+        }
+
+        /** Nobody has been told that the read is done, so its bytes are still in the buffer. */
+        @Override
+        public void giveBack() {
+            if (count > 0) {
+                byte[] bytes = new byte[count];
+                into.duplicate().clear().get(start, bytes);
+                returned.putBack(spans, bytes);
+                if (into.position() == start + count) {
+                    into.position(start);
+                }
+            }
         }
 
         @Override

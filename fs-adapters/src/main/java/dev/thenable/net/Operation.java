@@ -16,7 +16,4 @@ interface Operation<T extends @Nullable Object> {
 
     /** The call was cancelled, or its channel closed, before it had finished. */
     default void abandon() {}
-
-    /** The call was cancelled just as it finished, so nobody gets its value (C5). */
-    default void discardValue() {}
 }

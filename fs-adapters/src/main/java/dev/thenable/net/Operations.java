@@ -51,7 +51,7 @@ final class Operations {
             if (alone) {
                 try {
                     if (operation.attempt()) {
-                        return Promise.<T>resolve(operation.value());
+                        return doneAtOnce(operation);
                     }
                 } catch (IOException | RuntimeException error) {
                     Resolver<T> failed = Promise.<T>resolver(); // Promise.reject would run wrappers (T3)
@@ -70,6 +70,33 @@ final class Operations {
             advance();
         }
         return call.result.promise();
+    }
+
+    private <T extends @Nullable Object> Promise<T> doneAtOnce(Operation<T> operation) {
+        if (!(operation instanceof Taking)) {
+            return Promise.<T>resolve(operation.value());
+        }
+        Resolver<T> result = Promise.<T>resolver();
+        fulfil(result, operation);
+        return result.promise();
+    }
+
+    private <T extends @Nullable Object> void fulfil(Resolver<T> result, Operation<T> operation) {
+        if (operation instanceof Taking<?> taking) {
+            result.handOver(operation.value(), dropped -> giveBack(taking));
+        } else {
+            result.resolve(operation.value());
+        }
+    }
+
+    /** A later call may be waiting for just what comes back. */
+    private void giveBack(Taking<?> taking) {
+        synchronized (this) {
+            taking.giveBack();
+        }
+        if (!Thread.holdsLock(this)) { // or this is inside advance, which goes on to that call
+            advance();
+        }
     }
 
     /** After closing the channel. */
@@ -198,9 +225,7 @@ final class Operations {
                 return true;
             }
             remove(this);
-            if (!result.resolve(operation.value())) {
-                operation.discardValue();
-            }
+            fulfil(result, operation);
             return true;
         }
 

@@ -25,7 +25,9 @@ final class Serving {
     /** Each connection's work, and the promise that settles when that has ended and its socket is closed. */
     private final Map<Promise<?>, Promise<?>> connections = new LinkedHashMap<>();
 
-    /** The pending accept, or the pause before the next. */
+    private Promise<?> lastAccept = Promise.resolve();
+
+    /** What follows that accept, or the pause before the next. */
     private Promise<?> step = Promise.resolve();
 
     private boolean failing;
@@ -47,19 +49,21 @@ final class Serving {
                 .finallyThen(serving::stop);
     }
 
-    /** No chain follows the accept, because a cancelled step would drop the socket on its way (C5). */
     private void acceptNext() {
         Promise<AsyncSocket> accept = server.accept();
-        step = accept;
-        accept.onSettled((socket, error) -> {
+        lastAccept = accept;
+        waitFor(accept.thenAccept(socket -> {
+            failing = false;
+            handle(socket);
+            acceptNext();
+        }));
+    }
+
+    private void waitFor(Promise<?> next) {
+        step = next;
+        next.onSettled((nothing, error) -> {
             if (error != null) {
                 acceptFailed(error);
-            } else if (stopped) {
-                accept.resultNow().close();
-            } else {
-                failing = false;
-                handle(accept.resultNow());
-                acceptNext();
             }
         });
     }
@@ -74,7 +78,7 @@ final class Serving {
         } else if (error instanceof CancellationException) {
             accepting.reject(error); // the loop is closing
         } else {
-            pause();
+            waitFor(Promise.sleep(PAUSE_AFTER_FAILURE).thenAccept(slept -> acceptNext()));
             if (!failing) {
                 failing = true;
                 throw new IOException(
@@ -83,17 +87,6 @@ final class Serving {
                         error);
             }
         }
-    }
-
-    private void pause() {
-        step = Promise.sleep(PAUSE_AFTER_FAILURE);
-        step.onSettled((slept, cancelled) -> {
-            if (cancelled != null) {
-                acceptFailed(cancelled);
-            } else if (!stopped) {
-                acceptNext();
-            }
-        });
     }
 
     private void handle(AsyncSocket socket) {
@@ -114,6 +107,7 @@ final class Serving {
     private Promise<?> stop() {
         stopped = true;
         step.cancel();
+        lastAccept.onSettled((socket, error) -> {}); // an accept that has just failed is no news now
         Promise<?> allClosed = Promise.<Object>allSettled(List.copyOf(connections.values()));
         List.copyOf(connections.keySet()).forEach(Promise::cancel);
         return allClosed;

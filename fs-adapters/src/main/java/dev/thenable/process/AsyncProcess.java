@@ -3,6 +3,7 @@ package dev.thenable.process;
 import static java.util.Objects.requireNonNull;
 
 import dev.thenable.io.AsyncReader;
+import dev.thenable.io.internal.Resources;
 import dev.thenable.io.internal.WaitingThreads;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
@@ -81,8 +82,8 @@ public final class AsyncProcess implements AutoCloseable {
      * Starts a command. Close the process when you are done with it, best with {@code Promise.using} as above. Read both
      * of its outputs, or redirect them: a process waits while a pipe is full.
      *
-     * <p>If the promise is cancelled before it gives the process, that is closed. From then on it is yours, and outlives
-     * its loop.
+     * <p>A process that nobody receives, as after a cancel or a timeout, is closed. Once received it is yours, and
+     * outlives its loop.
      *
      * @param command is copied, so it may be changed or used again at once
      * @return a promise of the running process. It rejects with an {@link IOException} if the program cannot be started.
@@ -90,23 +91,7 @@ public final class AsyncProcess implements AutoCloseable {
      */
     public static Promise<AsyncProcess> start(ProcessBuilder command) {
         Command copy = new Command(command);
-        // No chain leads to the result, because a cancelled step would drop the process on its way (C5).
-        Resolver<AsyncProcess> result = Promise.resolver();
-        AtomicBoolean taken = new AtomicBoolean();
-        Promise<?> handing = Promise.using(
-                Promise.<AsyncProcess>blocking(() -> new AsyncProcess(copy), WaitingThreads.POOL),
-                started -> {
-                    taken.set(result.resolve(started));
-                    return Promise.resolve();
-                },
-                started -> taken.get() ? Promise.resolve() : started.closeAsync());
-        handing.onSettled((nothing, error) -> {
-            if (error != null) {
-                result.reject(error);
-            }
-        });
-        result.onCancel(handing::cancel);
-        return result.promise();
+        return Resources.open(() -> new AsyncProcess(copy), WaitingThreads.POOL, AsyncProcess::close);
     }
 
     /**
@@ -159,7 +144,7 @@ public final class AsyncProcess implements AutoCloseable {
      */
     public Promise<Integer> exit() {
         return process.isAlive()
-                ? Promise.<Integer>blocking(() -> process.waitFor(), WaitingThreads.POOL)
+                ? Promise.<Integer>blockingInterruptibly(() -> process.waitFor(), WaitingThreads.POOL)
                 : Promise.resolve(process.exitValue());
     }
 

@@ -44,7 +44,7 @@ final class ProcessTree {
         running.add(root.toHandle());
     }
 
-    /** Blocks until they have ended, and ignores interrupts. */
+    /** Blocks until they have ended. */
     void stop() throws IOException {
         try {
             if (findRunning()) {
@@ -115,7 +115,6 @@ final class ProcessTree {
             if (left <= 0 || running.isEmpty()) {
                 return;
             }
-            Thread.interrupted(); // a cancelled run's, which would turn this into a spin
             LockSupport.parkNanos(Math.min(pause, left));
             running.removeIf(this::hasEnded);
         }

@@ -7,11 +7,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.thenable.io.internal.WaitingThreads;
 import dev.thenable.process.AsyncProcess.Result;
+import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.temporal.ChronoUnit;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -28,6 +30,8 @@ final class Run {
 
     private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(5);
     private static final long BUSY_PAUSE_NANOS = MICROSECONDS.toNanos(20);
+
+    /** Also the longest that a cancel goes unnoticed. */
     private static final long MAX_PAUSE_NANOS = MILLISECONDS.toNanos(50);
 
     private final Command command;
@@ -61,25 +65,18 @@ final class Run {
                 process.getOutputStream().close();
                 readUntilExit(out, err);
             } catch (Throwable cancelledOrFailed) {
-                stop();
+                new ProcessTree(process, command).stop();
                 throw cancelledOrFailed;
             }
         }
         return new Result(process.exitValue(), stdout.toString(UTF_8), stderr.toString(UTF_8));
     }
 
-    private void stop() {
-        try {
-            new ProcessTree(process, command).stop();
-        } catch (IOException stillRunning) {
-            Promise<?> unused = Promise.reject(stillRunning); // to be reported: a cancelled run's error is not (E4)
-        }
-    }
-
     /** The pause grows slowly, so a process that fills a pipe waits for a fraction of the time that it was quiet. */
     private void readUntilExit(InputStream out, InputStream err) throws IOException, InterruptedException {
         long pause = FIRST_PAUSE_NANOS;
         while (!exitsWithin(pause)) {
+            stopIfCancelled();
             pause = readArrived(out, err) >= PIPE_BYTES
                     ? BUSY_PAUSE_NANOS
                     : Math.min(pause + pause / 4, MAX_PAUSE_NANOS);
@@ -95,15 +92,19 @@ final class Run {
         return !process.isAlive();
     }
 
-    private int readArrived(InputStream out, InputStream err) throws IOException, InterruptedException {
+    private int readArrived(InputStream out, InputStream err) throws IOException {
         int total = 0;
         for (int count; (count = move(out, stdout) + move(err, stderr)) > 0; ) {
             total += count;
-            if (Thread.interrupted()) {
-                throw new InterruptedException();
-            }
+            stopIfCancelled();
         }
         return total;
+    }
+
+    private static void stopIfCancelled() {
+        if (Async.isCancelled()) {
+            throw new CancellationException();
+        }
     }
 
     private int move(InputStream from, ByteArrayOutputStream to) throws IOException {

@@ -8,8 +8,6 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -62,7 +60,7 @@ class FileThreadsTest {
         var seen = new StringBuilder();
         user.set("the first caller");
 
-        Thread thread = new FileThreads.FileThread(() -> seen.append(user.get()));
+        Thread thread = FileThreads.newThread(() -> seen.append(user.get()));
         thread.start();
         thread.join();
 
@@ -85,18 +83,5 @@ class FileThreadsTest {
         });
 
         assertThat(winner.join()).isEqualTo("content");
-    }
-
-    @Test
-    void c3_interruptDoesNotCloseTheChannelOfAFileThread() throws IOException {
-        try (FileChannel channel = FileChannel.open(file)) {
-            var read = FileThreads.run(file, () -> {
-                Thread.currentThread().interrupt();
-                return channel.read(ByteBuffer.allocate(100));
-            });
-
-            assertThat(read.join()).isEqualTo("content".length());
-            assertThat(channel.isOpen()).isTrue();
-        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.thenable.races;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
 import static dev.thenable.races.Ends.CANCELLED;
 import static dev.thenable.races.Ends.endOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +12,8 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import io.vavr.control.Option;
 import java.io.ByteArrayInputStream;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -34,6 +38,29 @@ class ReaderTest {
             assertThat(endOf(read)).isEqualTo(cancelled ? CANCELLED : "Some(one)");
             assertThat(endOf(reader.readLine())).isEqualTo(cancelled ? "Some(one)" : "Some(two)");
             return read.state();
+        });
+    }
+
+    @Test
+    void c5_aLineOnItsWayToABodyThatIsCancelledIsReceivedOrReadAgain() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            var in = new TwoLines();
+            AsyncReader reader = AsyncReader.of(in);
+            List<String> lines = new CopyOnWriteArrayList<>();
+            Promise<?> body = async(loop, () -> {
+                lines.add(await(reader.readLine().named("first")).get());
+            });
+            Promise<?> ended = body.andFinally(() -> {}).settled();
+
+            in.reading.await();
+            body.cancel();
+            ended.join();
+            int received = lines.size();
+
+            assertThat(endOf(stage.startOn(loop, reader::readLine).get()))
+                    .isEqualTo(received == 0 ? "Some(one)" : "Some(two)");
+            return received;
         });
     }
 
