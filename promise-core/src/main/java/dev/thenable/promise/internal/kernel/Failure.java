@@ -33,6 +33,9 @@ public final class Failure extends Claimed {
     /** Consumers that have the error, or will get it. */
     private volatile int claims;
 
+    /** A consumer has come to its promise since it was last watched, and answers for it now. */
+    private volatile boolean taken;
+
     /** Of a promise's own cancellation: who wants a value that its work still returns. */
     volatile @Nullable LateValue lateValue;
 
@@ -121,6 +124,7 @@ public final class Failure extends Claimed {
 
     @Override
     void claim() {
+taken = true;
         CLAIMS.getAndAdd(first(), 1);
     }
 
@@ -136,7 +140,8 @@ public final class Failure extends Claimed {
 
     /** Has the error reported in a second, unless somebody claims it by then. */
     void watch(Loop home) {
-        if (isReportable()) {
+if (isReportable()) {
+taken = false;
             Unhandled.watch(this, home);
         }
     }
@@ -164,8 +169,8 @@ public final class Failure extends Claimed {
         return !(error instanceof CancellationException) || (error instanceof UnwantedException && !isOwnCancellation);
     }
 
-    boolean isUnclaimed() {
-        return first().claims <= 0;
+    boolean isUnhandled() {
+return !taken && first().claims <= 0;
     }
 
     /** The error handler is the consumer of last resort. False if there is another. */

@@ -58,7 +58,7 @@ public final class Unhandled implements LaterChecks.Check {
 
     @Override
     public synchronized boolean isNeeded() {
-        return gatherFailedWith != null || failures.get(0).isUnclaimed();
+        return gatherFailedWith != null || failures.get(0).isUnhandled();
     }
 
     @Override
@@ -81,9 +81,10 @@ public final class Unhandled implements LaterChecks.Check {
     }
 
     private synchronized List<Failure> takeUnclaimed() {
-        List<Failure> due = failures;
+        boolean isNeeded = isNeeded();
+List<Failure> due = failures;
         failures = new ArrayList<>(0);
-        due.removeIf(failure -> !failure.claimForReport() || !REPORTED.addUnlessSince(failure.error, since));
+        due.removeIf(failure -> !isNeeded || !failure.claimForReport() || !REPORTED.addUnlessSince(failure.error, since));
         return due;
     }
 }
