@@ -10,8 +10,11 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Work;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
@@ -51,6 +54,67 @@ class BodyTest {
 
             assertThat(endOf(ended)).isEqualTo(CANCELLED);
             assertThat(log).isIn(List.of("resumed", "cleaned", "ended"), List.of("cleaned", "ended"));
+            return log;
+        });
+    }
+
+    @Test
+    void a3_e3_anErrorThatArrivesWithTheCancelIsSeenOnceAndDoesNotUseItUp() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            Resolver<String> attempt = Promise.resolver();
+            List<Throwable> caught = new ArrayList<>();
+            Promise<?> body = stage.startOn(
+                            loop,
+                            () -> async(() -> {
+                                try {
+                                    await(attempt.promise());
+                                } catch (IOException e) {
+                                    caught.add(e);
+                                }
+                                await(Promise.resolver().promise());
+                            }))
+                    .get();
+            Promise<?> ended = body.andFinally(() -> {});
+
+            stage.start(() -> attempt.reject(new IOException()));
+            assertThat(body.cancel()).isTrue();
+
+            assertThat(endOf(ended)).isEqualTo(CANCELLED);
+            assertThat(stage.finish()).hasSize(1 - caught.size());
+            return caught.isEmpty() ? "reported" : "caught";
+        });
+    }
+
+    @Test
+    void a7_aCancelledAwaitEndsAfterTheBodyThatItStoppedOnAnotherLoop() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            EventLoop other = stage.newLoop();
+            Resolver<String> gate = Promise.resolver();
+            Queue<String> log = new ConcurrentLinkedQueue<>();
+            Promise<?> body = async(loop, () -> {
+                try {
+                    await(async(other, () -> {
+                        try {
+                            await(gate.promise());
+                        } finally {
+                            log.add("inner");
+                        }
+                    }));
+                } finally {
+                    log.add("outer");
+                }
+            });
+            Promise<?> ended = body.andFinally(() -> log.add("ended"));
+
+            stage.start(() -> gate.resolve("open"));
+            stage.startOn(other, body::cancel);
+            endOf(ended);
+
+            assertThat(stage.finish()).isEmpty();
+            assertThat(List.copyOf(log))
+                    .isIn(List.of("inner", "outer", "ended"), List.of("outer", "ended"), List.of("ended"));
             return log;
         });
     }

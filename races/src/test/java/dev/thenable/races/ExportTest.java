@@ -15,7 +15,7 @@ import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** An exported future that is cancelled as its promise rejects, for each way in which it is completed. */
+/** An exported future that its caller gives up on as its promise rejects, for each way in which it is completed. */
 class ExportTest {
     @RegisterExtension
     final Explorer explorer = new Explorer();
@@ -34,6 +34,23 @@ class ExportTest {
     @Test
     void b1_anErrorExportedThroughAnExecutorIsDeliveredOrUnhandled() {
         rejectAsTheFutureIsCancelled((stage, source) -> () -> source.toCompletableFuture(stage.executor()));
+    }
+
+    @Test
+    void b3_aCallerThatCompletesTheFutureStopsNoWorkAndHidesNoError() {
+        explorer.explore(stage -> {
+            stage.sharedLoop();
+            Resolver<String> resolver = Promise.resolver();
+            resolver.onCancel(() -> {});
+            CompletableFuture<String> future = resolver.promise().toCompletableFuture();
+
+            var rejected = stage.start(() -> resolver.reject(new IOException()));
+            boolean gaveUp = future.complete("fallback");
+
+            assertThat(rejected.get()).isTrue();
+            assertThat(stage.finish()).hasSize(gaveUp ? 1 : 0).allMatch(UnhandledRejectionException.class::isInstance);
+            return gaveUp ? "unhandled" : "delivered";
+        });
     }
 
     private void rejectAsTheFutureIsCancelled(

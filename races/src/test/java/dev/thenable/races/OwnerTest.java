@@ -42,6 +42,29 @@ class OwnerTest {
     }
 
     @Test
+    void c4_aHoldAsTheLastOneIsReleasedKeepsTheOwnerOrIsRefused() {
+        explorer.explore(stage -> {
+            Owner owner = Owner.ofStoppedWork();
+            var ends = new AtomicInteger();
+            owner.whenEnded(ends::incrementAndGet);
+
+            var released = stage.start(() -> {
+                owner.release();
+                return true;
+            });
+            boolean held = owner.hold();
+            released.get();
+
+            assertThat(owner.hasEnded()).isEqualTo(!held);
+            if (held) {
+                owner.release();
+            }
+            assertThat(ends).hasValue(1);
+            return held ? "held" : "refused";
+        });
+    }
+
+    @Test
     void c4_anOwnerThatWaitsForOneThatIsEndingEndsAfterIt() {
         explorer.explore(stage -> {
             Owner waiter = Owner.ofStoppedWork();

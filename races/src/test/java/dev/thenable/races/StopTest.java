@@ -1,5 +1,7 @@
 package dev.thenable.races;
 
+import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
 import static dev.thenable.races.Ends.CANCELLED;
 import static dev.thenable.races.Ends.endOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,7 +28,7 @@ class StopTest {
     final Explorer explorer = new Explorer();
 
     @Test
-    void c9_uninterruptibleWorkNeverStartsOrIsLeftAloneAndWaitedFor() {
+    void c3_blockingWorkNeverStartsOrIsLeftAloneAndWaitedFor() {
         explorer.explore(stage -> {
             stage.sharedLoop();
             Queue<String> log = new ConcurrentLinkedQueue<>();
@@ -49,6 +51,34 @@ class StopTest {
                     .isEqualTo(begun ? List.of("begun", "left alone", "cleanup") : List.of("cleanup"));
             assertThat(reported).isEqualTo(begun && cancelled.get() ? List.of(error) : List.of());
             return work.state() + (begun ? ", begun" : ", not begun");
+        });
+    }
+
+    @Test
+    void a7_whatBlockingOpensAsItsBodyIsCancelledIsClosedBeforeTheBodyEnds() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            Queue<String> log = new ConcurrentLinkedQueue<>();
+            var started = new CountDownLatch(1);
+            Work<AutoCloseable> open = () -> {
+                log.add("opened");
+                return () -> log.add("closed");
+            };
+            Promise<?> body = async(loop, () -> {
+                started.countDown();
+                try (AutoCloseable unused = await(Promise.blocking(open, stage.executor()))) {
+                    await(Promise.resolver().promise());
+                }
+            });
+            Promise<?> ended = body.andFinally(() -> log.add("ended"));
+
+            started.await();
+            assertThat(body.cancel()).isTrue();
+
+            assertThat(endOf(ended)).isEqualTo(CANCELLED);
+            assertThat(stage.finish()).isEmpty();
+            assertThat(List.copyOf(log)).isIn(List.of("opened", "closed", "ended"), List.of("ended"));
+            return log;
         });
     }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -75,6 +77,60 @@ class WithdrawTest {
             assertThat(stage.finish()).isEmpty();
             assertThat(hookRuns).hasValue(handlerRuns.get());
             return "handler runs: " + handlerRuns;
+        });
+    }
+
+    @Test
+    void c2_e3_aShieldThatOneLeavesAsAnotherComesStillGivesItsError() {
+        explorer.explore(stage -> {
+            stage.sharedLoop();
+            Resolver<String> resolver = Promise.resolver();
+            resolver.onCancel(() -> {});
+            Promise<String> shield = resolver.promise().shield();
+            Promise<String> leaving = shield.catchError(error -> "caught");
+
+            var cancelled = stage.start(leaving::cancel);
+            var rejected = stage.start(() -> resolver.reject(new IOException()));
+
+            assertThat(endOf(shield.map(value -> value))).isEqualTo("IOException");
+            assertThat(rejected.get()).isTrue();
+            assertThat(stage.finish()).isEmpty();
+            return cancelled.get() ? "left" : "stayed";
+        });
+    }
+
+    @Test
+    void c2_aFutureIsCancelledWhenItsLastTwoCallersLeaveAtOnce() {
+        explorer.explore(stage -> {
+            stage.sharedLoop();
+            var future = new CompletableFuture<String>();
+            Promise<String> first = Promise.from(future);
+            Promise<String> second = Promise.from(future);
+
+            stage.start(first::cancel);
+            second.cancel();
+
+            assertThat(stage.finish()).isEmpty();
+            assertThat(future).isCancelled();
+            return CANCELLED;
+        });
+    }
+
+    @Test
+    void c2_e3_aFutureThatFailsAsOneCallerLeavesGivesItsErrorToTheOther() {
+        explorer.explore(stage -> {
+            stage.sharedLoop();
+            var future = new CompletableFuture<String>();
+            Promise<String> leaving = Promise.from(future);
+            Promise<String> staying = Promise.from(future);
+
+            var failed = stage.start(() -> future.completeExceptionally(new IOException()));
+            var cancelled = stage.start(leaving::cancel);
+
+            assertThat(endOf(staying)).isEqualTo("IOException");
+            assertThat(failed.get()).isTrue();
+            assertThat(stage.finish()).isEmpty();
+            return cancelled.get() ? "left" : "stayed";
         });
     }
 }
