@@ -76,11 +76,13 @@
                 <include>dev/thenable/promise/ContextTest.java</include>
                 <include>dev/thenable/promise/EndingPropertyTest.java</include>
                 <include>dev/thenable/promise/EndingTest.java</include>
+                <include>dev/thenable/promise/InTransitTest.java</include>
                 <include>dev/thenable/promise/NamedTest.java</include>
                 <include>dev/thenable/promise/NodeOrderTest.java</include>
                 <include>dev/thenable/promise/RandomProgram.java</include>
                 <include>dev/thenable/promise/RepeatTest.java</include>
                 <include>dev/thenable/promise/ReportContextTest.java</include>
+                <include>dev/thenable/promise/StoppedWorkTest.java</include>
                 <include>dev/thenable/promise/UsingTest.java</include>
                 <include>dev/thenable/stream/CancelledWorkerTest.java</include>
                 <include>dev/thenable/stream/GeneratorTest.java</include>

@@ -2,7 +2,6 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.promise.Promise.State.PENDING;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,7 +24,7 @@ class BodyCancellationTest extends CancellationFixture {
     }
 
     @Test
-    void a3_aSettledValueIsDeliveredAndTheNextAwaitThrowsWithoutWithdrawing() {
+    void a3_aSettledValueIsDeliveredAndTheNextAwaitWithdrawsAndThrows() {
         inBody(() -> {
             Resolver<String> first = Promise.resolver();
             Promise<Object> second = endless("second");
@@ -40,13 +39,12 @@ class BodyCancellationTest extends CancellationFixture {
             first.resolve("value");
             body.cancel();
             runQueued();
-            assertThat(log).containsExactly("value", CancellationException.class);
-            assertThat(second.state()).isEqualTo(PENDING);
+            assertThat(log).containsExactly("value", "second stopped", CancellationException.class);
         });
     }
 
     @Test
-    void a3_aScopeStopsWhatItOwnsEvenIfTheAwaitDoesNotWithdraw() {
+    void a4_aCancelledScopeStopsWhatItIsGivenToOwn() {
         inBody(() -> {
             Resolver<String> first = Promise.resolver();
             Promise<Void> scope = Async.runScope(tasks -> {
@@ -61,16 +59,22 @@ class BodyCancellationTest extends CancellationFixture {
     }
 
     @Test
-    void a3_aSettledRejectionCountsAsTheOneThrow() {
+    void a3_aRetryLoopGetsTheErrorThatHadArrivedAndThenItsCancellation() {
         inBody(() -> {
             Resolver<String> first = Promise.resolver();
             Promise<Void> body = async(() -> {
                 try {
-                    await(first.promise());
-                } catch (Exception thrown) {
-                    log.add(thrown);
+                    for (int attempt = 0; attempt < 3; attempt++) {
+                        try {
+                            await(first.promise());
+                        } catch (IOException down) {
+                            log.add(down);
+                            await(sleep(1));
+                        }
+                    }
+                } finally {
+                    await(slowly("cleaned up"));
                 }
-                await(slowly("cleaned up"));
             });
             first.reject(boom);
             body.cancel();
@@ -133,17 +137,19 @@ class BodyCancellationTest extends CancellationFixture {
     }
 
     @Test
-    void a4_aChildsErrorFailsTheScopeEvenIfCaught() {
+    void a4_aBodyThatAwaitsAFailingChildIsCancelledAndItsFinallyMayAwait() {
         inBody(() -> {
             assertThat(errorOf(Async.runScope(scope -> {
                         try {
                             await(scope.own(failAfter(5, boom)));
-                        } catch (Exception thrown) {
-                            log.add(thrown);
+                        } catch (CancellationException thrown) {
+                            log.add(thrown.getCause());
+                        } finally {
+                            await(slowly("cleaned up"));
                         }
                     })))
                     .isSameAs(boom);
-            assertThat(log).containsExactly(boom);
+            assertThat(log).containsExactly(boom, "cleaned up");
         });
     }
 

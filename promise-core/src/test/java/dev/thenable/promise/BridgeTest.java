@@ -12,11 +12,12 @@ import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.CancellationException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,7 +33,7 @@ class BridgeTest extends PromiseFixture {
     }
 
     @Test
-    void c3_aTimeoutCancelsAForeignFutureWithInterruptUnlessShielded() {
+    void c2_aFutureIsCancelledWhenTheLastOfItsPromisesHasLeft() {
         var future = new CompletableFuture<String>() {
             @Override
             public boolean cancel(boolean interrupt) {
@@ -41,15 +42,63 @@ class BridgeTest extends PromiseFixture {
             }
         };
         inBody(() -> {
-            errorOf(Promise.from(future.minimalCompletionStage()).timeout(ofMillis(1)));
-            Promise<String> shielded = Promise.from(future).shield();
-            errorOf(shielded.timeout(ofMillis(1)));
+            Promise<String> patient = Promise.from(future).timeout(ofMillis(5));
+            errorOf(Promise.from(future).timeout(ofMillis(1)));
             assertThat(log).isEmpty();
 
-            errorOf(Promise.from(future).timeout(ofMillis(1)));
-
+            assertThat(errorOf(patient)).isInstanceOf(TimeoutException.class);
             assertThat(log).containsExactly(true);
-            assertThat(errorOf(shielded)).isInstanceOf(CancellationException.class);
+        });
+    }
+
+    @Test
+    void c2_aFutureWithAShieldADependentOrNoWayToTellIsLeftAlone() {
+        List<CompletableFuture<String>> futures =
+                Stream.generate(CompletableFuture<String>::new).limit(3).toList();
+        inBody(() -> {
+            Promise<String> shielded = Promise.from(futures.get(0)).shield();
+            errorOf(shielded.timeout(ofMillis(1)));
+            errorOf(Promise.from(futures.get(0)).timeout(ofMillis(1)));
+            CompletableFuture<String> dependent = futures.get(1).thenApply(String::trim);
+            errorOf(Promise.from(futures.get(1)).timeout(ofMillis(1)));
+            errorOf(Promise.from(futures.get(2).minimalCompletionStage()).timeout(ofMillis(1)));
+
+            assertThat(futures).allMatch(future -> future.complete("value"));
+            assertThat(await(shielded)).isEqualTo("value");
+            assertThat(dependent).isCompletedWithValue("value");
+        });
+    }
+
+    @Test
+    void c2_callersThatTimedOutLeaveOneListenerOnASlowFutureAndItsFailureIsReportedOnce() {
+        var slow = new CompletableFuture<String>();
+        inBody(() -> {
+            for (int i = 0; i < 100; i++) {
+                errorOf(Promise.from(slow).shield().timeout(ofMillis(1)));
+            }
+        });
+        assertThat(slow.getNumberOfDependents()).isOne();
+        slow.completeExceptionally(boom);
+        test.loop().close();
+        assertThat(test.takeReports()).extracting(Throwable::getCause).containsExactly(boom);
+    }
+
+    @Test
+    void c2_aCancelCrossesAnExportedFutureThatIsImportedAgain() {
+        inBody(() -> {
+            Promise<String> work = after(100, "value");
+            errorOf(Promise.from(work.toCompletableFuture()).timeout(ofMillis(1)));
+            assertThat(work.state()).isEqualTo(Promise.State.CANCELLED);
+        });
+    }
+
+    @Test
+    void b3_aCallersOwnTimeoutStopsNoWork() {
+        inBody(() -> {
+            Promise<String> work = after(100, "value");
+            work.toCompletableFuture().completeExceptionally(new TimeoutException()); // as orTimeout does
+            await(Promise.sleep(ofMillis(200)));
+            assertThat(work.resultNow()).isEqualTo("value");
         });
     }
 
@@ -77,7 +126,7 @@ class BridgeTest extends PromiseFixture {
 
             first.cancel(false);
             assertThat(work.state()).isEqualTo(Promise.State.PENDING);
-            second.completeExceptionally(new TimeoutException()); // as orTimeout does
+            second.cancel(true);
             assertThat(work.state()).isEqualTo(Promise.State.CANCELLED);
 
             assertThat(work.toCompletableFuture()).isCancelled();
@@ -98,15 +147,18 @@ class BridgeTest extends PromiseFixture {
     }
 
     @Test
-    void c3_vavrCancellationCrossesBothWays() {
+    void c2_aVavrFutureWithdrawsFromItsPromiseButIsNeverCancelledItself() {
         io.vavr.concurrent.Future<String> future =
                 io.vavr.concurrent.Promise.<String>make().future();
         Promise<?> work = Promise.sleep(ofHours(1));
 
-        Promise.from(future).cancel();
+        Promise<String> imported = Promise.from(future);
+        imported.cancel();
         work.toVavrFuture().cancel();
 
-        eventually().until(() -> future.isCancelled() && work.state() == Promise.State.CANCELLED);
+        eventually().until(() -> work.state() == Promise.State.CANCELLED);
+        imported.andFinally(() -> {}).settled().join();
+        assertThat(future.isCompleted()).isFalse();
     }
 
     @Test

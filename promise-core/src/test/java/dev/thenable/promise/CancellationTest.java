@@ -240,7 +240,23 @@ class CancellationTest extends CancellationFixture {
     }
 
     @Test
-    void c3_blockingAndComputeAreInterruptedAndCleanupWaitsForThem() {
+    void c3_blockingInterruptiblyIsInterruptedAndCleanupWaitsForIt() {
+        inBody(() -> {
+            Stubborn work = new Stubborn();
+            Promise<String> running = Promise.blockingInterruptibly(work);
+            Promise<String> cleaned = running.andFinally(() -> log.add(work.returned));
+            await(work.started.promise());
+            running.cancel();
+            assertThat(await(work.interrupted.promise())).as("isCancelled()").isTrue();
+            assertThat(errorOf(running)).isInstanceOf(CancellationException.class);
+            work.letGo.release();
+            assertThat(errorOf(cleaned)).isInstanceOf(CancellationException.class);
+            assertThat(log).containsExactly(true);
+        });
+    }
+
+    @Test
+    void c3_blockingAndComputeAreNotInterruptedAndCleanupWaitsForThem() {
         inBody(() -> {
             for (Function<Work<String>, Promise<String>> start :
                     List.<Function<Work<String>, Promise<String>>>of(Promise::blocking, Promise::compute)) {
@@ -249,12 +265,9 @@ class CancellationTest extends CancellationFixture {
                 Promise<String> cleaned = running.andFinally(() -> log.add(work.returned));
                 await(work.started.promise());
                 running.cancel();
-                assertThat(await(work.interrupted.promise()))
-                        .as("isCancelled()")
-                        .isTrue();
-                assertThat(errorOf(running)).isInstanceOf(CancellationException.class);
                 work.letGo.release();
                 assertThat(errorOf(cleaned)).isInstanceOf(CancellationException.class);
+                assertThat(work.interrupted.promise().state()).isEqualTo(Promise.State.PENDING);
             }
             assertThat(log).containsExactly(true, true);
         });

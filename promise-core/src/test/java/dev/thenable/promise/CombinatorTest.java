@@ -3,11 +3,14 @@ package dev.thenable.promise;
 import static dev.thenable.promise.Async.await;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.vavr.Tuple;
 import io.vavr.control.Try;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,7 +56,7 @@ class CombinatorTest extends PromiseFixture {
     }
 
     @Test
-    void c7_theLosersOfADecidedCombinatorRunOnAndCountAsHandled() {
+    void c7_theLosersOfADecidedCombinatorRunOn() {
         inBody(() -> {
             Promise<String> slow = after(30, "slow");
             assertThat(errorOf(Promise.gather(List.of(slow, failAfter(20, later), failAfter(10, boom)))))
@@ -64,6 +67,30 @@ class CombinatorTest extends PromiseFixture {
                     .isEqualTo("fast");
             assertThat(slow.state()).isEqualTo(Promise.State.PENDING);
             assertThat(await(slow)).isEqualTo("slow");
+        });
+        test.loop().close();
+        assertThat(test.takeReports())
+                .as("only a gather's are reported")
+                .extracting(Throwable::getCause)
+                .containsExactly(later);
+    }
+
+    @Test
+    void gatherOfAMapKeepsItsKeysAndTheirOrder() {
+        inBody(() -> {
+            Map<String, Promise<Integer>> sizes = new LinkedHashMap<>();
+            sizes.put("slow", after(20, 1));
+            sizes.put(null, Promise.resolve(null));
+            sizes.put("fast", after(1, 3));
+            Promise<Map<String, Integer>> all = Promise.gather(sizes);
+            sizes.clear();
+
+            assertThat(await(all)).isUnmodifiable().hasToString("{slow=1, null=null, fast=3}");
+            assertThat(await(Promise.gather(sizes))).isEmpty();
+            assertThat(errorOf(Promise.gather(Map.of("bad", failAfter(1, boom)))))
+                    .isSameAs(boom);
+            sizes.put("missing", null);
+            assertThatThrownBy(() -> Promise.gather(sizes)).hasMessageContaining("key missing is null");
         });
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.Handle;
+import dev.thenable.loop.internal.context.Context;
 import dev.thenable.stream.AsyncQueue;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -14,6 +15,7 @@ import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -128,5 +130,53 @@ class LettingGoTest extends PromiseFixture {
         } finally {
             clockStopped.cancel();
         }
+    }
+
+    @Test
+    void c2_aShieldThatNobodyWaitsOnOrHoldsIsLetGoAndOneThatIsHeldCatchesUp() throws Exception {
+        Resolver<String> signal = Promise.resolver();
+        signal.onCancel(() -> log.add("cancelled"));
+        Promise<String> held = test.call(() -> signal.promise().shield());
+        assertLetGo(() -> {
+            doomed(signal.promise().shield());
+            Promise.select(Promise.resolve("item"), doomed(signal.promise().shield()));
+            Promise.race(Promise.resolve("item"), doomed(held.shield()));
+            doomed(signal.promise().shield()).map(String::trim).cancel();
+            return signal;
+        });
+        assertThat(signal.resolve("stop")).isTrue();
+        assertThat(held.join()).isEqualTo("stop");
+        assertThat(log).isEmpty();
+    }
+
+    @Test
+    void c2_aSlowFutureDoesNotHoldTheShieldedCallersThatHaveLeft() throws Exception {
+        var slow = new CompletableFuture<String>();
+        assertLetGo(() -> {
+            doomed(Promise.from(slow)).shield().map(String::trim).cancel();
+            return slow;
+        });
+        assertThat(slow).isNotDone();
+    }
+
+    @Test
+    void c4_cleanupsThatEachStartTheNextDoNotHoldTheEarlierOnes() throws Exception {
+        Resolver<Object> last = Promise.resolver();
+        test.run(() -> cleanUpInTurn(5, last));
+        assertLetGoBy(last.promise().join());
+    }
+
+    private void cleanUpInTurn(int left, Resolver<Object> last) {
+        after(2, left).finallyThen(() -> {
+            if (left == 0) {
+                last.resolve(Context.owner());
+                return Promise.resolve();
+            }
+            if (left > 2) {
+                doomed(Context.owner());
+            }
+            cleanUpInTurn(left - 1, last);
+            return after(3, left);
+        });
     }
 }

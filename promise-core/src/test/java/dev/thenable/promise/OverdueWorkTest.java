@@ -37,7 +37,7 @@ class OverdueWorkTest {
         long start = System.nanoTime();
         try {
             cancel("in time", () -> async(this::cleanUpBriefly));
-            cancel("interrupted in time", () -> Promise.blocking(this::obeyInterrupt));
+            cancel("interrupted in time", () -> Promise.blockingInterruptibly(this::obeyInterrupt));
             cancel("body", () -> async(this::swallowCancellation));
             cancel(
                     "nested body",
@@ -66,7 +66,7 @@ class OverdueWorkTest {
         assertThat(reports.get("interrupted in time")).isEmpty();
         assertReportedOnce("body", "CancellationException", "swallowCancellation");
         assertReportedOnce("nested body", "CancellationException", "swallowCancellation");
-        assertReportedOnce("blocking", "interrupt", "ignoreInterrupt");
+        assertReportedOnce("blocking", "blockingInterruptibly", "ignoreInterrupt");
         assertReportedOnce("compute", "interrupt", "ignoreInterrupt");
         assertThat(reports.get("acquisition"))
                 .singleElement()

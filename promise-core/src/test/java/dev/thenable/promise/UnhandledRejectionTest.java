@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -55,7 +56,6 @@ class UnhandledRejectionTest extends PromiseFixture {
     void e3_onlyTheOpenEndOfAChainIsReported() throws Exception {
         test.run(() -> {
             Promise<Object> source = Promise.reject(boom);
-            source.catchAccept(log::add);
             source.map(value -> value).tapError(log::add).andFinally(() -> {});
         });
         assertThat(causesReportedByClose()).containsExactly(boom);
@@ -64,9 +64,11 @@ class UnhandledRejectionTest extends PromiseFixture {
     @Test
     void e3_aRejectionIsReportedToTheLoopItWasMadeOnOrFor() throws Exception {
         test.call(Promise::resolver).reject(boom);
-        async(test.loop(), () -> throwBoom());
-        Promise.startOn(test.loop(), this::throwBoom);
-        assertThat(causesReportedByClose()).containsExactly(boom, boom, boom);
+        async(test.loop(), () -> await(Promise.reject(new IOException("body"))));
+        Promise.startOn(test.loop(), () -> Promise.reject(new IOException("task")));
+        assertThat(causesReportedByClose())
+                .extracting(Throwable::getMessage)
+                .containsExactlyInAnyOrder("boom", "body", "task");
     }
 
     @Test
@@ -215,5 +217,58 @@ class UnhandledRejectionTest extends PromiseFixture {
             all.cancel();
         });
         assertThat(causesReportedByClose()).containsExactly(boom);
+    }
+
+    @Test
+    void e3_anErrorThatOneBranchHasCaughtIsNotReportedForAnother() throws Exception {
+        inBody(() -> {
+            Promise<Object> shared = failAfter(1, boom);
+            shared.map(value -> value);
+            async(() -> await(shared));
+            assertThat(errorOf(shared.finallyThen(() -> Promise.sleep(Duration.ofMillis(5)))))
+                    .isSameAs(boom);
+            assertThat(errorOf(Promise.mapConcurrent(List.of(1, 2, 3), 3, item -> shared.map(value -> item))))
+                    .isSameAs(boom);
+        });
+        assertThat(causesReportedByClose()).isEmpty();
+    }
+
+    @Test
+    void e3_oneFailureIsReportedOnceHoweverItIsPassedOnOrRethrown() throws Exception {
+        test.run(() -> {
+            Promise<Object> shared = Promise.reject(boom);
+            shared.named("a");
+            shared.catchError(error -> throwBoom()).named("b");
+            async(() -> await(shared)).named("c");
+            Promise.race(shared, shared).named("d");
+            Promise.retry(Retry.attempts(3), () -> shared).named("e");
+        });
+        assertThat(causesReportedByClose()).containsExactly(boom);
+    }
+
+    @Test
+    void e3_oneErrorThatAProducerGivesToManyPromisesIsReportedOnce() throws Exception {
+        test.run(
+                () -> IntStream.range(0, 100).forEach(call -> Promise.resolver().reject(boom)));
+        assertThat(causesReportedByClose()).containsExactly(boom);
+    }
+
+    @Test
+    void c7_theLaterErrorsOfAGatherAreReportedTogether() throws Exception {
+        inBody(() -> {
+            List<Promise<Object>> shards = IntStream.range(0, 1000)
+                    .mapToObj(i -> i % 2 == 0
+                            ? Promise.reject(new IOException("shard " + i))
+                            : failAfter(1, new IOException("shard " + i)))
+                    .toList();
+            shards.get(1).catchAccept(log::add);
+            assertThat(errorOf(Promise.gather(shards))).hasMessage("shard 0");
+            await(Promise.sleep(Duration.ofMillis(5)));
+        });
+        test.loop().close();
+        assertThat(test.takeReports()).singleElement().satisfies(report -> {
+            assertThat(report).hasMessageContaining("997 more").hasRootCauseMessage("shard 2");
+            assertThat(report.getSuppressed()).hasSize(4);
+        });
     }
 }

@@ -88,7 +88,7 @@ class UsingTest extends CancellationFixture {
         async(test.newLoop(EventLoop.builder()), () -> {
                     Promise<String> using = Promise.using(
                             Promise.resolve("conn"),
-                            conn -> Promise.blocking(work),
+                            conn -> Promise.blockingInterruptibly(work),
                             conn -> Promise.resolve(releasedAfterReturn.resolve(work.returned)));
                     await(work.started.promise());
                     assertThat(await(using.timeout(ofMillis(1))

@@ -54,12 +54,6 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
      */
     private Life life = Life.NEW;
 
-    /**
-     * A body that is started after its starter's cancel, and stopped at its first await, gives that starter no value.
-     * Otherwise a loop over such bodies would get one each time, and never see its cancellation.
-     */
-    private boolean startedTooLate = isCancelDueHere();
-
     private Owner owner = Context.owner();
     private Bodies.@Nullable Entry entry;
 
@@ -81,10 +75,13 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         return ThreadState.current() instanceof OnLoop state ? (Body<?>) state.body : null;
     }
 
-    /** Whether work that the calling code starts now is likely to be withdrawn from at once. */
+    /**
+     * Whether the caller is a body whose next await will withdraw. Work that it starts waits a microtask for that. With a
+     * head start it could open what nobody closes, or return one value after another and so put the cancel off for ever.
+     */
     public static boolean isCancelDueHere() {
         Body<?> body = current();
-        return body != null && (body.isCancelDue() || (body.startedTooLate && body.life == Life.RUNNING));
+        return body != null && body.isCancelDue();
     }
 
     private boolean isCancelDue() {
@@ -153,7 +150,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     /** Any thread: on its loop the body starts now, and from elsewhere as a task (A1). */
     private void startOrPost() {
-        if (!loop().inLoop()) {
+        if (isCancelDueHere()) {
+            Loop.current().schedule(Job.of(this::launch));
+        } else if (!loop().inLoop()) {
             loop().execute(this::start);
         } else if (mayStartInCaller()) {
             start();
@@ -180,11 +179,8 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     void end(Object outcome) {
         leaveLoop();
         life = Life.ENDED;
-        if (outcome instanceof Failure failure) {
-            finish(failure.after(lastError));
-        } else {
-            finish(startedTooLate && !isPending() ? Outcomes.NULL : outcome);
-        }
+        finish(outcome instanceof Failure failure ? failure.after(lastError) : outcome);
+
         lateErrors = null;
         lastError = null;
     }
@@ -223,7 +219,8 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
             beginCancelledWait(promise);
             return null;
         }
-        if (promise.peekDelivered() != null && !callerWaits() && loop().skipJob()) {
+        Object outcome = promise.peekDelivered();
+        if (outcome != null && workToOutlast(outcome) == null && !callerWaits() && loop().skipJob()) {
             return received(promise.claim());
         }
         StackRoom.require();
@@ -285,7 +282,13 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     public final @Nullable Job run(Loop here) {
         if (life == Life.NEW) {
             start();
-        } else if (isCancelDue() && source != null && (startedTooLate || isPartOfCancel(source.outcome()))) {
+            return null;
+        }
+        Object arrived = source == null ? null : source.outcome();
+        Owner stoppedWork = workToOutlast(arrived);
+        if (stoppedWork != null) {
+            stoppedWork.whenEnded(this::dispatch);
+        } else if (arrived instanceof Failure failure && isCancelDue() && isPartOfCancel(failure)) {
             life = Life.CANCEL_DUE;
             refuseOutcome();
         } else {
@@ -294,9 +297,18 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         return null;
     }
 
+    /** The items that a failed {@code mapConcurrent} has stopped may be using what the body is about to close. */
+    private static @Nullable Owner workToOutlast(@Nullable Object outcome) {
+        return outcome instanceof Failure failure
+                        && !failure.hasEnded()
+                        && !(failure.error instanceof CancellationException)
+                ? failure.owner
+                : null;
+    }
+
     @Override
     public final @Nullable BodyThread resumes() {
-        return isCancelDue() ? null : thread();
+        return source == null || source.outcome() instanceof Failure ? null : thread();
     }
 
     /**
@@ -304,10 +316,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
      * would send the body into its {@code finally}, for the cancellation to strike there.
      */
     @SuppressWarnings("ReferenceEquality")
-    private boolean isPartOfCancel(Object arrived) {
-        return arrived instanceof Failure failure
-                && (failure.error instanceof CancellationException
-                        || failure.error == ((Failure) outcome()).error.getCause());
+    private boolean isPartOfCancel(Failure arrived) {
+        return arrived.error instanceof CancellationException
+                || arrived.error == ((Failure) outcome()).error.getCause();
     }
 
     /** The outcome of the await that the code has been resumed in. */
@@ -316,7 +327,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
             present(ThreadState.current()).setOwner(owner); // cleanup may have adopted it meanwhile
         }
         if (source != null) {
-            startedTooLate &= !isPending();
+
             return received(takeSource().outcome());
         }
         if (loop().bodies().areAbandoned()) {

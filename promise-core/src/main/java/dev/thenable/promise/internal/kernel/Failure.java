@@ -124,7 +124,7 @@ public final class Failure extends Claimed {
 
     @Override
     void claim() {
-taken = true;
+        taken = true;
         CLAIMS.getAndAdd(first(), 1);
     }
 
@@ -140,8 +140,8 @@ taken = true;
 
     /** Has the error reported in a second, unless somebody claims it by then. */
     void watch(Loop home) {
-if (isReportable()) {
-taken = false;
+        if (isReportable()) {
+            taken = false;
             Unhandled.watch(this, home);
         }
     }
@@ -170,7 +170,7 @@ taken = false;
     }
 
     boolean isUnhandled() {
-return !taken && first().claims <= 0;
+        return !taken && first().claims <= 0;
     }
 
     /** The error handler is the consumer of last resort. False if there is another. */

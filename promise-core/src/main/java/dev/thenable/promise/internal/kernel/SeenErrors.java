@@ -15,15 +15,15 @@ public final class SeenErrors {
 
     /** False if the error was there already. */
     public boolean add(Throwable error) {
-        return addUnlessSince(error, Long.MIN_VALUE);
+        return addUnlessSince(error, 0, Long.MIN_VALUE);
     }
 
-    /** False if the error has been noted at or after that real time. */
-    synchronized boolean addUnlessSince(Throwable error, long time) {
+    /** False if the error has been noted with that tag, at or after that real time. */
+    synchronized boolean addUnlessSince(Throwable error, int tag, long time) {
         for (Reference<?> gone; (gone = collected.poll()) != null; ) {
             notedAt.remove((Seen) gone);
         }
-        Seen seen = new Seen(error, collected);
+        Seen seen = new Seen(error, tag, collected);
         Long last = notedAt.get(seen);
         if (last != null && last >= time) {
             return false;
@@ -35,9 +35,9 @@ public final class SeenErrors {
     private static final class Seen extends WeakReference<Throwable> {
         private final int hash;
 
-        Seen(Throwable error, ReferenceQueue<Throwable> queue) {
+        Seen(Throwable error, int tag, ReferenceQueue<Throwable> queue) {
             super(error, queue);
-            hash = System.identityHashCode(error);
+            hash = System.identityHashCode(error) + tag;
         }
 
         @Override
@@ -48,7 +48,8 @@ public final class SeenErrors {
         @Override
         public boolean equals(@Nullable Object other) {
             Throwable error = get();
-            return other == this || (error != null && other instanceof Seen seen && seen.refersTo(error));
+            return other == this
+                    || (error != null && other instanceof Seen seen && seen.hash == hash && seen.refersTo(error));
         }
     }
 }

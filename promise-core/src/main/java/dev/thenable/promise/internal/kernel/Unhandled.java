@@ -6,6 +6,7 @@ import dev.thenable.loop.internal.report.LaterChecks;
 import dev.thenable.loop.internal.support.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,10 @@ public final class Unhandled implements LaterChecks.Check {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int MAX_SHOWN = 5;
 
-    /** A producer may reject many promises with one error, as when a connection breaks. That is one report. */
+    /**
+     * A producer may reject many promises with one error, as when a connection breaks. Reports that would be alike, in
+     * name and context too, are made once.
+     */
     private static final SeenErrors REPORTED = new SeenErrors();
 
     private final Loop home;
@@ -82,9 +86,11 @@ public final class Unhandled implements LaterChecks.Check {
 
     private synchronized List<Failure> takeUnclaimed() {
         boolean isNeeded = isNeeded();
-List<Failure> due = failures;
+        List<Failure> due = failures;
         failures = new ArrayList<>(0);
-        due.removeIf(failure -> !isNeeded || !failure.claimForReport() || !REPORTED.addUnlessSince(failure.error, since));
+        due.removeIf(failure -> !isNeeded
+                || !failure.claimForReport()
+                || !REPORTED.addUnlessSince(failure.error, Objects.hash(failure.name(), failure.context()), since));
         return due;
     }
 }

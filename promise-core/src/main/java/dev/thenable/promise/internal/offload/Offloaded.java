@@ -34,7 +34,7 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
         return Workers.current();
     }
 
-    /** A body whose cancellation is due is about to withdraw from this work, which must not get a head start. */
+    /** Now, unless the caller is about to withdraw from this work. */
     final void submit(Runnable submission) {
         if (Body.isCancelDueHere()) {
             loop().schedule(Job.of(submission));

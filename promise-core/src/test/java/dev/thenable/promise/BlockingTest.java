@@ -16,7 +16,7 @@ import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class UninterruptibleTest {
+class BlockingTest {
     @RegisterExtension
     final LoopExtension test = LoopExtension.realTime();
 
@@ -40,7 +40,7 @@ class UninterruptibleTest {
     }
 
     @Test
-    void c9_itGivesItsValueOrItsError() {
+    void c3_itGivesItsValueOrItsError() {
         var boom = new IOException("boom");
         assertThat(Promise.blocking(() -> "row").join()).isEqualTo("row");
         assertThatThrownBy(() -> await(Promise.blocking(
@@ -52,7 +52,7 @@ class UninterruptibleTest {
     }
 
     @Test
-    void c9_workThatIsCancelledWhileQueuedNeverStarts() throws Exception {
+    void c3_workThatIsCancelledWhileQueuedNeverStarts() throws Exception {
         List<Runnable> queue = new ArrayList<>();
         test.run(() -> Promise.blocking(() -> log.add("ran"), queue::add)
                 .andFinally(() -> log.add("ended"))
@@ -62,7 +62,7 @@ class UninterruptibleTest {
     }
 
     @Test
-    void c9_c6_aTimeoutIsOnTimeAndTheReleaseWaitsForTheCall() throws Exception {
+    void c3_c6_aTimeoutIsOnTimeAndTheReleaseWaitsForTheCall() throws Exception {
         Promise<String> work = test.call(this::transaction);
         begun.await();
         test.run(() -> {}); // the call may begin before the loop has tied it to the transaction
@@ -73,21 +73,15 @@ class UninterruptibleTest {
     }
 
     @Test
-    void c9_l1_closingWaitsForTheCallThatAReleaseFollows() throws Exception {
-        async(test.loop(), () -> {
-            try {
-                await(transaction());
-            } finally {
-                mayReturn.countDown();
-            }
-        });
+    void c3_l1_closingWaitsForTheCallThatAReleaseFollows() throws Exception {
+        test.run(() -> async(() -> await(transaction())).onSettled((row, cancelled) -> mayReturn.countDown()));
         begun.await();
         test.loop().close();
         assertThat(log).containsExactly("returned, cancelled true, interrupted false", "released");
     }
 
     @Test
-    void c9_anErrorAfterTheCancelIsReported() throws Exception {
+    void c3_anErrorAfterTheCancelIsReported() throws Exception {
         var boom = new IOException("rolled back");
         Promise<Object> work = test.call(() -> Promise.blocking(() -> {
             if (!commit().isEmpty()) {
