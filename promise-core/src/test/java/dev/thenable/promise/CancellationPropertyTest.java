@@ -149,7 +149,7 @@ class CancellationPropertyTest {
                 assertThat(node.isCancelled())
                         .as("%s is cancelled with %s in %s", node, target, graph)
                         .isTrue();
-            } else if (!mayStop) {
+            } else if (!mayStop && !node.mayShowItsSource(graph)) {
                 assertThat(node.isPending())
                         .as("%s outlives %s in %s", node, target, graph)
                         .isTrue();

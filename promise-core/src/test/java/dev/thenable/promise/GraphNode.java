@@ -143,6 +143,14 @@ final class GraphNode {
         return kind == Kind.SHIELD || kind == Kind.PLAIN_RESOLVER;
     }
 
+    /** A shield that nobody waits on is not attached, and shows its source's outcome without a tick (C2). */
+    boolean mayShowItsSource(List<GraphNode> graph) {
+        return kind == Kind.SHIELD
+                && !inputs.get(0).isPending()
+                && !watched
+                && graph.stream().noneMatch(other -> other.kind != Kind.SHIELD && other.surelyConsumes(this));
+    }
+
     /** An acquire (C5) and a cleanup (C4) are waited on even by a promise that has been cancelled. */
     boolean surelyConsumes(GraphNode other) {
         return (inputs.contains(other) && (isPending() || kind == Kind.USING))
