@@ -25,8 +25,11 @@ final class Opening {
         requireNonNull(address, "address is null; pass an InetSocketAddress or a UnixDomainSocketAddress");
         if (address instanceof InetSocketAddress inet && inet.isUnresolved()) {
             return Promise.<List<SocketAddress>>blocking(() -> Stream.of(InetAddress.getAllByName(inet.getHostString()))
-                    .<SocketAddress>map(each -> new InetSocketAddress(each, inet.getPort()))
-                    .toList()).settled().shield().map(Try::get);
+                            .<SocketAddress>map(each -> new InetSocketAddress(each, inet.getPort()))
+                            .toList())
+                    .settled()
+                    .shield()
+                    .map(Try::get);
         }
         return Promise.resolve(List.of(address));
     }

@@ -6,6 +6,7 @@ import static dev.thenable.testing.Patience.eventually;
 import static dev.thenable.transit.Loss.arrived;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,12 +16,15 @@ import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.net.AsyncSocket;
 import dev.thenable.process.AsyncProcess;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
 import dev.thenable.stream.AsyncQueue;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedRunnable;
 import io.vavr.control.Option;
 import io.vavr.control.Try;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -33,6 +37,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -165,7 +173,8 @@ class TransitTest {
             try (var reader = AsyncReader.of(chunks.stream())) {
                 for (int ticks = 0; ticks < 30; ticks++) {
                     Promise<?> body = async(() -> {
-                        received.add(await(reader.readLine().andFinally(() -> {})).get());
+                        received.add(
+                                await(reader.readLine().andFinally(() -> {})).get());
                     });
                     sent.add("line " + ticks);
                     chunks.offer(("line " + ticks + "\n").getBytes(UTF_8));
@@ -315,7 +324,8 @@ class TransitTest {
 
     private static boolean isOpen(Path file) throws Exception {
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
-            return descriptors.anyMatch(each -> Try.of(() -> Files.readSymbolicLink(each)).contains(file));
+            return descriptors.anyMatch(
+                    each -> Try.of(() -> Files.readSymbolicLink(each)).contains(file));
         }
     }
 
@@ -332,6 +342,103 @@ class TransitTest {
         eventually()
                 .until(() -> test.loop().stats().holds() == 0
                         && ProcessHandle.current().children().allMatch(before::contains));
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void a3_aBodyWhoseCancellationIsDueOpensAndStartsNothing() {
+        Path file = dir.resolve("file");
+        var touch = new ProcessBuilder("touch", file.toString());
+        List<Callable<Promise<?>>> calls = List.of(
+                () -> AsyncFiles.open(file, CREATE, WRITE),
+                () -> AsyncProcess.start(touch),
+                () -> AsyncProcess.run(touch));
+        inBody(() -> {
+            for (int round = 0; round < 60; round++) {
+                Callable<Promise<?>> call = calls.get(round % calls.size());
+                Resolver<String> first = Promise.resolver();
+                Promise<?> body = async(() -> {
+                    await(first.promise());
+                    await(call.call());
+                });
+                first.resolve("ready");
+                body.cancel();
+                await(body.andFinally(() -> {}).settled());
+
+                assertThat(file).doesNotExist();
+            }
+        });
+    }
+
+    @Test
+    void n1_aCancelledAwaitWaitsForNoStuckRead() {
+        var reading = new CompletableFuture<Void>();
+        var next = new CompletableFuture<Integer>();
+        InputStream stuck = new InputStream() {
+            @Override
+            public int read() {
+                reading.complete(null);
+                return next.join();
+            }
+        };
+        try {
+            inBody(() -> {
+                Promise<?> body = async(() -> {
+                    try (var reader = AsyncReader.of(stuck)) {
+                        await(reader.readLine());
+                    }
+                });
+                await(Promise.from(reading));
+
+                body.cancel();
+
+                assertThat(await(body.andFinally(() -> {}).settled()).getCause())
+                        .isInstanceOf(CancellationException.class);
+            });
+        } finally {
+            next.complete(-1);
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void a7_aCancelledAwaitOfARunEndsWhenItsProcessHas() {
+        var command = new ProcessBuilder("sh", "-c", "trap 'touch stopped; exit' TERM; touch up; sleep 30 & wait")
+                .directory(dir.toFile());
+        inBody(() -> {
+            var stoppedFirst = new AtomicBoolean();
+            Promise<?> body = async(() -> {
+                try {
+                    await(AsyncProcess.run(command));
+                } finally {
+                    stoppedFirst.set(Files.exists(dir.resolve("stopped")));
+                }
+            });
+            await(Promise.blocking(() -> eventually().until(() -> Files.exists(dir.resolve("up")))));
+
+            body.cancel();
+            await(body.andFinally(() -> {}).settled());
+
+            assertThat(stoppedFirst).isTrue();
+        });
+    }
+
+    @Test
+    void aFailedGatherOfAReadyLineAndAWaitingOneLosesNeither() {
+        inBody(() -> {
+            AsyncQueue<byte[]> chunks = AsyncQueue.unbounded();
+            chunks.offer("one\n".getBytes(UTF_8));
+            try (var reader = AsyncReader.of(chunks.stream())) {
+                Promise<?> ready = arrived(reader.readLine());
+                await(Promise.<Object>gather(List.of(ready, reader.readLine(), Promise.reject(new IOException())))
+                        .settled());
+                Promise<Option<String>> next = reader.readLine();
+                chunks.offer("two\n".getBytes(UTF_8));
+
+                assertThat(await(next)).containsExactly("one");
+                assertThat(await(reader.readLine())).containsExactly("two");
+            }
+        });
     }
 
     @Test

@@ -19,7 +19,14 @@ public final class Resources {
     public static <T> Promise<T> open(Work<T> open, Executor executor, Consumer<T> close) {
         Resolver<T> result = Promise.resolver();
         AtomicReference<T> opened = new AtomicReference<>(); // cancelled work has no value
-        Promise<?> opening = Promise.blocking(() -> opened.set(open.call()), executor);
+        Promise<?> opening = Promise.blocking(
+                () -> {
+                    if (result.promise().state()
+                            == Promise.State.PENDING) { // the hook below runs only a little after the cancel
+                        opened.set(open.call());
+                    }
+                },
+                executor);
         Promise<?> ended = opening.andFinally(() -> {
                     T resource = opened.get();
                     if (resource != null) {
