@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.fs.AsyncFiles;
 import dev.thenable.io.AsyncReader;
+import dev.thenable.loop.EventLoop;
 import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.net.AsyncSocket;
 import dev.thenable.process.AsyncProcess;
@@ -43,6 +44,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -63,12 +65,23 @@ class TransitTest {
     @TempDir
     Path dir;
 
+    private EventLoop loop;
+
+    @BeforeEach
+    void pickTheLoop() {
+        loop = test.newLoop(builder());
+    }
+
+    EventLoop.Builder builder() {
+        return EventLoop.builder();
+    }
+
     private interface Conversation {
         void between(AsyncSocket client, AsyncSocket served) throws Throwable;
     }
 
     private void inBody(CheckedRunnable body) {
-        async(test.loop(), () -> body.run()).join();
+        async(loop, () -> body.run()).join();
     }
 
     private void connected(Conversation conversation) {
@@ -319,7 +332,7 @@ class TransitTest {
             loss.lose(AsyncFiles.open(file, WRITE), test);
         });
 
-        eventually().until(() -> test.loop().stats().holds() == 0 && !isOpen(file));
+        eventually().until(() -> loop.stats().holds() == 0 && !isOpen(file));
     }
 
     private static boolean isOpen(Path file) throws Exception {
@@ -340,7 +353,7 @@ class TransitTest {
         });
 
         eventually()
-                .until(() -> test.loop().stats().holds() == 0
+                .until(() -> loop.stats().holds() == 0
                         && ProcessHandle.current().children().allMatch(before::contains));
     }
 
