@@ -20,7 +20,7 @@ final class UnreadBytes {
     private static final int FIRST_READ_BYTES = 1024;
 
     /** A call's value, and what it takes to put its bytes back. */
-    record Taken<T>(T value, byte[] bytes, List<Span> spans) {}
+    record Taken<T>(T value, ByteBuffer bytes, List<Span> spans) {}
 
     private final ByteSource source;
     private final ReturnedBytes returned = new ReturnedBytes();
@@ -53,7 +53,7 @@ final class UnreadBytes {
         }
         byte[] front = new byte[length];
         bytes.get(bytes.position(), front);
-        Taken<T> taken = new Taken<>(cut.valueOf(front, offset()), front, returned.take(length));
+        Taken<T> taken = new Taken<>(cut.valueOf(front, offset()), ByteBuffer.wrap(front), returned.take(length));
         bytes.position(bytes.position() + length);
         copied = returned.size();
         shrink();

@@ -125,7 +125,7 @@ final class Input {
             if (count > 0) {
                 byte[] bytes = new byte[count];
                 into.duplicate().clear().get(start, bytes);
-                returned.putBack(spans, bytes);
+                returned.putBack(spans, ByteBuffer.wrap(bytes));
                 if (into.position() == start + count) {
                     into.position(start);
                 }

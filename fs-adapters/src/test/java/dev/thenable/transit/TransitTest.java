@@ -390,6 +390,11 @@ class TransitTest {
         InputStream stuck = new InputStream() {
             @Override
             public int read() {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public int read(byte[] into, int at, int room) {
                 reading.complete(null);
                 return next.join();
             }

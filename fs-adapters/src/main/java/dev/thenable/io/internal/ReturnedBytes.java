@@ -60,11 +60,11 @@ public final class ReturnedBytes {
         return spans;
     }
 
-    /** Undoes a {@link #take}. The array is not copied. */
-    public void putBack(List<Span> spans, byte[] bytes) {
+    /** Undoes a {@link #take}. The bytes are not copied. */
+    public void putBack(List<Span> spans, ByteBuffer bytes) {
         int start = 0;
         for (Span span : spans) {
-            byOffset.put(span.offset, ByteBuffer.wrap(bytes, start, span.length).slice());
+            byOffset.put(span.offset, bytes.slice(start, span.length));
             start += span.length;
         }
         size += start;
