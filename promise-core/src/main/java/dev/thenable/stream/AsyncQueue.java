@@ -1,6 +1,8 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Parcel;
 import io.vavr.control.Option;
 import java.time.Duration;
 import java.util.NoSuchElementException;
@@ -80,12 +82,12 @@ public final class AsyncQueue<T extends @Nullable Object> {
     }
 
     /**
-     * Removes the oldest item, as soon as there is one. A take that waits on a loop gets its item in a turn of that
-     * loop, so one that has timed out, or whose loop has closed, takes nothing. Nor does that of a cancelled body
-     * whose next {@code await} is about to throw: its promise is cancelled from the start.
+     * Removes the oldest item, as soon as there is one.
      *
-     * <p>Do not {@link Promise#race} a take against a pause: the take would stay behind, and eat the next item. Use
-     * {@link #poll} or {@link Promise#select}.
+     * <p>The item is either received or goes back to its place in the queue. So none is lost to a take that is
+     * cancelled or timed out, that loses a {@link Promise#race race} or a {@link Promise#select select}, or whose loop
+     * closes. It goes back even if the queue has been closed or has filled up meanwhile; puts then wait until the queue
+     * is below its capacity again.
      *
      * @return a promise of the item. It rejects with {@link NoSuchElementException} once the queue is closed and empty.
      */
@@ -111,10 +113,9 @@ public final class AsyncQueue<T extends @Nullable Object> {
 
     private <R extends @Nullable Object> Promise<R> take(
             Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
-
-        Object item = queue.takeNow();
-        if (item != null && item != Handoffs.CLOSED) {
-            return Promise.<R>resolve(toResult.apply(Handoffs.unmask(item)));
+        Handoffs.Item item = queue.takeNow();
+        if (item != null) {
+            return Cell.<R>holding(Parcel.of(toResult.apply(item.value), item::giveBack));
         }
         return new Take<R>(queue, toResult).start(limit);
     }

@@ -3,7 +3,12 @@ package dev.thenable.stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Parcel;
+import dev.thenable.promise.internal.kernel.Slot;
+import dev.thenable.promise.internal.operator.Deferred;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +27,11 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncSemaphore {
     private final Object lock = new Object();
-    private final WaitingLine<Resolver<Boolean>> waiting = new WaitingLine<>(lock);
 
-    /** Above zero only while nobody waits. Guarded by the lock. */
+    // Guarded by the lock.
+    private final Set<Deferred<Boolean>> waiting = new LinkedHashSet<>();
+
+    /** Above zero only while nobody waits. */
     private int free;
 
     private AsyncSemaphore(int permits) {
@@ -46,8 +53,8 @@ public final class AsyncSemaphore {
      * Waits for a permit, starts the work, and gives the permit back when that work has ended, however it ends.
      *
      * <p>Cancelling the promise while it waits gives up its place, and the work never starts. Cancelling it later
-     * withdraws from the work. If that stops a body or a thread, the permit is kept until it has returned, which may be
-     * after the promise has settled.
+     * withdraws from the work. A body or a thread that is stopped, by that or by a timeout inside the work, keeps the
+     * permit until it has returned, which may be after the promise has settled.
      *
      * @param work starts the work. It is called on the loop that is current at this call, so it must not block.
      * @return a promise of the work's value. It rejects with what {@code work} throws, or its promise rejects with.
@@ -55,38 +62,47 @@ public final class AsyncSemaphore {
      */
     public <T extends @Nullable Object> Promise<T> withPermit(Callable<? extends Promise<? extends T>> work) {
         requireNonNull(work, "work is null. Pass a function that starts the work.");
-        Promise<Boolean> permit = acquire();
-        Promise<T> result = Promise.<Boolean, T>using(permit, held -> work.call(), held -> release());
-        if (permit.state() != Promise.State.PENDING) {
-            return result;
-        }
-        // A hook, since cleanup would wait for the permit: using never cancels its acquisition (C5).
-        return Promise.<T>create(waiter -> {
-            waiter.onCancel(permit::cancel);
-            waiter.follow(result);
+        return acquire().<T>then(permit -> {
+            Slot slot = Slot.start(work::call);
+            return Stage.<Promise<T>>item(slot.work()).andFinally(() -> slot.release(this::release));
         });
     }
 
     private Promise<Boolean> acquire() {
-        Resolver<Boolean> waiter;
+        Deferred<Boolean> waiter;
         synchronized (lock) {
             if (free > 0) {
                 free--;
-                return Promise.resolve(true);
+                return Cell.holding(permit());
             }
-            waiter = Promise.resolver();
+            waiter = Deferred.here();
             waiting.add(waiter);
         }
-        waiting.removeOnCancel(waiter, waiter);
-        return waiter.promise();
+        // Outside the lock, since adding a hook runs the user's context wrappers (T3).
+        waiter.onCancel(() -> {
+            synchronized (lock) {
+                waiting.remove(waiter);
+            }
+        });
+        return waiter;
     }
 
-    private Promise<?> release() {
-        synchronized (lock) {
-            if (!waiting.serveFirst(waiter -> waiter.resolve(true))) {
-                free++;
+    /** It comes back if its waiter is cancelled before the work starts. */
+    private Parcel permit() {
+        return Parcel.of(true, this::release);
+    }
+
+    private void release() {
+        Deferred<Boolean> next;
+        do {
+            synchronized (lock) {
+                if (waiting.isEmpty()) {
+                    free++;
+                    return;
+                }
+                next = waiting.iterator().next();
+                waiting.remove(next);
             }
-        }
-        return Promise.resolve();
+        } while (!next.resolve(permit()));
     }
 }

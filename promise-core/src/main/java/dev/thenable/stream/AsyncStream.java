@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * the end, on a failure, when a read is cancelled, by {@link #take take} or by {@link #close close}. The end or the
  * failure is delivered after that release has finished. An error of the release rejects the read, or is added to an
  * earlier error as suppressed. A failure that had happened by then and that no read will get, such as that of a second
- * input of {@link #merge(Iterable) merge}, goes to the loop's error handler.
+ * input of {@link #merge(Iterable) merge}, goes to the loop's error handler, once, unless a read got that very error.
  *
  * <p><b>Cancelling</b> the promise of a read, as a timeout on it does, closes the stream and drops what it had read
  * ahead. Later reads reject with {@code IllegalStateException}.
@@ -355,6 +355,9 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * of the work, which cancels what has no other consumer. A failure of the source comes after the values of the work
      * that was started.
      *
+     * <p>Work that a timeout inside {@code start} has stopped counts against the limit until it has ended. The item's
+     * own value is not delayed.
+     *
      * @param limit the most items that are started and not yet read
      * @param start starts the work for one item. If it returns null, the stream fails with
      *     {@link IllegalStateException}.
@@ -387,14 +390,15 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
 
     private <U extends @Nullable Object> AsyncStream<U> append(UnaryOperator<Stage> makeOperator) {
         boolean needsLink = length >= Link.SPACING;
-        Stage operator = makeOperator.apply(needsLink ? new Link(stage, length) : stage);
+        Stage upstream = pipeline.withDropped(stage);
+        Stage operator = makeOperator.apply(needsLink ? new Link(upstream, length) : upstream);
         pipeline.append(stage, operator);
         return new AsyncStream<U>(pipeline, operator, needsLink ? 1 : length + 1);
     }
 
     /** For an operator over several streams, which reads and releases this one through the stage returned. */
     Stage handOverTo(Pipeline taker) {
-        return pipeline.handOver(stage, new Link(stage, length + 1), taker);
+        return pipeline.handOver(stage, new Link(pipeline.withDropped(stage), length + 1), taker);
     }
 
     // Reading
@@ -402,7 +406,11 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     /**
      * Reads one item. Close the stream if you stop before its end.
      *
-     * <p>Cancelling the promise, as a timeout on it does, closes the stream. To wait for a limited time and read on,
+     * <p>An item that nobody receives, as when it loses a {@link Promise#select select} or its body is cancelled, goes
+     * back to the stream for the next read. If the stream is closed, it goes back to its {@link AsyncQueue}, unless an
+     * operator such as {@link #map map} has used it.
+     *
+     * <p>Cancelling the promise while it is pending, as a timeout on it does, closes the stream. To wait for a limited time and read on,
      * shield the read and keep it:
      *
      * <pre>{@code
@@ -440,7 +448,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     }
 
     /**
-     * Starts work for each item, and waits for it before it reads the next.
+     * Starts work for each item, and waits for it before it reads the next. That includes any part of the work that a
+     * timeout has stopped, and that is still running.
      *
      * <pre>{@code
      * await(AsyncStream.from(urls).forEachThen(url -> download(url)));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.body.Waits;
+import dev.thenable.promise.internal.kernel.Cell;
 import io.vavr.control.Option;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -50,7 +51,6 @@ final class AwaitingIterator<T extends @Nullable Object> implements Iterator<T>,
 
     @Override
     public @Nullable Promise<?> request() {
-
         read = ahead == null ? stream.next() : null;
         return read;
     }
@@ -62,8 +62,11 @@ final class AwaitingIterator<T extends @Nullable Object> implements Iterator<T>,
         try {
             ahead = Stage.<Option<T>>item(join.get());
         } catch (Throwable error) {
-            // A cancelled body, or a plain handler, is refused without withdrawing (A2, A3).
-            if (requested.cancel() || requested.state() == Promise.State.FULFILLED) {
+            // The body was cancelled, or a plain handler was refused without withdrawing (A2).
+            if (!requested.cancel() && requested.state() == Promise.State.FULFILLED) {
+                ((Cell<?>) requested).unclaim();
+            }
+            if (requested.state() != Promise.State.REJECTED) {
                 stream.close();
             }
             throw error;

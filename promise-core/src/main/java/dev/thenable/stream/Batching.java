@@ -29,7 +29,7 @@ final class Batching implements Stage {
     public Object poll(Poller poller) throws Throwable {
         Object polled = inlet.poll(poller);
         if (!(polled instanceof Signal signal)) {
-            add(polled);
+            add(poller.<@Nullable Object>use(polled));
             return batch.size() == size ? takeBatch() : AGAIN;
         }
         if (signal == END) {

@@ -2,6 +2,7 @@ package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
@@ -18,6 +19,8 @@ final class Completions implements Stage {
 
     /** Any thread adds. */
     private final Queue<Entry> settled = new ConcurrentLinkedQueue<>();
+
+    private @Nullable Pipeline reader;
 
     private final class Entry {
         final Promise<?> promise;
@@ -38,29 +41,30 @@ final class Completions implements Stage {
 
     @Override
     public @Nullable Object poll(Poller poller) throws Throwable {
+        reader = poller.pipeline;
         Entry next = settled.poll();
         if (next == null) {
             return unread.isEmpty() ? END : bell.await();
         }
         unread.remove(next);
-        var unused = Stage.isReady(next.promise);
-        return next.promise.resultNow();
+        return poller.valueOf(next.promise);
     }
 
     @Override
     public Promise<?> release(int depth) {
-        List<Entry> rejected = unread.stream()
-                .filter(entry -> entry.promise.state() == Promise.State.REJECTED)
-                .toList();
-        unread.forEach(entry -> entry.watch.stop());
+        List<Promise<?>> claimed = new ArrayList<>();
+        for (Entry entry : unread) {
+            if (!entry.watch.stop()) {
+                claimed.add(entry.promise);
+            }
+        }
+        for (Promise<?> promise : claimed) {
+            if (reader == null || !reader.hasPassedOnErrorOf(promise)) {
+                ((Cell<?>) promise).unclaim(); // a value goes back, and an error is unhandled unless others have it
+            }
+        }
         Releases stopping = new Releases();
         unread.forEach(entry -> stopping.add(Stage.abandon(entry.promise)));
-        for (Entry entry : rejected) {
-            // Neither the watch nor the wait for its end has handled the error (E3).
-            Cell<?> promise = (Cell<?>) entry.promise;
-            promise.unclaim();
-            promise.unclaim();
-        }
         unread.clear();
         settled.clear();
         return stopping.all();

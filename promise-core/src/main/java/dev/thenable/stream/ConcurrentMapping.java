@@ -1,13 +1,16 @@
 package dev.thenable.stream;
 
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
+import dev.thenable.promise.internal.kernel.Slot;
 import io.vavr.CheckedFunction1;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -26,17 +29,25 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
     private final Queue<Started> finished = new ConcurrentLinkedQueue<>();
 
     private final AtomicReference<@Nullable Throwable> firstFailure = new AtomicReference<>();
-    private volatile boolean released;
 
+    /** Items that have been read, and whose work is still running although a timeout has stopped it (C12). */
+    private final AtomicInteger stillStopping = new AtomicInteger();
+
+    private @Nullable Pipeline reader;
+    private @Nullable Throwable thrown;
+
+    /** It has one claim on the outcome of its work. */
     private static final class Started {
-        final Promise<?> work;
+        final Slot slot;
+        final Cell<?> work;
 
-        /** Null if it was born fulfilled. */
+        /** Null if it was born settled. */
         @Nullable
         Watch watch;
 
-        Started(Promise<?> work) {
-            this.work = work;
+        Started(Slot slot) {
+            this.slot = slot;
+            this.work = slot.work();
         }
     }
 
@@ -50,24 +61,24 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
 
     @Override
     public @Nullable Object poll(Poller poller) throws Throwable {
-        Throwable failure = firstFailure.get();
-        if (failure != null) {
-            firstFailure.set(null);
-            throw failure;
-        }
-        Object polled = window.size() < limit ? inlet.poll(poller) : Inlet.WAITING;
+        throwIfFailed();
+        Object polled = window.size() + stillStopping.get() < limit ? inlet.poll(poller) : Inlet.WAITING;
         if (!(polled instanceof Signal)) {
-            Promise<?> work = Checks.returned(start.apply(Stage.<T>item(polled)), "The function that starts the work");
-            if (window.isEmpty() && (!ordered || limit == 1) && work.state() == Promise.State.FULFILLED) {
-                return work.resultNow();
+            T item = poller.<T>use(polled);
+            Slot slot = Slot.start(() -> Checks.returned(start.apply(item), "The function that starts the work"));
+            if (window.isEmpty() && (!ordered || limit == 1) && slot.work().state() == Promise.State.FULFILLED) {
+                slot.work().claim();
+                return read(slot, poller);
             }
-            add(work);
+            reader = poller.pipeline;
+            add(new Started(slot));
+            throwIfFailed();
             return AGAIN;
         }
         Started next = ordered ? oldestIfReady() : finished.poll();
         if (next != null) {
             window.remove(next);
-            return next.work.resultNow();
+            return read(next.slot, poller);
         }
         if (polled == END && window.isEmpty()) {
             return inlet.end();
@@ -80,48 +91,74 @@ final class ConcurrentMapping<T extends @Nullable Object> implements Stage {
         return oldest != null && oldest.work.state() == Promise.State.FULFILLED ? oldest : null;
     }
 
-    private void add(Promise<?> work) throws Throwable {
-        Started started = new Started(work);
-        window.add(started);
-        if (!Stage.isReady(work)) {
-            started.watch = new Watch(work, (value, error) -> settled(started, error));
-        } else if (!ordered) {
-            finished.add(started);
+    private void throwIfFailed() throws Throwable {
+        Throwable failure = firstFailure.get();
+        if (failure != null) {
+            thrown = failure;
+            throw failure;
         }
     }
 
-    private void settled(Started started, @Nullable Throwable error) throws Throwable {
-        boolean kept = error != null && firstFailure.compareAndSet(null, error);
-        if (error == null && !ordered && !released) {
-            finished.add(started);
+    private @Nullable Object read(Slot slot, Poller poller) throws Throwable {
+        if (!slot.tryRelease()) {
+            stillStopping.incrementAndGet();
+            slot.whenFree(() -> {
+                stillStopping.decrementAndGet();
+                bell.ring();
+            });
         }
-        bell.ring();
-        if (!kept) {
-            Pipeline.report(error); // a read takes only the first
-        } else if (released) {
-            Pipeline.report(firstFailure.getAndSet(null)); // unless the release has just taken it
+        return poller.valueOf(slot.work());
+    }
+
+    private void add(Started started) {
+        window.add(started);
+        if (started.work.isPending()) {
+            started.watch = new Watch(started.work, (value, error) -> {
+                settled(started, error);
+                bell.ring();
+            });
+        } else {
+            settled(started, started.work.claim() instanceof Failure failure ? failure.error : null);
+        }
+    }
+
+    private void settled(Started started, @Nullable Throwable error) {
+        if (error != null) {
+            firstFailure.compareAndSet(null, error);
+        } else if (!ordered) {
+            finished.add(started);
         }
     }
 
     /** The work goes first, since it may be using the source. */
     @Override
     public Promise<?> release(int depth) {
-        released = true;
-        Pipeline.reportUnread(firstFailure.getAndSet(null));
         inlet.stop();
-        List<Promise<?>> stopping = new ArrayList<>();
+        Releases stopping = new Releases();
         for (Started started : window) {
-            if (started.watch != null) {
-                started.watch.stop();
+            if (started.watch == null || !started.watch.stop()) {
+                giveUp(started.work);
             }
-            if (started.work.state() != Promise.State.FULFILLED) {
-                stopping.add(Stage.abandon(started.work));
-            }
+        }
+        for (Started started : window) {
+            stopping.add(Stage.abandon(started.work));
+            started.slot.release(() -> {});
         }
         window.clear();
         finished.clear();
-        return stopping.isEmpty()
+        Promise<?> stopped = stopping.all();
+        return stopped.state() == Promise.State.FULFILLED
                 ? inlet.release(depth)
-                : Promise.<@Nullable Object>gather(stopping).finallyThen(() -> inlet.release(0));
+                : stopped.finallyThen(() -> inlet.release(0));
+    }
+
+    /** For an outcome that no read will get. An error is reported, unless somebody else has it (E3). */
+    @SuppressWarnings("ReferenceEquality") // the very same error
+    private void giveUp(Cell<?> work) {
+        if (!(work.outcome() instanceof Failure failure)) {
+            work.unclaim();
+        } else if (failure.error != thrown && (reader == null || !reader.hasPassedOnErrorOf(work))) {
+            failure.passedOn().reportLate(Loop.current());
+        }
     }
 }

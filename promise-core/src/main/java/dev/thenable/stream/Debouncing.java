@@ -25,7 +25,7 @@ final class Debouncing implements Stage {
         Object polled = inlet.poll(poller);
         if (!(polled instanceof Signal signal)) {
             holding = true;
-            latest = polled;
+            latest = poller.<@Nullable Object>use(polled);
             quiet.restart();
             return AGAIN;
         }

@@ -51,7 +51,7 @@ final class FlatMapping<T extends @Nullable Object> implements Stage {
         if (polled instanceof Signal signal) {
             return signal;
         }
-        AsyncStream<?> stream = fn.apply(Stage.<T>item(polled));
+        AsyncStream<?> stream = fn.apply(poller.<T>use(polled));
         if (stream == null) {
             throw new IllegalStateException("The function of flatMap returned null."
                     + " Return a stream, such as AsyncStream.from(List.of()) for no items.");

@@ -10,7 +10,6 @@ import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.body.BodyCode;
 import dev.thenable.promise.internal.body.Pause;
 import dev.thenable.promise.internal.body.Waits;
-import dev.thenable.promise.internal.kernel.Failure;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
 import java.util.concurrent.CancellationException;
@@ -136,7 +135,6 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         if (insidePoll) {
             insidePoll = false;
             emitted = item;
-
         } else if (read != null) {
             direct = null;
             wanted = null;
@@ -160,13 +158,12 @@ final class Generator<T extends @Nullable Object> implements Stage, Emitter<T>, 
         }
         unwind();
         if (owed != null && body.state() == Promise.State.REJECTED) {
-            owed.reportUnlessEndedWith(body.exceptionNow());
+            owed.reportUnread(body.exceptionNow());
             Resolver<Option<T>> asked = wanted;
             if (asked != null) {
                 asked.promise().onSettled((item, error) -> {}); // or it would be reported again (E3)
             }
         }
-        boolean ended = body.peek() instanceof Failure failure && failure.hasEnded();
-        return ended ? Promise.resolve() : Stage.abandon(body);
+        return Stage.abandon(body);
     }
 }

@@ -5,53 +5,80 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.operator.LoopJobs;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The items of an {@link AsyncQueue}, and who waits for one or for room. Guarded by this.
  *
- * <p>A waiter on a loop is served in a turn of that loop (S2). Until then its item stays here, only spoken for, so a
- * waiter that has given up takes nothing, and items always leave in order.
+ * <p>An item stays in the queue, reserved, until the waiting loop takes it (S2). If it left sooner, a waiter that timed
+ * out and asked again could get a later item while the first was still on its way back.
  */
 final class Handoffs {
-    /** What a taker gets once the queue is closed and empty. */
-    static final Object CLOSED = new Object();
+    /** An item and its place in the queue's order. */
+    final class Item {
+        private final long number = nextNumber++;
+        final @Nullable Object value;
 
-    private static final Object NULL = new Object();
+        private Item(@Nullable Object value) {
+            this.value = value;
+        }
+
+        /** For an item that left the queue and that nobody received. It goes back even if the queue is full or closed. */
+        void giveBack() {
+            synchronized (Handoffs.this) {
+                givenBack.add(this);
+                serve();
+            }
+        }
+    }
 
     /** Called under the lock, so its methods only settle promises, which runs no handler (T2). */
     abstract static class Taker {
         /** Null for a thread outside any loop, which is served at once. */
         private final @Nullable EventLoop loop = LoopJobs.here();
 
-        /** False if it is no longer waiting. */
-        abstract boolean receive(Object item);
+        /** Gives the item back if it is no longer waiting. */
+        abstract void receive(Item item);
+
+        /** The queue is closed and empty. */
+        abstract void queueEnded();
 
         abstract void loopClosed();
     }
 
     static final class Putter {
         private final @Nullable EventLoop loop = LoopJobs.here();
-        private final Object item;
+        private final @Nullable Object value;
         final Resolver<@Nullable Void> accepted = Promise.<@Nullable Void>resolver();
 
-        private Putter(Object item) {
-            this.item = item;
+        private Putter(@Nullable Object value) {
+            this.value = value;
         }
     }
 
     private final int capacity;
-    private final ArrayDeque<Object> items = new ArrayDeque<>();
+    private final Queue<Item> items = new ArrayDeque<>();
+
+    /** These are older than all of {@link #items}, and come back in any order. */
+    private final Queue<Item> givenBack = new PriorityQueue<>(1, Comparator.comparingLong(item -> item.number));
+
+    private long nextNumber;
     private final Set<Taker> takers = new LinkedHashSet<>();
     private final Set<Putter> putters = new LinkedHashSet<>();
 
-    /** Takers that have left the line, and whose loops have yet to take an item for them. */
-    private int spokenFor;
+    /** How many takers have left the line, and wait for their loops to take an item for them. */
+    private int reserved;
 
     /** The first putter's loop has been asked to put its item. One at a time keeps their order. */
     private boolean putterCalled;
+
+    /** A taker may give its item straight back, and a long line of those must not fill the stack. */
+    private boolean serving;
 
     private boolean closed;
 
@@ -59,38 +86,28 @@ final class Handoffs {
         this.capacity = capacity;
     }
 
-    static Object mask(@Nullable Object item) {
-        return item == null ? NULL : item;
-    }
-
-    static @Nullable Object unmask(Object item) {
-        return item == NULL ? null : item;
-    }
-
-    static IllegalStateException closedToPuts() {
+    private static IllegalStateException closedToPuts() {
         return new IllegalStateException(
                 "The queue is closed, so the item was not added. Close it after the last put.");
     }
 
     synchronized int size() {
-        return items.size() - spokenFor;
+        return items.size() + givenBack.size() - reserved;
     }
 
     /** False if it is closed or full, or others are waiting to put. */
-    synchronized boolean offer(@Nullable Object item) {
-        if (closed || items.size() - spokenFor >= capacity || !putters.isEmpty()) {
+    synchronized boolean offer(@Nullable Object value) {
+        if (closed || size() >= capacity || !putters.isEmpty()) {
             return false;
         }
-        items.add(mask(item));
-        if (!takers.isEmpty()) {
-            serve();
-        }
+        items.add(new Item(value));
+        serve();
         return true;
     }
 
     /** Has the item wait for room. */
-    synchronized Putter put(@Nullable Object item) {
-        Putter putter = new Putter(mask(item));
+    synchronized Putter put(@Nullable Object value) {
+        Putter putter = new Putter(value);
         if (closed) {
             putter.accepted.reject(closedToPuts());
         } else {
@@ -100,15 +117,13 @@ final class Handoffs {
         return putter;
     }
 
-    /** An item, {@link #CLOSED}, or null if the caller must wait its turn. */
-    synchronized @Nullable Object takeNow() {
-        Object item = spokenFor == 0 ? items.poll() : null;
-        if (item == null) {
-            return closed && items.isEmpty() ? CLOSED : null;
+    /** Null if the caller must join the line. */
+    synchronized @Nullable Item takeNow() {
+        if (reserved > 0 || size() == 0) {
+            return null;
         }
-        if (!putterCalled && !putters.isEmpty()) {
-            serve();
-        }
+        Item item = removeOldest();
+        serve();
         return item;
     }
 
@@ -126,11 +141,6 @@ final class Handoffs {
         serve();
     }
 
-    synchronized void giveBack(Object item) {
-        items.addFirst(item);
-        serve();
-    }
-
     synchronized void close() {
         closed = true;
         putters.forEach(putter -> putter.accepted.reject(closedToPuts()));
@@ -138,50 +148,56 @@ final class Handoffs {
         serve();
     }
 
+    private Item removeOldest() {
+        return (givenBack.isEmpty() ? items : givenBack).remove();
+    }
+
     private void serve() {
-        for (boolean served = true; served; ) {
-            served = serveTaker() || servePutter();
+        if (serving) {
+            return;
         }
-        if (closed && items.isEmpty()) {
-            takers.forEach(taker -> taker.receive(CLOSED));
+        serving = true;
+        try {
+            for (boolean served = true; served; ) {
+                served = serveTaker() || servePutter();
+            }
+        } finally {
+            serving = false;
+        }
+        if (closed && reserved == 0 && size() == 0) {
+            takers.forEach(Taker::queueEnded);
             takers.clear();
         }
     }
 
     private boolean serveTaker() {
-        if (items.size() == spokenFor || takers.isEmpty()) {
+        if (takers.isEmpty() || size() == 0) {
             return false;
         }
         Taker taker = takers.iterator().next();
         takers.remove(taker);
         // Behind an earlier taker that is on its way, even on the same loop.
-        if (taker.loop == null || (spokenFor == 0 && taker.loop.inLoop())) {
-            give(taker);
+        if (taker.loop == null || (reserved == 0 && taker.loop.inLoop())) {
+            taker.receive(removeOldest());
         } else {
-            spokenFor++;
+            reserved++;
             LoopJobs.post(taker.loop, () -> arrive(taker, true), () -> arrive(taker, false));
         }
         return true;
     }
 
     private synchronized void arrive(Taker taker, boolean onItsLoop) {
-        spokenFor--;
+        reserved--;
         if (onItsLoop) {
-            give(taker);
+            taker.receive(removeOldest());
         } else {
             taker.loopClosed();
         }
         serve();
     }
 
-    private void give(Taker taker) {
-        if (taker.receive(items.element())) {
-            items.remove();
-        }
-    }
-
     private boolean servePutter() {
-        if (putterCalled || putters.isEmpty() || items.size() - spokenFor >= capacity) {
+        if (putterCalled || putters.isEmpty() || size() >= capacity) {
             return false;
         }
         Putter putter = putters.iterator().next();
@@ -197,7 +213,7 @@ final class Handoffs {
 
     private synchronized void arrive(Putter putter) {
         putterCalled = false;
-        if (putters.contains(putter) && items.size() - spokenFor < capacity) {
+        if (putters.contains(putter) && size() < capacity) {
             admit(putter);
         }
         serve();
@@ -206,7 +222,7 @@ final class Handoffs {
     private void admit(Putter putter) {
         putters.remove(putter);
         if (putter.accepted.resolve(null)) {
-            items.add(putter.item);
+            items.add(new Item(putter.value));
         }
     }
 }

@@ -13,6 +13,7 @@ final class Inlet {
     private @Nullable Watch watch;
     private boolean ended;
     private @Nullable Throwable failure;
+    private @Nullable Pipeline reader;
 
     /** @param onNews runs on any thread */
     Inlet(Stage upstream, Runnable onNews) {
@@ -37,6 +38,7 @@ final class Inlet {
             polled = upstream.poll(poller);
         } catch (Throwable error) {
             failure = error;
+            reader = poller.pipeline;
             polled = Stage.END;
         }
         if (polled instanceof Stage.Signal signal) {
@@ -69,7 +71,9 @@ final class Inlet {
 
     Promise<?> release(int depth) {
         stop();
-        Pipeline.reportUnread(failure);
+        if (reader != null) {
+            reader.reportUnread(failure);
+        }
         return upstream.tryRelease(depth);
     }
 }

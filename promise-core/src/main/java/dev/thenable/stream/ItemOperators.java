@@ -20,7 +20,7 @@ final class ItemOperators {
         @Override
         public @Nullable Object poll(Poller poller) throws Throwable {
             Object polled = upstream.poll(poller);
-            return polled instanceof Signal ? polled : fn.apply(Stage.<T>item(polled));
+            return polled instanceof Signal ? polled : fn.apply(poller.<T>use(polled));
         }
     }
 

@@ -13,7 +13,7 @@ final class Link implements Stage {
 
     private static final int MAX_DEPTH = 128;
 
-    private record Thrown(Throwable error) {}
+    private record Thrown(Throwable error, Pipeline reader) {}
 
     private final Stage upstream;
 
@@ -23,6 +23,7 @@ final class Link implements Stage {
     private boolean putOff;
     private boolean hasResult;
     private @Nullable Object result;
+    private @Nullable Runnable giveBack;
     private boolean released;
 
     Link(Stage upstream, int length) {
@@ -36,6 +37,8 @@ final class Link implements Stage {
             Object polled = result;
             hasResult = false;
             result = null;
+            poller.giveBack = giveBack;
+            giveBack = null;
             if (polled instanceof Thrown thrown) {
                 throw thrown.error;
             }
@@ -60,9 +63,11 @@ final class Link implements Stage {
     /** Returns whether it has got anything but {@link #AGAIN}. */
     boolean pollAhead(Poller poller) {
         try {
+            poller.giveBack = null;
             result = released ? END : upstream.poll(poller);
+            giveBack = result instanceof Signal ? null : poller.giveBack;
         } catch (Throwable error) {
-            result = new Thrown(error);
+            result = new Thrown(error, poller.pipeline);
         }
         return result != AGAIN;
     }
@@ -76,7 +81,9 @@ final class Link implements Stage {
     public Promise<?> release(int depth) {
         released = true;
         if (result instanceof Thrown unread) {
-            Pipeline.reportUnread(unread.error);
+            unread.reader.reportUnread(unread.error);
+        } else if (giveBack != null) {
+            giveBack.run();
         }
         return depth > MAX_DEPTH
                 ? Promise.resolve().finallyThen(() -> upstream.tryRelease(0))

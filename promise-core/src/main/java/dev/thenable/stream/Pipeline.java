@@ -1,9 +1,13 @@
 package dev.thenable.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Callback;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.kernel.Parcel;
+import dev.thenable.promise.internal.operator.Deferred;
 import dev.thenable.promise.internal.operator.LoopJobs;
 import java.nio.channels.AsynchronousCloseException;
 import java.util.concurrent.CancellationException;
@@ -27,8 +31,14 @@ final class Pipeline {
     private @Nullable Stage last;
     private boolean reading;
 
+    /** Stands after {@link #last}, once {@code next} has read that. */
+    private @Nullable DroppedItems dropped;
+
+    /** Made for the first error. */
+    private @Nullable PassedErrors errors;
+
     /** The read under way, from when it first waits. Until then it is sure to look at {@link #stopped} itself. */
-    private @Nullable Read<?> reader;
+    private volatile @Nullable Read<?> reader;
 
     private @Nullable EventLoop lastReadOn;
     private @Nullable Throwable failure;
@@ -38,10 +48,10 @@ final class Pipeline {
     private @Nullable Resolver<Boolean> released;
 
     /** Made by {@code closeAsync}, which takes the release's error. */
-    private @Nullable Resolver<@Nullable Void> closing;
+    private @Nullable Deferred<@Nullable Void> closing;
 
     /** The pipeline of the {@code merge} or {@code flatMap} that has taken this one's stages. */
-    private @Nullable Pipeline outer;
+    private volatile @Nullable Pipeline outer;
 
     /** No stage is polled once this is set. */
     private volatile boolean stopped;
@@ -67,9 +77,26 @@ final class Pipeline {
         return stopped;
     }
 
-    /** Whether no stage will be polled again. A cancelled read stops the pipeline only some ticks later. */
-    synchronized boolean isEnding() {
-        return stopped || (reader != null && !reader.isWanted());
+    /**
+     * Whether no stage will be polled again. A cancelled read stops the pipeline only some ticks later. A queue asks
+     * under its own lock, so this takes none.
+     */
+    boolean isEnding() {
+        Read<?> read = reader;
+        return stopped || (read != null && !read.isWanted());
+    }
+
+    /** What to poll and release in place of the stage, so that items which were dropped come first. */
+    synchronized Stage withDropped(Stage stage) {
+        return dropped != null && stage == last ? dropped : stage;
+    }
+
+    /** For a {@code next} that has begun. */
+    synchronized DroppedItems keepDropped(Stage stage) {
+        if (dropped == null) {
+            dropped = new DroppedItems(stage);
+        }
+        return dropped;
     }
 
     // Taking over
@@ -77,6 +104,7 @@ final class Pipeline {
     synchronized void append(Stage upstream, Stage operator) {
         requireFree(upstream);
         last = operator;
+        dropped = null;
     }
 
     /** Gives the stages to another pipeline, which reads them through the stage returned, and releases them. */
@@ -86,6 +114,7 @@ final class Pipeline {
             return new Spent();
         }
         last = null;
+        dropped = null;
         outer = taker;
         return new Inner(link, stage.holdsNothing());
     }
@@ -168,7 +197,7 @@ final class Pipeline {
     }
 
     /** Ends a read with an item, unless a close or a cancel came first. Settling runs no handler (T2). */
-    synchronized <R extends @Nullable Object> boolean deliver(Resolver<R> result, R item) {
+    synchronized boolean deliver(Deferred<?> result, Parcel item) {
         if (stopped || !result.resolve(item)) {
             return false;
         }
@@ -178,14 +207,13 @@ final class Pipeline {
     }
 
     /** Ends a read with the stream's failure, or else with its end. Returns false if the read was cancelled. */
-    synchronized <R extends @Nullable Object> boolean deliverEnd(
-            Resolver<R> result, @Nullable R end, @Nullable Throwable error) {
+    synchronized boolean deliverEnd(Deferred<?> result, @Nullable Object end, @Nullable Throwable error) {
         reading = false;
         reader = null;
         if (failure == null || (failure instanceof CancellationException && error != null)) {
             failure = error;
         }
-        return result.complete(end, failure);
+        return failure == null ? result.complete(end, null) : errors().reject(result, failure);
     }
 
     // Releasing
@@ -219,7 +247,7 @@ final class Pipeline {
     }
 
     private void beginRelease(@Nullable Read<?> pending, EventLoop loop) {
-        Runnable releaseUnread = () -> release(null, (done, error) -> report(isClosingAwaited() ? null : error));
+        Runnable releaseUnread = () -> release(null, (done, error) -> reportOnce(error));
         if (pending != null) {
             pending.close();
         } else if (loop.inLoop()) {
@@ -231,23 +259,19 @@ final class Pipeline {
     }
 
     Promise<@Nullable Void> closeAsync() {
-        Resolver<@Nullable Void> awaited;
+        Deferred<@Nullable Void> awaited;
         synchronized (this) {
             if (release == Release.DONE) {
                 return Promise.resolve();
             }
             if (closing == null) {
-                closing = Promise.<@Nullable Void>resolver();
+                closing = Deferred.<@Nullable Void>here();
             }
             awaited = closing;
         }
-        Promise<@Nullable Void> own = awaited.promise().tap(unused -> {}); // one caller's cancel is not another's
+        Promise<@Nullable Void> own = awaited.tap(unused -> {}); // one caller's cancel is not another's
         close();
         return own;
-    }
-
-    private synchronized boolean isClosingAwaited() {
-        return closing != null;
     }
 
     synchronized Promise<?> released() {
@@ -267,25 +291,47 @@ final class Pipeline {
         }
     }
 
-    /** For a failure that was waiting for a read when its stage was released. */
-    static void reportUnread(@Nullable Throwable error) {
-        if (error != null) {
-            Promise.resolve().onSettled((nothing, none) -> report(error));
+    /** Likewise, unless a promise of this stream or the error handler has that error already. */
+    void reportOnce(@Nullable Throwable error) throws Throwable {
+        if (error != null && errors().takeToReport(error)) {
+            report(error);
         }
     }
 
     /**
-     * Likewise for a source. Several may fail of one cause, and a read that gets it has dealt with them all. Closing a
-     * socket or a process ahead of its stream is no news either.
+     * For a failure that was waiting for a read when its stage was released. Several stages may fail of one cause, and
+     * a read that gets it has dealt with them all. Closing a socket or a process ahead of its stream is no news either.
      */
-    @SuppressWarnings("ReferenceEquality") // the very same error
-    void reportUnlessEndedWith(@Nullable Throwable error) {
-        synchronized (this) {
-            if (error == failure || error instanceof AsynchronousCloseException) {
-                return;
-            }
+    void reportUnread(@Nullable Throwable error) {
+        if (error != null && !(error instanceof AsynchronousCloseException) && !hasPassedOn(error)) {
+            Promise.resolve().onSettled((nothing, none) -> reportOnce(error));
         }
-        reportUnread(error);
+    }
+
+    boolean hasPassedOnErrorOf(Promise<?> promise) {
+        return promise.state() == Promise.State.REJECTED && hasPassedOn(promise.exceptionNow());
+    }
+
+    /** Also true of the error that the read will get once the release has finished. */
+    @SuppressWarnings("ReferenceEquality") // the very same error
+    private synchronized boolean hasPassedOn(Throwable error) {
+        return error == failure || errors().contains(error);
+    }
+
+    private synchronized PassedErrors errors() {
+        if (errors == null) {
+            errors = new PassedErrors();
+        }
+        return errors;
+    }
+
+    /** The pipeline whose reads get this one's errors. */
+    private Pipeline outermost() {
+        Pipeline found = this;
+        for (Pipeline next = outer; next != null; next = next.outer) {
+            found = next;
+        }
+        return found;
     }
 
     /**
@@ -299,7 +345,7 @@ final class Pipeline {
         synchronized (this) {
             if (release == Release.NOT_BEGUN) {
                 release = Release.UNDER_WAY;
-                stages = last;
+                stages = dropped != null ? dropped : last;
                 failure = reason;
             }
             stopped = true;
@@ -314,14 +360,19 @@ final class Pipeline {
         });
     }
 
-    private synchronized void endRelease(@Nullable Throwable error) {
-        release = Release.DONE;
-        outer = null;
-        if (released != null) {
-            released.resolve(true);
-        }
-        if (closing != null) {
-            closing.complete(null, error);
+    private void endRelease(@Nullable Throwable error) {
+        PassedErrors passed = error == null ? null : outermost().errors(); // not under this lock, which comes second
+        synchronized (this) {
+            release = Release.DONE;
+            outer = null;
+            if (released != null) {
+                released.resolve(true);
+            }
+            if (closing != null && passed != null) {
+                var unused = passed.reject(closing, requireNonNull(error));
+            } else if (closing != null) {
+                closing.complete(null, null);
+            }
         }
     }
 }

@@ -77,7 +77,7 @@ final class PublisherSource<T> implements Stage, Flow.Subscriber<T> {
             unread = failure;
         }
         if (reader != null) {
-            reader.reportUnlessEndedWith(unread);
+            reader.reportUnread(unread);
         }
         subscribeOnce();
         if (toCancel != null) {

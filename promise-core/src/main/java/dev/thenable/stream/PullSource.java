@@ -1,6 +1,7 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.Cell;
 import io.vavr.control.Option;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -10,8 +11,8 @@ final class PullSource implements Stage {
     private final Callable<? extends Promise<? extends Option<?>>> next;
     private final Callable<? extends Promise<?>> close;
 
-    /** The call of {@code next} whose item has not been taken yet. */
-    private @Nullable Promise<? extends Option<?>> asked;
+    /** The call of {@code next} whose item has not been taken yet. Whoever waits for it leaves the claim here. */
+    private @Nullable Promise<?> asked;
 
     /** Who was told to wait for that call, until a poll throws its failure. */
     private @Nullable Pipeline owed;
@@ -23,22 +24,18 @@ final class PullSource implements Stage {
 
     @Override
     public @Nullable Object poll(Poller poller) throws Throwable {
-        Promise<? extends Option<?>> answer = asked;
-        if (answer == null) {
-            answer = Checks.returned(next.call(), "A stream's next function");
-        } else {
-            asked = null;
-        }
-        if (answer.state() != Promise.State.FULFILLED) {
-            asked = answer;
-            owed = null;
-            if (Stage.isReady(answer)) {
-                return AGAIN;
-            }
-            owed = poller.pipeline;
+        boolean fresh = asked == null;
+        Promise<?> answer = asked != null ? asked : Checks.returned(next.call(), "A stream's next function");
+        Promise.State state = answer.state();
+        asked = state == Promise.State.FULFILLED ? null : answer;
+        owed = state == Promise.State.PENDING ? poller.pipeline : null;
+        if (state == Promise.State.PENDING) {
             return new Signal(answer);
         }
-        Option<?> item = answer.resultNow();
+        if (fresh || state != Promise.State.FULFILLED) {
+            ((Cell<?>) answer).claim();
+        }
+        Option<?> item = (Option<?>) poller.valueOf(answer);
         if (item == null) {
             throw new IllegalStateException("A stream's next function gave null instead of an Option. "
                     + "Give Option.some(item), or Option.none() at the end.");
@@ -48,11 +45,17 @@ final class PullSource implements Stage {
 
     @Override
     public Promise<?> release(int depth) throws Exception {
-        if (owed != null && asked != null && asked.state() == Promise.State.REJECTED) {
-            owed.reportUnlessEndedWith(asked.exceptionNow());
+        if (asked == null) {
+            return Checks.returned(close.call(), "A stream's close function");
         }
-        return asked == null || asked.state() == Promise.State.FULFILLED
+        if (owed != null && asked.state() == Promise.State.REJECTED) {
+            ((Cell<?>) asked).claim();
+            owed.reportUnread(asked.exceptionNow());
+        }
+        Stage.dropValue(asked);
+        Promise<?> stopped = Stage.abandon(asked);
+        return stopped.state() == Promise.State.FULFILLED
                 ? Checks.returned(close.call(), "A stream's close function")
-                : Stage.abandon(asked).finallyThen(close);
+                : stopped.finallyThen(close);
     }
 }

@@ -8,35 +8,54 @@ final class QueueSource implements Stage {
     private final Handoffs queue;
     private final Bell bell = new Bell();
 
-    /** The taker whose item has not been passed on yet. */
+    /** The taker whose answer has not been passed on yet. */
     private @Nullable Reader waiting;
 
     private final class Reader extends Handoffs.Taker {
-        /** Written under the queue's lock, like the next. */
-        volatile @Nullable Object got;
-
-        boolean left;
-
         private final Pipeline pipeline;
+
+        /** An item or a signal. Written under the queue's lock, like the next. */
+        volatile @Nullable Object answer;
+
+        private boolean left;
 
         Reader(Pipeline pipeline) {
             this.pipeline = pipeline;
         }
 
         @Override
-        boolean receive(Object item) {
+        void receive(Handoffs.Item item) {
             if (left || pipeline.isEnding()) {
-                return false;
+                item.giveBack();
+            } else {
+                wakeWith(item);
             }
-            got = item;
-            bell.ring();
-            return true;
+        }
+
+        @Override
+        void queueEnded() {
+            wakeWith(END);
         }
 
         /** Wakes the read, which finds that its loop has closed. A read on another loop waits anew. */
         @Override
         void loopClosed() {
-            var unused = receive(AGAIN);
+            wakeWith(AGAIN);
+        }
+
+        private void wakeWith(Object news) {
+            answer = news;
+            bell.ring();
+        }
+
+        void leave() {
+            synchronized (queue) {
+                left = true;
+                queue.remove(this);
+                if (answer instanceof Handoffs.Item unread) {
+                    unread.giveBack();
+                }
+            }
         }
     }
 
@@ -46,37 +65,27 @@ final class QueueSource implements Stage {
 
     @Override
     public @Nullable Object poll(Poller poller) {
-        Object item;
-        if (waiting != null) {
-            item = waiting.got;
-        } else if ((item = queue.takeNow()) == null) {
+        Object answer = waiting != null ? waiting.answer : queue.takeNow();
+        if (answer == null && waiting == null) {
             waiting = new Reader(poller.pipeline);
             queue.add(waiting);
+            answer = waiting.answer;
         }
-        if (item == null) {
+        if (answer == null) {
             return bell.await();
         }
         waiting = null;
-        return item == Handoffs.CLOSED ? END : Handoffs.unmask(item);
-    }
-
-    /** For an item that was polled just as another thread closed the stream or cancelled its read. */
-    void giveBack(@Nullable Object item) {
-        queue.giveBack(Handoffs.mask(item));
+        if (answer instanceof Handoffs.Item item) {
+            poller.giveBack = item::giveBack;
+            return item.value;
+        }
+        return answer;
     }
 
     @Override
     public Promise<?> release(int depth) {
-        Reader last = waiting;
-        if (last != null) {
-            synchronized (queue) {
-                last.left = true;
-                queue.remove(last);
-                Object unread = last.got;
-                if (unread != null && unread != AGAIN && unread != Handoffs.CLOSED) {
-                    queue.giveBack(unread);
-                }
-            }
+        if (waiting != null) {
+            waiting.leave();
         }
         return Promise.resolve();
     }

@@ -1,8 +1,11 @@
 package dev.thenable.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.kernel.Parcel;
+import dev.thenable.promise.internal.operator.Deferred;
 import dev.thenable.promise.internal.operator.LoopJobs;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
@@ -16,13 +19,19 @@ import org.jspecify.annotations.Nullable;
 final class Read<R extends @Nullable Object> extends Poller {
     private final Stage stage;
     private final EventLoop loop = EventLoop.current();
-    private final Resolver<R> result = Promise.resolver();
+    private final Deferred<R> result = Deferred.<R>here();
 
     /** Takes every item. Null for {@code next}, whose first item is its result. */
     private final @Nullable CheckedConsumer<@Nullable Object> action;
 
     /** Cancelled, from any thread, to make the read look up. */
     private volatile @Nullable Promise<?> waiting;
+
+    /** The stage, behind any items that were dropped. Set as the read begins, like the next. */
+    private Stage polledStage;
+
+    /** Where the item of a {@code next} goes if nobody receives it. Null if it goes straight back to its queue. */
+    private @Nullable DroppedItems dropped;
 
     // On the loop only.
     private boolean polling;
@@ -31,6 +40,7 @@ final class Read<R extends @Nullable Object> extends Poller {
     private Read(Pipeline pipeline, Stage stage, @Nullable CheckedConsumer<@Nullable Object> action) {
         super(pipeline);
         this.stage = stage;
+        this.polledStage = stage;
         this.action = action;
     }
 
@@ -41,7 +51,7 @@ final class Read<R extends @Nullable Object> extends Poller {
         } catch (IllegalStateException refused) {
             return Promise.reject(refused);
         }
-        return read.result.promise();
+        return read.result;
     }
 
     static <T extends @Nullable Object> Promise<@Nullable Void> all(
@@ -53,11 +63,15 @@ final class Read<R extends @Nullable Object> extends Poller {
             return Promise.<@Nullable Void>reject(refused);
         }
         // Even if cancelled, this has ended only once the source is released (C4).
-        return read.result.promise().finallyThen(pipeline::released);
+        return read.result.finallyThen(pipeline::released);
     }
 
     private void start(boolean now) {
         pipeline.begin(stage, loop);
+        if (action == null && !(stage instanceof QueueSource)) {
+            dropped = pipeline.keepDropped(stage);
+        }
+        polledStage = dropped != null ? dropped : pipeline.withDropped(stage);
         if (!now) {
             waitFor(Promise.resolve());
         } else if (!wakeGenerator()) {
@@ -82,7 +96,7 @@ final class Read<R extends @Nullable Object> extends Poller {
     }
 
     boolean isWanted() {
-        return result.promise().state() == Promise.State.PENDING;
+        return result.isPending();
     }
 
     /** Any thread. On the loop, a read that is waiting releases the stream within this call (S3). */
@@ -113,7 +127,7 @@ final class Read<R extends @Nullable Object> extends Poller {
                     waitFor(LoopJobs.nextTurn(loop));
                     return;
                 }
-                Object polled = poll(stage);
+                Object polled = poll(polledStage);
                 if (polled instanceof Stage.Signal signal) {
                     if (signal == Stage.END) {
                         break;
@@ -128,8 +142,6 @@ final class Read<R extends @Nullable Object> extends Poller {
                     action.accept(polled);
                 } else if (offer(polled)) {
                     return;
-                } else if (stage instanceof QueueSource queue) {
-                    queue.giveBack(polled);
                 }
             }
         } catch (Throwable error) {
@@ -143,7 +155,14 @@ final class Read<R extends @Nullable Object> extends Poller {
 
     /** Ends a {@code next()} with the item. False if a close or a cancel came first. */
     boolean offer(@Nullable Object item) {
-        return pipeline.deliver(result, Stage.<R>item(Option.<@Nullable Object>some(item)));
+        Parcel parcel = Parcel.of(
+                Option.<@Nullable Object>some(item),
+                dropped != null ? dropped.giveBackOf(item, giveBack) : requireNonNull(giveBack));
+        boolean delivered = pipeline.deliver(result, parcel);
+        if (!delivered) {
+            parcel.drop();
+        }
+        return delivered;
     }
 
     private void waitFor(Promise<?> promise) {
@@ -171,8 +190,8 @@ final class Read<R extends @Nullable Object> extends Poller {
         finishing = true;
         pipeline.release(isWanted() ? error : Pipeline.closedByCancel(), (done, releaseError) -> {
             Throwable outcome = Releases.firstOf(error, releaseError);
-            if (!pipeline.deliverEnd(result, action == null ? Stage.<R>item(Option.none()) : null, outcome)) {
-                Pipeline.report(outcome);
+            if (!pipeline.deliverEnd(result, action == null ? Option.none() : null, outcome)) {
+                pipeline.reportOnce(outcome);
             }
         });
     }

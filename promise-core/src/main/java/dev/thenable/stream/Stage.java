@@ -2,6 +2,8 @@ package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.operator.Finally;
 import org.jspecify.annotations.Nullable;
 
@@ -76,17 +78,21 @@ interface Stage {
         throw promise.exceptionNow();
     }
 
-    /** Withdraws from unwanted work (C2). Is fulfilled once whatever that stopped has returned (C4). */
+    /** Gives up the stage's claim on a value that no read will get. One that was handed over goes back (C5). */
+    static void dropValue(Promise<?> claimed) {
+        if (claimed.state() == Promise.State.FULFILLED) {
+            ((Cell<?>) claimed).unclaim();
+        }
+    }
+
+    /** Withdraws from unwanted work (C2), and takes no outcome. Is fulfilled once what that stopped has returned (C4). */
     static Promise<?> abandon(Promise<?> work) {
-        if (work.state() == Promise.State.FULFILLED) {
-            return work;
+        Object outcome = ((Cell<?>) work).peek();
+        if (outcome instanceof Failure failure ? failure.hasEnded() : outcome != null) {
+            return Promise.resolve();
         }
         Resolver<Boolean> ended = Promise.resolver();
-        Promise<?> watching = work.andFinally(() -> ended.resolve(true));
-        watching.onSettled((value, error) -> {});
-        if (work.state() == Promise.State.PENDING) {
-            watching.cancel();
-        }
+        work.andFinally(() -> ended.resolve(true)).cancel();
         return ended.promise();
     }
 }

@@ -1,9 +1,9 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import dev.thenable.promise.internal.kernel.Cancellation;
-import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Parcel;
+import dev.thenable.promise.internal.operator.Deferred;
 import io.vavr.control.Option;
 import java.time.Duration;
 import java.util.NoSuchElementException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Take<R extends @Nullable Object> extends Handoffs.Taker {
     private final Handoffs queue;
     private final Function<@Nullable Object, R> toResult;
-    private final Resolver<R> taken = Promise.<R>resolver();
+    private final Deferred<R> taken = Deferred.<R>here();
     private volatile @Nullable Watch timer;
 
     Take(Handoffs queue, Function<@Nullable Object, R> toResult) {
@@ -27,29 +27,34 @@ final class Take<R extends @Nullable Object> extends Handoffs.Taker {
         queue.add(this);
         if (limit != null) {
             timer = new Watch(Promise.sleep(limit), (slept, error) -> {
-                taken.complete(Stage.<R>item(Option.none()), error);
+                taken.complete(Option.none(), error);
                 leave();
             });
-            if (taken.promise().state() != Promise.State.PENDING) {
+            if (!taken.isPending()) {
                 stopTimer();
             }
         }
-        return taken.promise();
+        return taken;
     }
 
     @Override
-    boolean receive(Object item) {
-        boolean wanted = item == Handoffs.CLOSED
-                ? taken.reject(
-                        new NoSuchElementException("The queue is closed and empty. Stop taking, or use stream()."))
-                : taken.resolve(toResult.apply(Handoffs.unmask(item)));
+    void receive(Handoffs.Item item) {
+        if (!taken.resolve(Parcel.of(toResult.apply(item.value), item::giveBack))) {
+            item.giveBack();
+        }
         stopTimer();
-        return wanted;
+    }
+
+    @Override
+    void queueEnded() {
+        taken.complete(
+                null, new NoSuchElementException("The queue is closed and empty. Stop taking, or use stream()."));
+        stopTimer();
     }
 
     @Override
     void loopClosed() {
-        Cancellation.cancelForClosedLoop((Cell<?>) taken.promise());
+        Cancellation.cancelForClosedLoop(taken);
     }
 
     private void leave() {

@@ -22,10 +22,12 @@ final class Watch {
         return promise.state() == Promise.State.PENDING;
     }
 
-    /** Withdraws, which stops the work unless somebody else wants it (C2). */
-    void stop() {
-        if (isPending()) {
-            Cancellation.withdrawNow(listener, null);
-        }
+    /**
+     * Withdraws, which stops the work unless somebody else wants it (C2).
+     *
+     * @return false if the promise had settled, which leaves the caller with a claim on its outcome
+     */
+    boolean stop() {
+        return isPending() && Cancellation.withdrawNow(listener, null);
     }
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A worker that is cancelled between two awaits runs on to the next, which throws without withdrawing (A3). */
+/** A worker that is cancelled between two awaits runs on to the next, which withdraws and throws (A3). */
 @Threadless
 class CancelledWorkerTest extends StreamFixture {
     enum Way {
@@ -107,12 +107,13 @@ class CancelledWorkerTest extends StreamFixture {
 
     @ParameterizedTest
     @EnumSource(names = {"TAKE", "POLL", "SELECT"})
-    void s2_itGetsAnItemThatItTookJustBeforeAnotherThreadsCancel(Way way) {
+    void c5_itGivesBackAnItemThatItTookJustBeforeAnotherThreadsCancel(Way way) {
         inBody(() -> {
             List.of(1, 2).forEach(queue::offer);
             cancelFromAnotherThreadAfter(() -> next(way));
-            assertThat(log).containsExactly(1);
-            assertThat(queue.size()).isOne();
+            assertThat(log).isEmpty();
+            queue.close();
+            assertThat(await(queue.stream().toList())).containsExactly(1, 2);
         });
     }
 
@@ -128,7 +129,7 @@ class CancelledWorkerTest extends StreamFixture {
     }
 
     @Test
-    void a3_aTakeThatFailedJustBeforeAnotherThreadsCancelCountsAsTheOneThrow() {
+    void a3_aTakeThatFailedJustBeforeAnotherThreadsCancelIsReportedAndTheCancelIsThrown() throws Exception {
         inBody(() -> {
             queue.close();
             Promise<?>[] worker = {null};
@@ -138,13 +139,15 @@ class CancelledWorkerTest extends StreamFixture {
                 cancelFromAnotherThread(worker[0]);
                 try {
                     await(next);
-                } catch (NoSuchElementException closed) {
+                } catch (CancellationException thrown) {
                     log.add(await(after(1, "cleaned")));
                 }
             });
             await(Promise.sleep(ofMillis(2)));
             assertThat(log).containsExactly("cleaned");
         });
+        test.loop().close();
+        assertThat(test.takeReport()).hasCauseInstanceOf(NoSuchElementException.class);
     }
 
     @Test

@@ -146,12 +146,14 @@ class GeneratorTest extends StreamFixture {
     void e4_anErrorThatACancelledReadWillNotGetIsReported() {
         var failure = new IllegalStateException("boom");
         Async.async(test.loop(), () -> {
+                    Promise<?>[] read = {null};
                     AsyncStream<Integer> failing = AsyncStream.generate(out -> {
                         out.emit(1);
+                        read[0].cancel();
                         throw failure;
                     });
                     await(failing.next());
-                    failing.next().cancel();
+                    read[0] = failing.next();
                     await(Promise.sleep(ofMillis(1)));
                 })
                 .join();

@@ -103,7 +103,7 @@ class QueueWaitersTest extends StreamFixture {
         var handoffs = new Handoffs(1);
 
         assertThat(handoffs.put(1).accepted.promise().state()).isEqualTo(FULFILLED);
-        assertThat(handoffs.takeNow()).isEqualTo(1);
+        assertThat(handoffs.takeNow().value).isEqualTo(1);
     }
 
     private static List<Integer> takeThree(AsyncQueue<Integer> from) {

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Resolver;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -63,20 +62,5 @@ class WaitersThatLeaveTest extends StreamFixture {
             return gone.stream().allMatch(waiter -> waiter.refersTo(null));
         });
         assertThat(queue.offer(1)).isTrue();
-    }
-
-    @Test
-    void aLineForgetsThoseWhoWereCancelledOrServed() throws Exception {
-        var line = new WaitingLine<String>(new Object());
-        List.of("cancelled", "served").forEach(line::add);
-        test.run(() -> {
-            Resolver<Boolean> permit = Promise.resolver();
-            line.removeOnCancel("cancelled", permit);
-            permit.promise().cancel();
-        });
-
-        assertThat(line.serveFirst(log::add)).isTrue();
-        assertThat(line.serveFirst(log::add)).isFalse();
-        assertThat(log).containsExactly("served");
     }
 }

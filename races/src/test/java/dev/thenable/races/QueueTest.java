@@ -73,6 +73,33 @@ class QueueTest {
     }
 
     @Test
+    void c5_itemsThatTwoThreadsGiveUpAreReceivedOrKeepTheirOrder() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            AsyncQueue<String> queue = AsyncQueue.unbounded();
+            List<String> items = List.of("first", "second", "third");
+            items.forEach(queue::offer);
+            List<String> received = new ArrayList<>();
+            Promise<?> first =
+                    stage.startOn(loop, () -> queue.take().map(received::add)).get();
+            stage.start(first::cancel);
+            Promise<?> second =
+                    stage.startOn(loop, () -> queue.take().map(received::add)).get();
+            stage.start(second::cancel);
+
+            assertThat(stage.finish()).isEmpty();
+            List<String> left = new ArrayList<>();
+            while (queue.size() > 0) {
+                left.add(queue.take().resultNow());
+            }
+            assertThat(left).isSorted();
+            left.addAll(received);
+            assertThat(left).containsExactlyInAnyOrderElementsOf(items);
+            return received.size();
+        });
+    }
+
+    @Test
     void s2_anItemOfferedAtAPollsDeadlineIsTakenOrStays() {
         explorer.explore(stage -> {
             EventLoop loop = stage.newVirtualTimeLoop();

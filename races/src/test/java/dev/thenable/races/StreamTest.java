@@ -42,6 +42,26 @@ class StreamTest {
     }
 
     @Test
+    void c5_anItemThatIsDroppedAsItsStreamClosesGoesBackToItsQueueOnce() {
+        explorer.explore(stage -> {
+            EventLoop loop = stage.sharedLoop();
+            AsyncQueue<String> queue = AsyncQueue.unbounded();
+            assertThat(queue.offer("item")).isTrue();
+            AsyncStream<String> stream = AsyncStream.merge(queue.stream());
+            Promise<Option<String>> read = stage.startOn(loop, stream::next).get();
+            var received = new AtomicInteger();
+
+            stage.start(() -> read.map(item -> received.addAndGet(item.isDefined() ? 1 : 0))
+                    .cancel());
+            stream.closeAsync().join();
+
+            assertThat(stage.finish()).isEmpty();
+            assertThat(received.get() + queue.size()).isOne();
+            return received.get();
+        });
+    }
+
+    @Test
     void s2_anItemOnItsWayToAStreamThatClosesIsReadOrGoesBack() {
         explorer.explore(stage -> {
             EventLoop loop = stage.sharedLoop();
