@@ -80,7 +80,7 @@ class StoppingTest extends ThreadlessFixture {
             running.release();
             goOn.acquire();
             log.add(Async.isCancelled());
-            async(() -> log.add(Async.isCancelled()));
+            async(() -> log.add(Async.isCancelled())); // begins a microtask later, since a cancel is due (A1)
             log.add(Async.isCancelled());
             await(Promise.resolve());
             log.add("unreached");
@@ -90,7 +90,7 @@ class StoppingTest extends ThreadlessFixture {
         goOn.release();
 
         assertThat(test.call(Async::isCancelled)).isFalse();
-        assertThat(log).containsExactly(true, false, true);
+        assertThat(log).containsExactly(true, true, false);
     }
 
     @Test

@@ -33,6 +33,7 @@ class JavadocTest {
             import java.math.*;
             import java.net.http.*;
             import java.net.http.HttpResponse.BodyHandlers;
+            import java.sql.Connection;
             import java.time.*;
             import java.util.concurrent.atomic.*;
             import java.util.function.*;

@@ -14,9 +14,9 @@ final class Manual {
 
     private Manual() {}
 
-    /** The README, and then the pages under docs/. */
+    /** The README, the changelog, and then the pages under docs/. */
     static List<Path> pages() throws IOException {
-        List<Path> pages = new ArrayList<>(List.of(README));
+        List<Path> pages = new ArrayList<>(List.of(README, PROJECT.resolve("CHANGELOG.md")));
         try (Stream<Path> docs = Files.list(PROJECT.resolve("docs"))) {
             docs.filter(page -> page.toString().endsWith(".md")).sorted().forEach(pages::add);
         }

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Every public name is permanent, so any change to them must show in a diff of docs/api.txt. */
+/** Programs depend on every public name, so any change to them must show in a diff of docs/api.txt. */
 class PublicApiTest {
     @Test
     void theListingIsCurrent() throws IOException {

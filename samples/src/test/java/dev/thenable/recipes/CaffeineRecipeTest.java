@@ -12,7 +12,6 @@ import dev.thenable.promise.Promise;
 import dev.thenable.test.TestLoop;
 import dev.thenable.test.ThenableExtension;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
@@ -32,7 +31,7 @@ class CaffeineRecipeTest {
                     Promise.startOn(loop(), () -> loadName(id)).toCompletableFuture(executor));
 
     Promise<String> name(int id) {
-        return Promise.from(names.get(id)).shield();
+        return Promise.from(names.get(id));
     }
 
     @BeforeEach
@@ -64,13 +63,6 @@ class CaffeineRecipeTest {
         assertThat(patient.join()).isEqualTo("user7");
         assertThat(name(7).join()).isEqualTo("user7");
         assertThat(loads).hasSize(1);
-    }
-
-    @Test
-    void c3_withoutTheShieldItFailsThemAll() {
-        Promise<String> patient = name(7);
-        timeOut(Promise.from(names.get(7)));
-        assertRejects(CancellationException.class, patient);
     }
 
     @Test

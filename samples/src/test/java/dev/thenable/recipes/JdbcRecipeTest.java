@@ -119,7 +119,7 @@ class JdbcRecipeTest {
     }
 
     @Test
-    void c9_aThousandTransactionsUnderRandomTimeoutsAreEachWholeOrAbsent() throws Exception {
+    void c3_aThousandTransactionsUnderRandomTimeoutsAreEachWholeOrAbsent() throws Exception {
         var random = new Random(1);
         List<Integer> ids = IntStream.range(0, 1_000).boxed().toList();
         List<Integer> answered = test.call(() -> Promise.mapConcurrent(
@@ -136,7 +136,7 @@ class JdbcRecipeTest {
     }
 
     @Test
-    void c9_aCancelHalfWayInterruptsNothingAndRollsBack() throws Exception {
+    void c3_aCancelHalfWayInterruptsNothingAndRollsBack() throws Exception {
         var halfWay = new CountDownLatch(1);
         var goOn = new CountDownLatch(1);
         var finished = new AtomicBoolean();

@@ -56,9 +56,6 @@ final class CoreScenarios {
 
     private Promise<Integer> combinators(Trial trial) {
         trial.cancelsItsParts();
-        if (trial.isDoomed()) {
-            trial.mayDropFailures(); // closing can decide the gather, and its other inputs count as handled (C7)
-        }
         Promise<Integer> shared = trial.later(1);
         Promise<Integer> raced = Promise.race(List.of(never, shared));
         Promise<Integer> first = Promise.any(List.of(Promise.<Integer>reject(trial.setback()), shared));

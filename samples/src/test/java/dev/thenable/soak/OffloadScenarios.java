@@ -18,7 +18,7 @@ final class OffloadScenarios {
         return Map.of(
                 "compute", OffloadScenarios::compute,
                 "blocking", OffloadScenarios::blocking,
-                "uninterruptible", OffloadScenarios::uninterruptible);
+                "interruptible", OffloadScenarios::interruptible);
     }
 
     private static Promise<Integer> compute(Trial trial) {
@@ -37,7 +37,7 @@ final class OffloadScenarios {
                 .andFinally(() -> trial.check(running.get() == 0, "ended before its leaves (P3, C4)"));
     }
 
-    private static Promise<Integer> blocking(Trial trial) {
+    private static Promise<Integer> interruptible(Trial trial) {
         if (trial.isDisturbed() || trial.isDoomed()) {
             trial.mayDropFailures(); // what interrupted work throws is not reported (E4)
         }
@@ -46,14 +46,14 @@ final class OffloadScenarios {
             occupy(trial, inUse);
             return trial.orFail(trial.size);
         };
-        return withResource(trial, inUse, () -> Promise.blocking(work));
+        return withResource(trial, inUse, () -> Promise.blockingInterruptibly(work));
     }
 
-    private static Promise<Integer> uninterruptible(Trial trial) {
+    private static Promise<Integer> blocking(Trial trial) {
         AtomicBoolean inUse = new AtomicBoolean();
         Work<Integer> work = () -> {
             occupy(trial, inUse);
-            trial.check(!Thread.currentThread().isInterrupted(), "was interrupted (C9)");
+            trial.check(!Thread.currentThread().isInterrupted(), "was interrupted (C3)");
             return trial.orFail(trial.size);
         };
         return withResource(trial, inUse, () -> Promise.blocking(work));

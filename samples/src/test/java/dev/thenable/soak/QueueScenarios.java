@@ -27,8 +27,7 @@ final class QueueScenarios {
 
     private static Promise<Integer> select(Trial trial) {
         AsyncQueue<Integer> queue = counting(trial);
-        // From a handler, since S2 speaks of a take that waits on a loop.
-        return trial.later(0).then(none -> takeAfter(trial, queue, none)).andFinally(queue::close);
+        return takeAfter(trial, queue, 0).andFinally(queue::close);
     }
 
     /** Gives up on many takes, none of which may eat an item (S2, C11). */

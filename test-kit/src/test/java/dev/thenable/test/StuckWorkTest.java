@@ -17,7 +17,7 @@ class StuckWorkTest {
     @Test
     void k2_advancePassesOverOffloadedWorkThatIsStuck(TestLoop time) throws InterruptedException {
         var begun = new CountDownLatch(1);
-        Promise<?> call = Promise.blocking(() -> {
+        Promise<?> call = Promise.blockingInterruptibly(() -> {
                     begun.countDown();
                     new CountDownLatch(1).await();
                 })

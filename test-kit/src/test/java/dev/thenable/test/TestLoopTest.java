@@ -168,7 +168,7 @@ class TestLoopTest {
     @Test
     void k1_cancelledWorkIsNoLeftover() throws Exception {
         var begun = new CountDownLatch(1);
-        Promise<?> work = async(() -> await(Promise.blocking(() -> {
+        Promise<?> work = async(() -> await(Promise.blockingInterruptibly(() -> {
             begun.countDown();
             new CountDownLatch(1).await();
         })));
