@@ -271,4 +271,25 @@ class UnhandledRejectionTest extends PromiseFixture {
             assertThat(report.getSuppressed()).hasSize(4);
         });
     }
+
+    @Test
+    void e3_aFailedCloseIsReportedThoughTheErrorThatCarriesItWasReceivedEarlier() throws Exception {
+        var other = new IOException("other");
+        inBody(() -> {
+            Promise<Object> first = Promise.reject(boom);
+            Promise<Object> second = Promise.reject(other);
+            await(Promise.allSettled(List.of(first, second)));
+            Promise.using(Promise.resolve(1), one -> first, one -> Promise.reject(new IOException("release")));
+            async(() -> {
+                try (AutoCloseable resource = () -> {
+                    throw new IOException("close");
+                }) {
+                    await(second);
+                }
+            });
+        });
+        assertThat(causesReportedByClose())
+                .extracting(error -> error.getSuppressed()[0].getMessage())
+                .containsExactlyInAnyOrder("release", "close");
+    }
 }

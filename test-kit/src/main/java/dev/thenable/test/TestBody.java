@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.context.ThreadState;
-import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.OnLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
@@ -38,7 +37,7 @@ final class TestBody<T> {
 
     /** Null unless the caller is a body with a thread. */
     static @Nullable BodyThread currentThread() {
-        return ThreadState.current() instanceof OnLoop state && state.body instanceof Job job ? job.resumes() : null;
+        return ThreadState.current() instanceof OnLoop state && state.body != null ? state.body.thread() : null;
     }
 
     /** Returns or throws what the method did. */

@@ -14,6 +14,11 @@ public interface LiveBody {
     /** The time to unwind is over: report the body, and run it into awaits that throw (L1). */
     void abandon();
 
+    /** Null if it has none, or has ended. */
+    default @Nullable BodyThread thread() {
+        return null;
+    }
+
     /** Any thread. */
     boolean isRunning();
 

@@ -63,6 +63,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** What an await threw last. If the body throws that too, it has not handled it. */
     private @Nullable Failure lastError;
 
+    /** If that error has more by the end, a {@code close()} has failed, which is news. */
+    private int lastSuppressed;
+
     /** Null until a cancel or a closing loop has reached it. */
     private @Nullable Stopping stopping;
 
@@ -109,12 +112,6 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     /** Stops the running code for good, or else is followed by a suspension that nothing ends. */
     abstract void freezeCode();
-
-    /** Null if it has none, or has ended. */
-    @Nullable
-    BodyThread thread() {
-        return null;
-    }
 
     /** That of the suspended code. */
     abstract @Nullable Context context();
@@ -179,7 +176,10 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     void end(Object outcome) {
         leaveLoop();
         life = Life.ENDED;
-        finish(outcome instanceof Failure failure ? failure.after(lastError) : outcome);
+        finish(
+                outcome instanceof Failure failure && failure.error.getSuppressed().length == lastSuppressed
+                        ? failure.after(lastError)
+                        : outcome);
 
         lateErrors = null;
         lastError = null;
@@ -346,6 +346,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     private Object received(Object outcome) {
         if (outcome instanceof Failure failure) {
             lastError = failure;
+            lastSuppressed = failure.error.getSuppressed().length;
         }
         return outcome;
     }

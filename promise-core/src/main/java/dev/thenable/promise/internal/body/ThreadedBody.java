@@ -98,8 +98,7 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     }
 
     @Override
-    @Nullable
-    BodyThread thread() {
+    public @Nullable BodyThread thread() {
         return thread;
     }
 

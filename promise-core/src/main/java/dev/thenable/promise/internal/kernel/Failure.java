@@ -65,6 +65,11 @@ public final class Failure extends Claimed {
         return new Failure(error, owner, false, origin, first());
     }
 
+    /** The same error, with news added to it that those who have received it so far have not seen. */
+    public Failure renewed() {
+        return new Failure(error, owner, false, origin, null);
+    }
+
     // These amend a failure that has not been published.
 
     /** If the code that threw this had been given the same error, it has passed that on and not handled it. */

@@ -164,11 +164,12 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
             if (!(useOutcome instanceof Failure failure) || failure.error instanceof CancellationException) {
                 return super.cleanupFailed(useOutcome, releaseFailure);
             }
-            if (failure.error != releaseFailure.error) {
-                failure.error.addSuppressed(releaseFailure.error);
+            if (failure.error == releaseFailure.error) {
+                releaseFailure.discard();
+                return failure.passedOn();
             }
-            releaseFailure.discard();
-            return failure.passedOn();
+            failure.error.addSuppressed(releaseFailure.error);
+            return failure.renewed();
         }
     }
 }
