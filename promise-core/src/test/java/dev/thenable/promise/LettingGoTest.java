@@ -154,7 +154,7 @@ class LettingGoTest extends PromiseFixture {
         var slow = new CompletableFuture<String>();
         assertLetGo(() -> {
             doomed(Promise.from(slow)).shield().map(String::trim).cancel();
-            return slow;
+            return List.of(slow);
         });
         assertThat(slow).isNotDone();
     }

@@ -18,8 +18,6 @@ public final class Owner {
     /** Of all work that is neither cleanup nor cancelled. Nobody waits for it, and closing cancels it. */
     public static final Owner ORDINARY = new Owner(false, null);
 
-    private static final Runnable NO_ACTION = () -> {};
-
     static {
         ORDINARY.release();
     }
@@ -122,7 +120,7 @@ public final class Owner {
 
     /** Like {@link #after}, with nothing more to do then. */
     public void waitFor(@Nullable Owner other) {
-        after(other, NO_ACTION);
+        after(other, () -> {});
     }
 
     /**

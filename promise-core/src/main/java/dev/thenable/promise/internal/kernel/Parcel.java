@@ -30,7 +30,7 @@ public final class Parcel extends Claimed {
         this.parts = parts;
     }
 
-    /** @param giveBack runs on the thread that drops the value, and must not throw */
+    /** The action runs on the thread that drops the value, and must not throw */
     public static Parcel of(@Nullable Object value, Runnable giveBack) {
         return new Parcel(value, giveBack, List.of());
     }

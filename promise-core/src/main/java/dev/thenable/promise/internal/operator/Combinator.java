@@ -49,7 +49,7 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     /** The index of an input that another thread has counted. A flag would make each input a quarter larger. */
     private static final int COUNTED = -1;
 
-    private static final Consumer<Failure> HANDLED = failure -> {};
+    ;
 
     private static final VarHandle ABSORBED_ELSEWHERE =
             Fields.handle(MethodHandles.lookup(), Combinator.class, "absorbedElsewhere", int.class);
@@ -288,8 +288,9 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
      * That cancels nothing (C7), unless this is a {@code select} (C11).
      */
     private void letGo(@Nullable Object[] slots, Object decider) {
-        Consumer<Failure> later =
-                decidedBy == DecidedBy.ERROR ? Unhandled.afterGatherFailed(((Failure) decider).error, loop()) : HANDLED;
+        Consumer<Failure> later = decidedBy == DecidedBy.ERROR
+                ? Unhandled.afterGatherFailed(((Failure) decider).error, loop())
+                : handled -> {};
         laterErrors = later;
         synchronized (this) {
             forEachInput(slots, input -> input.withSource(source -> source.passLaterErrorsTo(later)));
