@@ -102,7 +102,7 @@ final class NettyServer implements Service {
                 for (; !unanswered.isEmpty() && channel.isActive(); unanswered.remove()) {
                     Reply reply = await(answer(channel, unanswered.element()));
                     Promise<?> written = fromNetty(channel.writeAndFlush(response(reply)));
-                    await(written.catchAccept(clientIsGone -> channel.close()));
+                    await(written.catchAccept(clientIsGone -> channel.close()).shield());
                 }
             });
         }
