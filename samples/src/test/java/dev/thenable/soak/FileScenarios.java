@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 /** The soak's work on files. */
@@ -60,12 +61,16 @@ final class FileScenarios {
         return AsyncFiles.open(scratch.resolve(MISSING))
                 .map(impossible -> -1)
                 .catchThen(NoSuchFileException.class, expected -> {
-                    Runnable release = trial.lease();
+                    // Leased only in the use, since a loop that closes during the opening closes the file itself.
+                    AtomicReference<Runnable> release = new AtomicReference<>(() -> {});
                     return Promise.using(
                             AsyncFiles.open(text),
-                            file -> file.read(ByteBuffer.allocate(trial.size), 7)
-                                    .map(trial::orFail),
-                            file -> file.close().andFinally(release::run));
+                            file -> {
+                                release.set(trial.lease());
+                                return file.read(ByteBuffer.allocate(trial.size), 7)
+                                        .map(trial::orFail);
+                            },
+                            file -> file.close().andFinally(release.get()::run));
                 });
     }
 
