@@ -4,7 +4,6 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.operator.Deferred;
 import java.util.IdentityHashMap;
-import java.util.Map;
 
 /**
  * The errors that a stream has passed on. Stages throw bare errors, and one may come by several ways, so this is what
@@ -12,7 +11,7 @@ import java.util.Map;
  */
 final class PassedErrors {
     /** The first promise that each was given to, or {@link Cell#DONE} if the error handler got it. */
-    private final Map<Throwable, Cell<?>> carriers = new IdentityHashMap<>(2);
+    private final IdentityHashMap<Throwable, Cell<?>> carriers = new IdentityHashMap<>(2);
 
     /** Rejects the promise, so that handling any promise with this error handles all. False if it was cancelled. */
     synchronized boolean reject(Deferred<?> promise, Throwable error) {

@@ -261,7 +261,7 @@ class DroppedItemsTest extends StreamFixture {
         if (delayMillis == 0) {
             handOver.run();
         } else {
-            test.loop().setTimeout(ofMillis(delayMillis), handOver::run);
+            test.loop().setTimeout(ofMillis(delayMillis), handOver);
         }
         return opened.promise();
     }
