@@ -70,9 +70,10 @@ final class RandomProgram {
     }
 
     private ProgramPart leaf() {
-        return switch (random.nextInt(8)) {
+        return switch (random.nextInt(9)) {
             case 0 -> inARow(RandomWaits.blocking(random.nextInt(8), random.nextInt(3) == 0));
             case 1, 2, 3 -> receive(items.draw(3));
+            case 4 -> cancel(retry(RandomWaits.callback(random.nextInt(3), true, random.nextBoolean())));
             default -> waits.draw();
         };
     }
@@ -103,6 +104,10 @@ final class RandomProgram {
                             break;
                         } catch (IOException | TimeoutException error) {
                             place.ledger().received(error);
+                        }
+                        if (Async.isCancelled()) {
+                            await(place.pause(1));
+                            place.ledger().fault("a cancelled body got past an await");
                         }
                     }
                     await(afterwards.start(place));
