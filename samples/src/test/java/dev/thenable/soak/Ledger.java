@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.LoopStalledException;
+import dev.thenable.promise.AggregateException;
 import dev.thenable.promise.UnhandledRejectionException;
 import java.net.SocketException;
 import java.nio.file.NoSuchFileException;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -98,8 +100,11 @@ final class Ledger {
         if (error instanceof Injected injected) {
             return injected.trial.mayStrandAFailure();
         }
-        if (error instanceof NoSuchFileException missing) {
-            return unhandled && missing.getFile().endsWith(FileScenarios.MISSING);
+        if (error instanceof AggregateException all) { // closing has failed a gather, and then an any within it (C7)
+            return unhandled && all.errors().stream().anyMatch(CancellationException.class::isInstance);
+        }
+        if (error instanceof NoSuchFileException missing) { // unwrapped if the opening fails after a cancel (C3)
+            return missing.getFile().endsWith(FileScenarios.MISSING);
         }
         return unhandled && error instanceof TimeoutException;
     }
