@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.LoopStalledException;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.queue.Inbox;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -147,12 +149,21 @@ public final class Stage {
     private EventLoop watch(EventLoop loop) {
         loop.setErrorHandler(error -> {
             if (error instanceof LoopStalledException) {
+                if (waitsForASender(error)) {
+                    return;
+                }
                 abort.accept(error);
             }
             reported.add(error);
         });
         loops.add(loop);
         return loop;
+    }
+
+    /** The tool may starve a thread that is halfway through adding a task. An endless wait fails on its steps. */
+    private static boolean waitsForASender(Throwable stall) {
+        return Arrays.stream(stall.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().equals(Inbox.class.getName()));
     }
 
     private static void forgetSharedLoop() throws ReflectiveOperationException {
