@@ -35,4 +35,7 @@ module dev.thenable.loop {
     exports dev.thenable.loop.internal.timer to
             dev.thenable.promise,
             dev.thenable.test;
+    exports dev.thenable.loop.internal.wait to
+            dev.thenable.promise,
+            dev.thenable.test;
 }

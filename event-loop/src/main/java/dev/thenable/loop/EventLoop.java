@@ -6,19 +6,18 @@ import static dev.thenable.loop.internal.support.Arguments.positiveNanos;
 import static dev.thenable.loop.internal.support.Arguments.required;
 
 import dev.thenable.loop.internal.context.Context;
-import dev.thenable.loop.internal.core.Dump;
 import dev.thenable.loop.internal.core.Facade;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.Settings;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timer;
+import dev.thenable.loop.internal.wait.Wait;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -209,7 +208,6 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     private Handle startTimer(long delayNanos, long periodNanos, boolean daemon, Runnable task) {
         Runnable bound = bind(required(task, "task"));
-        StackRoom.require();
         loop.requireOpen();
         Timer timer = new Timer(loop.timers(), periodNanos) {
             @Override
@@ -223,7 +221,7 @@ public final class EventLoop implements Executor, AutoCloseable {
             }
 
             @Override
-            protected String describe() {
+            protected String purpose() {
                 return (periodNanos == 0 ? "timer for " : "interval for ")
                         + task.getClass().getName();
             }
@@ -247,14 +245,14 @@ public final class EventLoop implements Executor, AutoCloseable {
      * @throws java.io.UncheckedIOException if it is called on the loop, and no selector can be opened
      */
     public Handle whenReady(SelectableChannel channel, int selectionOp, Runnable task) {
-        StackRoom.require();
         return loop.channels().start(required(channel, "channel"), selectionOp, bind(required(task, "task")))::cancel;
     }
 
     /**
-     * Says that work for this loop is in flight elsewhere, until the handle is cancelled.
+     * Says that work for this loop is in flight elsewhere, until the handle is cancelled or the loop closes.
      * {@linkplain Builder#virtualTime() Virtual time} stands still meanwhile, and {@link #closeGracefully
-     * closeGracefully} waits. {@code Promise.blocking}, {@code Promise.compute} and file work do this themselves.
+     * closeGracefully} waits. {@code Promise.blocking}, {@code Promise.compute} and file work do this themselves, and
+     * closing waits for a chain without it.
      *
      * <pre>{@code
      * Resolver<String> reply = Promise.resolver();
@@ -268,15 +266,14 @@ public final class EventLoop implements Executor, AutoCloseable {
      * @return what ends the hold. Send the work's outcome first, and then cancel it.
      */
     public Handle hold() {
-        var held = new AtomicBoolean(true);
-        loop.holds().begin();
-        return () -> {
-            boolean first = held.getAndSet(false);
-            if (first) {
-                loop.holds().end();
+        Wait hold = new Wait() {
+            @Override
+            protected void cutShort() {
+                loop.waits().remove(this);
             }
-            return first;
         };
+        loop.waits().add(hold, Wait.Kind.HOLD);
+        return () -> loop.waits().remove(hold);
     }
 
     /**
@@ -323,13 +320,13 @@ public final class EventLoop implements Executor, AutoCloseable {
      * <p>It works on a loop that is stuck. On a busy one it is not an exact snapshot.
      */
     public String dump() {
-        return this + " " + stats() + "\n" + Dump.of(loop);
+        return this + " " + stats() + "\n" + loop.waits().describe();
     }
 
     /**
      * Lets pending work finish for up to {@code grace} of real time, and then closes as {@link #close()} does. Pending
-     * work is tasks, one-shot timers, channel waits, bodies, cleanup, the current run of a {@code repeat},
-     * and whatever {@linkplain #hold() holds} the loop; an interval or a daemon timeout is not. The loop takes new tasks
+     * work is tasks, one-shot timers, channel waits, bodies, cleanup, offloaded work, and chains that wait on a callback,
+     * a foreign future, a queue or another loop; an interval or a daemon timeout is not. The loop takes new tasks
      * meanwhile, as that work may need to send some, so stop your intake first.
      *
      * <p>On the {@linkplain #shared() shared} loop it waits in the same way, and then leaves the loop and its work running.
@@ -342,7 +339,7 @@ public final class EventLoop implements Executor, AutoCloseable {
      *
      * @param grace how long to wait before closing; a negative one counts as zero. Cleanup may take its 5 seconds on
      *     top.
-     * @return true if no work was left. Called on the loop, on its host's thread or on another loop of its host, it
+     * @return true if nothing was cut short. Called on the loop, on its host's thread or on another loop of its host, it
      *     can't wait to find out, and returns false.
      */
     public boolean closeGracefully(Duration grace) {
@@ -351,9 +348,10 @@ public final class EventLoop implements Executor, AutoCloseable {
 
     /**
      * Closes the loop. It runs the tasks that are queued, drops the timers, and cancels the loop's sleeps, channel
-     * waits and async bodies. To let those finish, use {@link #closeGracefully closeGracefully}.
+     * waits, async bodies and offloaded work, and every chain that has cleanup, so each {@code using} releases. To let
+     * those finish, use {@link #closeGracefully closeGracefully}.
      *
-     * <p>Their cleanup, such as {@code finally} blocks, may await for 5 seconds. After that every {@code await} throws,
+     * <p>Their cleanup, such as {@code finally} blocks, and work that has begun on other threads get 5 seconds. After that every {@code await} throws,
      * and bodies that are still alive go to the error handler and are abandoned. If a promise settles after its
      * handler's loop has closed, the handler's own promise is cancelled, and cleanup runs on the shared loop.
      *

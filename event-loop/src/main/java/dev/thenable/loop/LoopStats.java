@@ -1,6 +1,7 @@
 package dev.thenable.loop;
 
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.wait.Wait;
 
 /**
  * What a loop had pending, and how much it had done, when {@link EventLoop#stats()} was called. Any thread may ask,
@@ -24,13 +25,13 @@ public final class LoopStats {
 
     LoopStats(Loop loop) {
         this.queuedTasks = loop.queuedTasks();
-        this.timers = loop.timers().size();
-        this.channelWaits = loop.channels().size();
+        this.timers = loop.waits().size(Wait.Kind.TIMER) + loop.waits().size(Wait.Kind.DAEMON);
+        this.channelWaits = loop.waits().size(Wait.Kind.CHANNEL);
         this.suspendedBodies = loop.bodies().suspended();
         this.tasksRun = loop.tasksRun();
         this.busyNanos = loop.busyNanos();
         this.lagNanos = loop.lagNanos();
-        this.holds = loop.holds().count();
+        this.holds = loop.waits().holds();
     }
 
     /** {@return the tasks waiting to run, outcomes sent by other threads included} */

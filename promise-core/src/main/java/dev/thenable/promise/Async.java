@@ -11,6 +11,7 @@ import dev.thenable.promise.internal.body.SignalHook;
 import dev.thenable.promise.internal.body.Waiter;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.offload.Offloaded;
+import dev.thenable.promise.internal.offload.StartedWork;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import io.vavr.CheckedRunnable;
@@ -118,8 +119,9 @@ public final class Async {
 
     /**
      * Runs asynchronous code from blocking code: makes a loop, runs {@code main} on it as a body, and closes the loop.
-     * Closing cancels the sleeps and bodies that {@code main} left behind, and gives their cleanup 5 seconds. For a
-     * program's {@code main} method, prefer {@link #runMain(Work)}.
+     * File operations and {@code blocking} or {@code compute} work that {@code main} has started finish first, with the
+     * steps chained to them; if none of them ends for 5 seconds, the rest are reported and left. Closing then cancels
+     * whatever else is left, and gives its cleanup 5 seconds. For a program's {@code main} method, prefer {@link #runMain(Work)}.
      *
      * <pre>{@code
      * String name = Async.run(() -> await(loadUser(7)).name());
@@ -145,7 +147,8 @@ public final class Async {
     private static <T extends @Nullable Object> T runOnNewLoop(Work<?> main) throws Exception {
         Waiter.refuseInHandler("Async.run()");
         try (EventLoop loop = EventLoop.create()) {
-            return Async.<T>await(Async.<T>launch(Loop.behind(loop), BodyCode.awaitingPromise(main)));
+            return Async.<T>awaitWithStartedWork(
+                    Async.<T>launch(Loop.behind(loop), BodyCode.awaitingPromise(main)), Loop.behind(loop));
         }
     }
 
@@ -196,9 +199,21 @@ public final class Async {
         try (hook;
                 EventLoop facade = EventLoop.create()) {
             Loop loop = Loop.behind(facade);
-            return Async.<T>await(hook.watch(loop, () -> Async.<T>launch(loop, BodyCode.awaitingPromise(main))));
+            return Async.<T>awaitWithStartedWork(
+                    hook.watch(loop, () -> Async.<T>launch(loop, BodyCode.awaitingPromise(main))), loop);
         } finally {
             hook.awaitHaltIfSignalled();
+        }
+    }
+
+    /** A main that was cancelled, by a signal or an interrupt, is in a hurry. */
+    private static <T extends @Nullable Object> T awaitWithStartedWork(Promise<T> main, Loop loop) throws Exception {
+        try {
+            return Async.<T>await(main);
+        } finally {
+            if (!Cell.of(main, "main").wasCancelled()) {
+                StartedWork.letFinish(loop);
+            }
         }
     }
 

@@ -97,7 +97,8 @@ import org.jspecify.annotations.Nullable;
  * in turn. So cancelling the end of a chain stops all the work that only this chain wanted, and {@link #shield}
  * protects work that is to go on. Cleanup in {@link #andFinally andFinally}, {@link #finallyThen finallyThen} and
  * {@link #using(Promise, CheckedFunction1, CheckedFunction1) using} still runs, once, and innermost first. Closing a
- * loop cancels its sleeps and bodies, and any step whose handler it can no longer run.
+ * loop cancels its sleeps, bodies and offloaded work, the chains that have cleanup, and any step whose handler it can
+ * no longer run.
  *
  * @param <T> the type of the value
  */
@@ -935,8 +936,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      * loadUser(7).named("load user 7").timeout(ofSeconds(2)); // No result within PT2S for "load user 7"
      * }</pre>
      *
-     * <p>The result is listed by the current loop, or off any loop by this promise's, which keeps it from being
-     * collected until it settles. Cancelling it withdraws from this promise, as for any other step.
+     * <p>The result is listed by the current loop, or off any loop by this promise's.
+     * Cancelling it withdraws from this promise, as for any other step.
      *
      * @param name any text. It is shown on one line, and cut after 200 characters.
      * @return a promise with the same outcome

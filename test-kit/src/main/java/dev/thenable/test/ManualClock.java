@@ -19,6 +19,9 @@ final class ManualClock implements Pacer {
     private final long patienceNanos;
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
 
+    /** On the loop only. */
+    private long holdsSeen;
+
     /** @param patience how long offloaded work may keep a step of the clock waiting, in real time */
     ManualClock(Loop loop, Duration patience) {
         this.loop = loop;
@@ -53,7 +56,9 @@ final class ManualClock implements Pacer {
 
     @Override
     public boolean onIdle(Clock clock, boolean held) {
-        boolean newWork = loop.holds().takeHasBegun();
+        long begun = loop.waits().holdsBegun();
+        boolean newWork = begun != holdsSeen;
+        holdsSeen = begun;
         Optional<Request> soonest = requests.stream()
                 .filter(request -> request.arrived && request.mayGoOn(held, newWork))
                 .min(Comparator.comparingLong(request -> request.time));

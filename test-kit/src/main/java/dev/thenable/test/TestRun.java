@@ -3,6 +3,7 @@ package dev.thenable.test;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.body.LiveBody;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.promise.Promise;
@@ -89,9 +90,9 @@ final class TestRun {
             return;
         }
         // Work that has just been cancelled needs a moment to return.
-        boolean offloaded = core.holds().any()
+        boolean offloaded = core.waits().holds() > 0
                 && (!settlesWithin(patience.limit(), clock.advance(0))
-                        || core.holds().any());
+                        || core.waits().holds() > 0);
         // Work that ended since the loop was idle may have sent an outcome.
         settlesWithin(patience.limit(), clock.runReadyWork());
         if (core.isEnding()) {
@@ -100,11 +101,13 @@ final class TestRun {
         if (offloaded) {
             leftovers.addWork("offloaded work (blocking, compute, a file or a hold)", loop.dump());
         }
-        int bodies = core.bodies().snapshot().size();
+        long bodies = core.waits().snapshot(kind -> true).stream()
+                .filter(LiveBody.class::isInstance)
+                .count();
         if (bodies > 0) {
             leftovers.addWork(bodies == 1 ? "1 body" : bodies + " bodies", loop.dump());
         }
-        int timers = core.timers().size();
+        int timers = loop.stats().timers();
         if (timers > 0) {
             leftovers.addWork(timers == 1 ? "1 timer" : timers + " timers", loop.dump());
         }

@@ -6,8 +6,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.Handle;
 import dev.thenable.loop.internal.core.Loop;
-import dev.thenable.loop.internal.owner.WorkCounter;
 import dev.thenable.promise.Promise;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,20 +44,19 @@ class ManualClockTest {
     void k2_havingPassedOverStuckWorkItStillWaitsForNewWork() {
         List<String> log = new ArrayList<>();
         try (EventLoop loop = EventLoop.builder().virtualTime().build()) {
-            WorkCounter work = Loop.behind(loop).holds();
+            Handle[] work = {loop.hold()};
             ManualClock clock = new ManualClock(Loop.behind(loop), ofMillis(1));
             Loop.behind(loop).setPacer((time, held) -> {
                 boolean stepped = clock.onIdle(time, held);
                 if (!stepped && log.size() == 1) {
                     log.add("waited");
-                    work.endOffloaded();
+                    work[0].cancel();
                 }
                 return stepped;
             });
-            work.beginOffloaded();
             loop.setTimeout(ofMinutes(1), () -> {
-                work.endOffloaded(); // so the count alone does not show that the work is new
-                work.beginOffloaded();
+                work[0].cancel(); // so the count alone does not show that the work is new
+                work[0] = loop.hold();
                 log.add("began");
             });
             loop.setTimeout(ofMinutes(2), () -> log.add("went on"));

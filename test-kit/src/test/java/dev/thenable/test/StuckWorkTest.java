@@ -3,7 +3,6 @@ package dev.thenable.test;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofMinutes;
 
-import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Promise;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
@@ -27,7 +26,7 @@ class StuckWorkTest {
         time.advance(ofMinutes(1));
 
         assertRejects(TimeoutException.class, call);
-        while (Loop.behind(time.loop()).holds().any()) {
+        while (time.loop().stats().holds() > 0) {
             time.runUntilIdle(); // the interrupted work gets no grace to return in
         }
     }

@@ -1,8 +1,8 @@
 package dev.thenable.loop.internal.channel;
 
-import dev.thenable.loop.internal.context.Context;
-import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.Tally;
+import dev.thenable.loop.internal.wait.Dump;
+import dev.thenable.loop.internal.wait.Wait;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.util.List;
@@ -10,12 +10,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A task that waits, once, for a channel to be ready. Any thread may cancel it. */
-public final class ChannelWait implements Runnable {
+public final class ChannelWait extends Wait implements Runnable {
     private static final int NAMED_CHANNELS = 10;
 
     final SelectableChannel channel;
     final int ops;
-    final Owner owner = Context.owner();
+
     private final ChannelWaits waits;
 
     /** Running and cancelling both take it, and one of them wins. */
@@ -28,13 +28,6 @@ public final class ChannelWait implements Runnable {
     /** In place of a key, on a hosted loop: the same wait on the loop that selects for it. Likewise. */
     @Nullable
     ChannelWait forwarded;
-
-    /** Its neighbours in a {@link WaitList}, under that one's lock. */
-    @Nullable
-    ChannelWait earlier;
-
-    @Nullable
-    ChannelWait later;
 
     ChannelWait(ChannelWaits waits, SelectableChannel channel, int ops, Runnable task) {
         this.waits = waits;
@@ -60,19 +53,42 @@ public final class ChannelWait implements Runnable {
         return won;
     }
 
-    /** Names the first few channels of each kind of wait, and counts the rest. */
-    static List<String> describe(List<ChannelWait> waits) {
-        Tally<String> kinds = new Tally<>();
-        Tally<String> lines = new Tally<>();
-        for (ChannelWait wait : waits) {
-            String kind = wait.kind();
-            lines.add(kind + " on " + (kinds.add(kind, 1) <= NAMED_CHANNELS ? wait.channel : "other channels"), 1);
+    /** The task runs now, and finds that it can't wait again. */
+    @Override
+    protected void cutShort() {
+        waits.runRefusingWaits(this, owner -> !owner.isCleanup());
+    }
+
+    @Override
+    protected void abandon() {
+        waits.runRefusingWaits(this, owner -> true);
+    }
+
+    @Override
+    protected void describe(Dump dump) {
+        dump.section(Lines.class, Lines::new).add(this);
+    }
+
+    /** Names the first few channels of each purpose, and counts the rest. */
+    private static final class Lines implements Dump.Section {
+        private final Tally<String> purposes = new Tally<>();
+        private final Tally<String> lines = new Tally<>();
+
+        void add(ChannelWait wait) {
+            String purpose = wait.purpose();
+            lines.add(
+                    purpose + " on " + (purposes.add(purpose, 1) <= NAMED_CHANNELS ? wait.channel : "other channels"),
+                    1);
         }
-        return lines.lines("other channel waits");
+
+        @Override
+        public List<String> lines() {
+            return lines.lines("other channel waits");
+        }
     }
 
     /** What it waits for, but not on which channel. */
-    private String kind() {
+    private String purpose() {
         String wanted = switch (ops) {
             case SelectionKey.OP_READ -> "read";
             case SelectionKey.OP_WRITE -> "write";
@@ -90,7 +106,7 @@ public final class ChannelWait implements Runnable {
     private @Nullable Runnable take() {
         Runnable taken = isLive() ? task.getAndSet(null) : null;
         if (taken != null) {
-            waits.countEnded();
+            waits.registry.remove(this);
         }
         return taken;
     }

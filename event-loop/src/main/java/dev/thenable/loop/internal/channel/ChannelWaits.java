@@ -6,6 +6,8 @@ import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.queue.Mailbox;
 import dev.thenable.loop.internal.support.Clock;
+import dev.thenable.loop.internal.wait.Registry;
+import dev.thenable.loop.internal.wait.Wait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.CancelledKeyException;
@@ -23,7 +25,6 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -52,9 +53,7 @@ public final class ChannelWaits {
     /** The channels that this loop has left registered with that one. */
     private @Nullable Set<SelectableChannel> lent;
 
-    private final AtomicInteger live = new AtomicInteger();
-
-    private final WaitList registered = new WaitList();
+    final Registry registry;
 
     private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>(0);
     private final Consumer<SelectionKey> collectReady = this::collectReady;
@@ -69,9 +68,10 @@ public final class ChannelWaits {
     private boolean justSelected;
 
     /** Refuses the tasks that run because the loop closes. */
-    private Predicate<Owner> mayWait = owner -> true;
+    private Predicate<Owner> refused = owner -> false;
 
-    public ChannelWaits(Mailbox loop, @Nullable SelectingLoop selectsInstead) {
+    public ChannelWaits(Mailbox loop, Registry registry, @Nullable SelectingLoop selectsInstead) {
+        this.registry = registry;
         this.loop = loop;
         this.selectsInstead = selectsInstead;
     }
@@ -90,11 +90,11 @@ public final class ChannelWaits {
         }
         loop.requireOpen();
         boolean here = loop.inLoop();
-        if (here && !mayWait.test(Context.owner())) {
+        if (here && refused.test(Context.owner())) {
             throw loop.closedError();
         }
         ChannelWait wait = new ChannelWait(this, channel, ops, task);
-        live.incrementAndGet();
+        registry.add(wait, Wait.Kind.CHANNEL);
         if (here) {
             try {
                 register(wait);
@@ -164,7 +164,7 @@ public final class ChannelWaits {
             }
             wait.key = key;
             waitsOn(key).add(wait);
-            registered.add(wait);
+
         } catch (ClosedChannelException | CancelledKeyException | IllegalBlockingModeException unusable) {
             ready.add(wait); // the task finds out when it tries its call
         }
@@ -182,7 +182,7 @@ public final class ChannelWaits {
         lent.add(wait.channel);
         try {
             wait.forwarded = selecting.start(wait.channel, wait.ops, () -> loop.offer(arrive));
-            registered.add(wait);
+
         } catch (IllegalArgumentException madeBlockingMeanwhile) {
             ready.add(wait);
         }
@@ -229,14 +229,13 @@ public final class ChannelWaits {
         if (wait.forwarded != null) {
             wait.forwarded.cancel();
             wait.forwarded = null;
-            registered.remove(wait);
         }
         SelectionKey key = wait.key;
         if (key == null) {
             return;
         }
         wait.key = null;
-        registered.remove(wait);
+
         waitsOn(key).remove(wait);
         if (wait.ops != SelectionKey.OP_READ) { // a channel mostly stays ready for the others
             dropUnwantedInterest(key);
@@ -257,18 +256,8 @@ public final class ChannelWaits {
     }
 
     /** Any thread. */
-    void countEnded() {
-        live.decrementAndGet();
-    }
-
-    /** Any thread. */
     public int size() {
-        return live.get();
-    }
-
-    /** Any thread. */
-    public List<String> describe() {
-        return ChannelWait.describe(registered.snapshot());
+        return registry.size(Wait.Kind.CHANNEL);
     }
 
     public boolean hasReady() {
@@ -302,8 +291,9 @@ public final class ChannelWaits {
             if (open.keys().size() < keysMade && Clock.REAL.until(nextSweep) <= 0) {
                 keysMade = open.keys().size();
                 nextSweep = Clock.REAL.after(SWEEP_NANOS);
-                registered.snapshot().stream()
-                        .filter(wait -> !wait.channel.isOpen())
+                registry.snapshot(kind -> kind == Wait.Kind.CHANNEL).stream()
+                        .map(ChannelWait.class::cast)
+                        .filter(wait -> wait.key != null && !wait.channel.isOpen())
                         .forEach(this::makeReady);
             }
         } catch (IOException e) {
@@ -350,14 +340,15 @@ public final class ChannelWaits {
         ready.add(wait);
     }
 
-    /** Runs the waiting tasks now, but those whose owners pass the test, and refuses to let them wait again (L1). */
-    public void dropUnless(Predicate<Owner> spare, Consumer<Runnable> run) {
-        registered.snapshot().stream().filter(wait -> !spare.test(wait.owner)).forEach(this::makeReady);
-        mayWait = spare;
-        while (hasReady()) {
-            run.accept(takeReady());
+    /** For closing: runs the wait's task now, and meanwhile refuses new waits to those owners. */
+    void runRefusingWaits(ChannelWait wait, Predicate<Owner> owners) {
+        unregister(wait);
+        refused = owners;
+        try {
+            wait.run();
+        } finally {
+            refused = owner -> false;
         }
-        mayWait = owner -> true;
     }
 
     /** Leaves no channel registered, so that each can be made blocking again. */

@@ -1,9 +1,10 @@
 package dev.thenable.loop.internal.core;
 
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.owner.WorkCounter;
 import dev.thenable.loop.internal.queue.Inbox;
 import dev.thenable.loop.internal.support.Clock;
+import dev.thenable.loop.internal.wait.Registry;
+import dev.thenable.loop.internal.wait.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -16,18 +17,11 @@ import org.jspecify.annotations.Nullable;
 final class Lifecycle {
     private static final long CLEANUP_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    /** An acquisition that shows no work on this loop may be a reply on its way, or a queue that stays empty. */
-    private static final long ACQUISITION_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    /** A chain that was in its cleanup goes on to start more work. One that catches and starts again never stops. */
-    private static final int MAX_LATE_SWEEPS = 2;
-
     private enum Stage {
         OPEN,
         DRAINING,
         STOPPING,
-        FINISHING_CLEANUP,
-        UNWINDING,
+        CLOSING,
         SEALED,
         CLOSED
     }
@@ -36,19 +30,14 @@ final class Lifecycle {
      * Only moves down the table. Up to STOPPING any thread moves it, under this lock; from there only the loop does.
      *
      * <pre>
-     *  stage              new tasks    timers    moves on when
-     *  OPEN               taken        fire      closeGracefully or close is called
-     *  DRAINING           taken        fire      no work is pending, the grace is over, or close is called
-     *  STOPPING           cleanup's    wait      the queued tasks have run; ordinary bodies and timers are cancelled
-     *  FINISHING_CLEANUP  cleanup's    fire      no cleanup is running; ordinary channel waits are cancelled
-     *  UNWINDING          cleanup's    fire      all cleanup has ended, and so has ordinary work that was started meanwhile,
-     *                                            which is cancelled whenever no cleanup is under way
-     *  SEALED             none         wait      what is left has been abandoned, or handed to the shared loop
-     *  CLOSED             none         none
+     *  stage     new tasks  timers  moves on when
+     *  OPEN      taken      fire    closeGracefully or close is called
+     *  DRAINING  taken      fire    no work is pending, the grace is over, or close is called
+     *  STOPPING  cleanup's  wait    the queued tasks have run, and all waits but cleanup's have been cut short
+     *  CLOSING   cleanup's  fire    all of that has ended, or after 5 s. New waits are cut short between cleanups.
+     *  SEALED    none       wait    what is left has been abandoned, or handed to the shared loop
+     *  CLOSED    none       none
      * </pre>
-     *
-     * FINISHING_CLEANUP and UNWINDING last for 5 s together, at most. The first is there because a promise does not
-     * show which channel it waits on, so running cleanup may need any of them.
      */
     private volatile Stage stage = Stage.OPEN;
 
@@ -57,26 +46,27 @@ final class Lifecycle {
 
     private volatile boolean cutWorkShort;
 
-    /** On the loop only. */
-    private int lateSweeps;
+    /** Whether waits have been cut short with no cleanup in the way. On the loop only, like the next. */
+    private boolean hasCutAll;
+
+    /** Cleanup that has waits on this loop, and will wake it when it ends. */
+    private @Nullable Owner awaitedCleanup;
 
     private final Loop loop;
+    private final Registry waits;
     private final Inbox inbox;
     private final Microtasks microtasks;
     private final Turns turns;
-
-    /** Cleanup, perhaps of other loops, that has work on this one. */
-    private final WorkCounter sparedCleanups;
 
     /** Jobs sent while the loop does its last work, which they must not overlap. Guarded by this. */
     private final List<Job> orphans = new ArrayList<>(0);
 
     Lifecycle(Loop loop, Inbox inbox, Microtasks microtasks, Turns turns) {
         this.loop = loop;
+        this.waits = loop.waits();
         this.inbox = inbox;
         this.microtasks = microtasks;
         this.turns = turns;
-        this.sparedCleanups = new WorkCounter(loop::nudge);
     }
 
     /** Any thread. */
@@ -123,23 +113,8 @@ final class Lifecycle {
         return cutWorkShort;
     }
 
-    /** On the loop: how long it may rest before {@link #advance} has something to do. */
-    long nanosUntilStep() {
-        long forAcquisitions = nanosLeftForAcquisitions();
-        if (forAcquisitions > 0) {
-            return forAcquisitions;
-        }
-        return stage == Stage.UNWINDING && !isUnwinding() ? 0 : nanosUntilDeadline();
-    }
-
-    private long nanosUntilDeadline() {
+    long nanosUntilDeadline() {
         return Clock.REAL.until(deadline);
-    }
-
-    private long nanosLeftForAcquisitions() {
-        return hasCancelledWork() && loop.cleanups().anyAcquiring()
-                ? nanosUntilDeadline() - (CLEANUP_NANOS - ACQUISITION_NANOS)
-                : 0;
     }
 
     /** Between turns: takes every step that is due. */
@@ -152,92 +127,65 @@ final class Lifecycle {
             requestEnd(0);
         }
         if (stage == Stage.STOPPING) {
-            cancelOrdinaryWork();
+            inbox.refuseNewWork();
+            turns.runQueuedTasks();
+            cutWorkShort = hasPendingWork();
+            deadline = Clock.REAL.after(CLEANUP_NANOS);
+            stage = Stage.CLOSING;
+            cutWaitsShort();
         }
-        if (stage == Stage.FINISHING_CLEANUP
-                && (nanosUntilDeadline() <= 0 || !loop.cleanups().anyRunning())) {
-            stage = Stage.UNWINDING;
-            cancelChannelWaits();
-        }
-        while (stage == Stage.UNWINDING && lateSweeps < MAX_LATE_SWEEPS && !isCleaningUp()) {
-            lateSweeps++;
-            cancelBodiesAndTimers();
-            cancelChannelWaits();
-        }
-        if (stage == Stage.UNWINDING && nanosLeftForAcquisitions() <= 0 && !isCleaningUp()) {
-            loop.cleanups().giveUpAcquisitions(false); // a cancelled await may be waiting for one
-        }
-        if (stage == Stage.UNWINDING && (nanosUntilDeadline() <= 0 || !isUnwinding())) {
-            finish();
+        while (stage == Stage.CLOSING) {
+            if (nanosUntilDeadline() <= 0 || hasNothingToEnd()) {
+                finish();
+            } else if (isCleaningUp() || !cutWaitsShort()) {
+                return;
+            }
         }
     }
 
-    private void cancelOrdinaryWork() {
-        inbox.refuseNewWork(); // a task that came later could start a body that nothing cancels
-        turns.runQueuedTasks();
-        cutWorkShort = hasPendingWork();
-        deadline = Clock.REAL.after(CLEANUP_NANOS);
-        stage = Stage.FINISHING_CLEANUP;
-        loop.cleanups().adoptAwaitedWork();
-        cancelBodiesAndTimers();
+    /** The waits are read before the queue, because each sends its outcome before it leaves. */
+    private boolean hasPendingWork() {
+        return waits.anyPendingWork() || !microtasks.isDrained() || inbox.size() > 0;
     }
 
-    /** Bodies go first, so that each is told once, by its own cancellation and not also by its sleep's. */
-    private void cancelBodiesAndTimers() {
-        loop.bodies().cutShortUnless(this::spare);
-        loop.timers().dropUnless(this::spare);
+    /** Returns whether anything has changed. */
+    private boolean cutWaitsShort() {
+        boolean firstWithAll = !hasCutAll && waits.size(Wait.Kind.CLEANUP) == 0;
+        hasCutAll |= firstWithAll;
+        return waits.cutShort(wait -> true, turns::runGuarded) || firstWithAll;
     }
 
-    /** With no drain between them, or cleanup could begin while an ordinary call still held its channel (C4). */
-    private void cancelChannelWaits() {
-        loop.channels().dropUnless(this::spare, turns::runGuarded);
+    /** Such cleanup may need work that has only just begun, in ways that no promise shows. */
+    private boolean isCleaningUp() {
+        return waits.size(Wait.Kind.CLEANUP) > 0 || !microtasks.isDrained();
     }
 
-    private boolean spare(Owner work) {
-        Owner owner = work.effective();
-        if (owner.isCleanup()) {
-            sparedCleanups.countUntilEnded(owner);
+    /** New timers and channel waits do not count, or a chain that catches and starts again would never let it close. */
+    private boolean hasNothingToEnd() {
+        if (!hasCutAll || isCleaningUp()) {
+            return false;
         }
-        return owner.isCleanup();
+        Owner cleanup = waits.anySparingCleanup();
+        if (cleanup != null && cleanup != awaitedCleanup) {
+            awaitedCleanup = cleanup;
+            cleanup.whenEnded(loop::nudge);
+        }
+        return cleanup == null && !waits.anyNeedsLoopToEnd() && inbox.size() == 0;
     }
 
     private void finish() {
         stage = Stage.SEALED;
         inbox.seal();
+        cutWorkShort |= waits.anyPendingWork();
         List<Runnable> steps = List.of(
-                () -> loop.cleanups().giveUpAcquisitions(nanosUntilDeadline() <= 0),
                 turns::runQueuedTasks,
-                loop.bodies()::abandonAll,
-                () -> loop.timers().dropUnless(owner -> false),
-                () -> loop.channels().dropUnless(owner -> false, turns::runGuarded),
+                loop.bodies()::abandon,
+                () -> waits.abandonAll(turns::runGuarded),
                 loop.channels()::closeSelector,
                 loop.laterChecks()::close,
                 this::handOverOrphans,
                 loop.bodyThreads()::joinExited);
         steps.forEach(turns::runGuarded);
-    }
-
-    /** The counts are read before the queue, because work sends its outcome before it stops counting. */
-    private boolean hasPendingWork() {
-        return loop.repeatedRuns().any() || waitsForEvents() || isUnwinding();
-    }
-
-    private boolean waitsForEvents() {
-        return loop.holds().any()
-                || loop.timers().hasOneShots()
-                || loop.channels().size() > 0;
-    }
-
-    private boolean isUnwinding() {
-        return loop.bodies().any() || nanosLeftForAcquisitions() > 0 || isCleaningUp();
-    }
-
-    private boolean isCleaningUp() {
-        return loop.cleanups().anyUnfinished()
-                || ((sparedCleanups.any() || loop.cleanups().anyAcquiring()) && waitsForEvents())
-                || loop.cleanups().anyRunning()
-                || !microtasks.isDrained()
-                || inbox.size() > 0;
     }
 
     /** Any thread. Takes a job that the sealed task queue has refused. */

@@ -8,18 +8,16 @@ import dev.thenable.loop.internal.body.BodyThreads;
 import dev.thenable.loop.internal.channel.ChannelWaits;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
-import dev.thenable.loop.internal.owner.Cleanups;
-import dev.thenable.loop.internal.owner.WorkCounter;
 import dev.thenable.loop.internal.queue.Inbox;
 import dev.thenable.loop.internal.queue.Mailbox;
 import dev.thenable.loop.internal.report.ErrorReporter;
 import dev.thenable.loop.internal.report.LaterChecks;
-import dev.thenable.loop.internal.report.OutsideWaits;
 import dev.thenable.loop.internal.report.ReportTap;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timers;
+import dev.thenable.loop.internal.wait.Registry;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -62,16 +60,14 @@ public final class Loop implements Mailbox {
     private final ChannelWaits channels;
     private final Bodies bodies = new Bodies();
     private final BodyThreads bodyThreads;
-    private final Runnable workEnded = this::nudgeIfWatchingWork;
-    private final WorkCounter holds = new WorkCounter(workEnded);
-    private final WorkCounter repeatedRuns = new WorkCounter(workEnded);
-    private final Cleanups cleanups = new Cleanups(workEnded);
+    private final Registry waits = new Registry(this, this::nudgeIfWatchingWork);
+    private final Turns turns;
+
     private final ErrorReporter errors;
     private final ReportTap reportTap;
     private final LaterChecks laterChecks;
     private final Runner runner;
     private volatile @Nullable Executor facade;
-    private volatile @Nullable OutsideWaits outsideWaits;
 
     /** Set if the loop closed for want of its host. */
     private volatile @Nullable Throwable lostHost;
@@ -82,13 +78,13 @@ public final class Loop implements Mailbox {
         this.clock = settings.virtualTime() ? Clock.virtual() : Clock.REAL;
         this.inbox = host == null ? Inbox.roomy() : Inbox.compact();
         this.microtasks = new Microtasks(host == null ? ROOMY : COMPACT);
-        this.timers = new Timers(this, clock);
-        this.channels = new ChannelWaits(this, host == null ? null : HostServices::channels);
+        this.timers = new Timers(this, clock, waits);
+        this.channels = new ChannelWaits(this, waits, host == null ? null : HostServices::channels);
         this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
         this.errors = new ErrorReporter(settings.name());
         this.reportTap = new ReportTap(errors);
         this.laterChecks = new LaterChecks(errors, this::nudge, () -> shared().laterChecks);
-        Turns turns = new Turns(this, inbox, microtasks, clock, host == null ? Integer.MAX_VALUE : STEPS_PER_HOST_TASK);
+        this.turns = new Turns(this, inbox, microtasks, clock, host == null ? Integer.MAX_VALUE : STEPS_PER_HOST_TASK);
         this.life = new Lifecycle(this, inbox, microtasks, turns);
         StallCheck stalls = new StallCheck(this, microtasks, settings.stallNanos());
         this.runner = host == null
@@ -126,6 +122,7 @@ public final class Loop implements Mailbox {
         if (loop == null) {
             loop = new Loop(Settings.named("thenable-shared"), true).started();
             shared = loop;
+            new WorkAtExit(loop.waits).install();
         }
         return loop;
     }
@@ -253,6 +250,11 @@ public final class Loop implements Mailbox {
         return microtasks.skipJob();
     }
 
+    /** On the loop, from a source that has an item ready. Whether others are due a turn before it is delivered (O6). */
+    public boolean owesTurn() {
+        return turns.readyItems.isUsedUp();
+    }
+
     // Parts
 
     public Timers timers() {
@@ -271,18 +273,8 @@ public final class Loop implements Mailbox {
         return bodyThreads;
     }
 
-    /** Work in flight elsewhere. Virtual time stands still for it, and a graceful close waits for it. */
-    public WorkCounter holds() {
-        return holds;
-    }
-
-    /** Runs of {@code repeat}, which a graceful close waits for whatever they wait on (C10). */
-    public WorkCounter repeatedRuns() {
-        return repeatedRuns;
-    }
-
-    public Cleanups cleanups() {
-        return cleanups;
+    public Registry waits() {
+        return waits;
     }
 
     public LaterChecks laterChecks() {
@@ -295,18 +287,6 @@ public final class Loop implements Mailbox {
 
     public void report(Throwable error, @Nullable Context context) {
         errors.report(error, context);
-    }
-
-    public OutsideWaits outsideWaits() {
-        OutsideWaits known = outsideWaits;
-        return known != null ? known : createOutsideWaits();
-    }
-
-    private synchronized OutsideWaits createOutsideWaits() {
-        if (outsideWaits == null) {
-            outsideWaits = new OutsideWaits();
-        }
-        return outsideWaits;
     }
 
     public void setErrorHandler(Consumer<Throwable> handler) {

@@ -20,6 +20,9 @@ final class Microtasks implements Resumptions {
     /** Counts tasks, jobs and drains, and may wrap. The watchdog reads it without a fence, as it only samples. */
     private int progress;
 
+    /** Like that, without the jobs: it stands still for as long as timers and tasks get no turn. */
+    private int breaks;
+
     private int endOfBudget;
 
     /** The capacity is a power of two. */
@@ -89,8 +92,13 @@ final class Microtasks implements Resumptions {
         return progress;
     }
 
+    int breaks() {
+        return breaks;
+    }
+
     void countProgress() {
         progress++;
+        breaks++;
     }
 
     /** Counts one job against the running drain, and says whether another may follow it. */
@@ -100,7 +108,8 @@ final class Microtasks implements Resumptions {
 
     /** Runs jobs until none is left, which it reports as true, or until the rest of the loop is owed a turn (O3). */
     boolean drain(Loop loop) {
-        endOfBudget = ++progress + JOBS_PER_DRAIN;
+        countProgress();
+        endOfBudget = progress + JOBS_PER_DRAIN;
         Job job = next();
         while (job != null) {
             Job successor = runGuarded(job, loop);

@@ -1,16 +1,18 @@
 package dev.thenable.loop.internal.core;
 
+import static dev.thenable.loop.internal.support.Fields.present;
+
+import dev.thenable.loop.internal.body.LiveBody;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.jfr.Events;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reports code that holds a loop too long (E5). It samples a counter that the loop keeps anyway, so a busy loop pays
+ * Reports a task, or a drain of the microtasks, that holds a loop too long (E5, O6). It samples a counter that the loop keeps anyway, so a busy loop pays
  * nothing. For the watchdog's thread only.
  */
 final class StallCheck {
@@ -21,6 +23,7 @@ final class StallCheck {
     private final Microtasks microtasks;
     private final long thresholdNanos;
     private int seen;
+    private int seenJobs;
     private long unchanged;
 
     StallCheck(Loop loop, Microtasks microtasks, long thresholdNanos) {
@@ -35,18 +38,24 @@ final class StallCheck {
 
     /** Returns whether the loop has been resting since the last sample. */
     boolean sample(boolean asleep) {
-        int progress = microtasks.progress();
+        int progress = microtasks.breaks();
         boolean moved = progress != seen;
         seen = progress;
         if (moved || asleep) {
             unchanged = 0;
+            seenJobs = microtasks.progress();
             return !moved;
         }
         unchanged++;
         try {
-            loop.bodyThreads().rescueStarved();
+            int jobs = microtasks.progress();
+            boolean oneJob = jobs == seenJobs;
+            seenJobs = jobs;
+            if (oneJob) {
+                loop.bodyThreads().rescueStarved();
+            }
             if (unchanged == SAMPLES) {
-                report();
+                report(oneJob);
             }
         } catch (OutOfMemoryError full) {
             // The loop's own error says so, and the watchdog must outlive it.
@@ -54,15 +63,18 @@ final class StallCheck {
         return false;
     }
 
-    private void report() {
+    private void report(boolean oneJob) {
         Thread holder = loop.baton.holder();
         if (holder == null) {
             return;
         }
         StackTraceElement[] stack = holder.getStackTrace();
-        String advice = adviceOn(holder);
+        String advice = oneJob
+                ? adviceOn(holder)
+                : "It is one of many steps that follow each other without a break, since all that they wait for is ready."
+                        + " Do the work in Promise.compute(...), or await Promise.sleep(Duration.ZERO) now and then.";
         Context context = contextOf(holder);
-        if (microtasks.progress() == seen) {
+        if (microtasks.breaks() == seen) {
             RuntimeException stall = Facade.get()
                     .stalled("Event loop " + loop.name() + " has been held for over "
                             + Duration.ofNanos(thresholdNanos).toMillis() + " ms by the code below. " + advice);
@@ -73,9 +85,10 @@ final class StallCheck {
     }
 
     private @Nullable Context contextOf(Thread holder) {
-        ThreadState state = loop.bodies().snapshot().stream()
-                .map(body -> body.stateOf(holder))
-                .filter(Objects::nonNull)
+        ThreadState state = loop.waits().snapshot(kind -> true).stream()
+                .map(wait -> wait instanceof LiveBody body ? body.thread() : null)
+                .filter(thread -> thread != null && thread.is(holder))
+                .map(thread -> present(thread).state())
                 .findFirst()
                 .orElse(loop.state);
         return state == null ? null : state.context();

@@ -18,6 +18,7 @@ final class Turns {
     private final Microtasks microtasks;
     private final Clock clock;
     private final int stepsPerCall;
+    final TimeSlice readyItems;
 
     /** A drain has used up its budget, and the rest of this turn runs without draining (O3). */
     private boolean microtasksWait;
@@ -38,6 +39,7 @@ final class Turns {
         this.microtasks = microtasks;
         this.clock = clock;
         this.stepsPerCall = stepsPerCall;
+        this.readyItems = new TimeSlice(clock);
         Events.prepare();
     }
 
@@ -121,6 +123,7 @@ final class Turns {
     }
 
     private void runTask(Runnable task) {
+        readyItems.renew();
         runGuarded(task);
         if (!microtasksWait && !microtasks.drain(loop)) {
             microtasksWait = true;
@@ -132,7 +135,8 @@ final class Turns {
     long nanosUntilWork() {
         Timers timers = loop.timers();
         ChannelWaits channels = loop.channels();
-        boolean held = loop.holds().any(); // before the queue: work sends its outcome, and then lets go
+        boolean held = clock.isVirtual()
+                && loop.waits().holds() > 0; // before the queue: work sends its outcome, and then lets go
         if (midTurn || !microtasks.isDrained() || channels.hasReady()) {
             return 0;
         }
@@ -157,6 +161,6 @@ final class Turns {
             }
             untilTimer = Clock.NEVER;
         }
-        return Math.min(Math.min(untilTimer, loop.laterChecks().nanosUntilNext()), loop.life.nanosUntilStep());
+        return Math.min(Math.min(untilTimer, loop.laterChecks().nanosUntilNext()), loop.life.nanosUntilDeadline());
     }
 }

@@ -1,16 +1,12 @@
 package dev.thenable.loop.internal.timer;
 
-import dev.thenable.loop.internal.context.Context;
-import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.support.Fields;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import dev.thenable.loop.internal.wait.Dump;
+import dev.thenable.loop.internal.wait.Wait;
 import org.jspecify.annotations.Nullable;
 
 /** Something to do on a loop at a deadline, once or repeatedly. Any thread may start or cancel it. */
-public abstract class Timer {
+public abstract class Timer extends Wait {
     static final int NOT_QUEUED = -1;
-    private static final VarHandle LIVE = Fields.handle(MethodHandles.lookup(), Timer.class, "live", boolean.class);
 
     private final Timers timers;
 
@@ -32,11 +28,6 @@ public abstract class Timer {
     @Nullable
     Timer later;
 
-    private volatile boolean live;
-
-    /** That of the code which set it. Once it is queued, touched on the loop only. */
-    Owner owner = Context.owner();
-
     protected Timer(Timers timers, long periodNanos) {
         this.timers = timers;
         this.period = periodNanos;
@@ -45,7 +36,7 @@ public abstract class Timer {
     protected abstract void fire();
 
     /** What it is for, in a dump. */
-    protected abstract String describe();
+    protected abstract String purpose();
 
     /** Whether it is no work to wait for when the loop closes gracefully. */
     protected boolean isDaemon() {
@@ -56,8 +47,10 @@ public abstract class Timer {
     protected void dropped() {}
 
     public final void start(long delayNanos) {
-        LIVE.setRelease(this, true);
-        timers.start(this, delayNanos);
+        deadline = timers.clock.after(delayNanos);
+        lane = TimerQueue.laneOf(delayNanos);
+        timers.waits.add(this, period == 0 && !isDaemon() ? Kind.TIMER : Kind.DAEMON);
+        timers.start(this);
     }
 
     /** Returns whether this call stopped the timer. */
@@ -69,21 +62,24 @@ public abstract class Timer {
         return true;
     }
 
-    /** Cleanup waits for this timer, so closing must let it fire (L1). */
-    public final void passTo(Owner cleanup) {
-        owner = cleanup;
-    }
-
     final boolean isLive() {
-        return live;
+        return kind() != null;
     }
 
     /** Firing for the last time, cancelling and dropping all pass through here, and one of them wins. */
     final boolean retire() {
-        if (!LIVE.compareAndSet(this, true, false)) {
-            return false;
+        return timers.waits.remove(this);
+    }
+
+    @Override
+    protected final void cutShort() {
+        if (cancel()) {
+            dropped();
         }
-        timers.count(this, -1);
-        return true;
+    }
+
+    @Override
+    protected final void describe(Dump dump) {
+        dump.section(TimerLines.class, () -> new TimerLines(timers.clock.now())).add(purpose(), deadline);
     }
 }

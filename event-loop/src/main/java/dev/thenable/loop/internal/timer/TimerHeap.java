@@ -2,8 +2,6 @@ package dev.thenable.loop.internal.timer;
 
 import dev.thenable.loop.internal.support.Fields;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A binary heap whose entries know their place, so that removing one is logarithmic. On the loop only. */
@@ -16,11 +14,6 @@ final class TimerHeap {
     @Nullable
     Timer first() {
         return heap[0];
-    }
-
-    /** Any thread. */
-    List<Timer> snapshot() {
-        return Arrays.stream(heap.clone()).filter(Objects::nonNull).toList();
     }
 
     void add(Timer timer) {

@@ -1,7 +1,5 @@
 package dev.thenable.loop.internal.timer;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,16 +61,5 @@ final class TimerQueue {
             lastInLane[timer.lane] = earlier;
         }
         timer.earlier = timer.later = null;
-    }
-
-    /** Any thread, but one that looks while the loop runs may miss timers. */
-    Set<Timer> snapshot() {
-        Set<Timer> all = new LinkedHashSet<>();
-        for (Timer first : heap.snapshot()) {
-            for (Timer timer = first; timer != null && all.add(timer); ) {
-                timer = timer.later;
-            }
-        }
-        return all;
     }
 }

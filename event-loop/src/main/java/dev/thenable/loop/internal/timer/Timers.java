@@ -1,49 +1,33 @@
 package dev.thenable.loop.internal.timer;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.queue.Mailbox;
 import dev.thenable.loop.internal.support.Clock;
-import dev.thenable.loop.internal.support.Tally;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.LongSummaryStatistics;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.function.Predicate;
+import dev.thenable.loop.internal.wait.Registry;
 import org.jspecify.annotations.Nullable;
 
 /** A loop's timers (O4). Other threads reach them through tasks. */
 public final class Timers {
-    private static final AtomicIntegerFieldUpdater<Timers> ONE_SHOTS =
-            AtomicIntegerFieldUpdater.newUpdater(Timers.class, "oneShots");
-    private static final AtomicIntegerFieldUpdater<Timers> BACKGROUND =
-            AtomicIntegerFieldUpdater.newUpdater(Timers.class, "background");
 
     private final Mailbox loop;
-    private final Clock clock;
+    final Clock clock;
+    final Registry waits;
     private final TimerQueue queue = new TimerQueue();
-    private volatile int oneShots;
-    private volatile int background;
+
     private long nextSequence;
 
-    public Timers(Mailbox loop, Clock clock) {
+    public Timers(Mailbox loop, Clock clock, Registry waits) {
+        this.waits = waits;
         this.loop = loop;
         this.clock = clock;
     }
 
     /** Any thread. */
-    void start(Timer timer, long delayNanos) {
-        timer.deadline = clock.after(delayNanos);
-        timer.lane = TimerQueue.laneOf(delayNanos);
-        count(timer, 1);
+    void start(Timer timer) {
+
         if (loop.inLoop()) {
             enqueue(timer);
         } else if (!loop.offerNewWork(() -> enqueue(timer))) {
-            drop(timer);
+            timer.cutShort();
         }
     }
 
@@ -54,23 +38,6 @@ public final class Timers {
         } else {
             loop.offer(() -> queue.remove(timer));
         }
-    }
-
-    void count(Timer timer, int change) {
-        if (timer.period == 0 && !timer.isDaemon()) {
-            ONE_SHOTS.addAndGet(this, change);
-        } else {
-            BACKGROUND.addAndGet(this, change);
-        }
-    }
-
-    public int size() {
-        return oneShots + background;
-    }
-
-    /** Leaves out daemons, and intervals, which never finish. */
-    public boolean hasOneShots() {
-        return oneShots > 0;
     }
 
     public boolean isEmpty() {
@@ -117,41 +84,6 @@ public final class Timers {
         }
     }
 
-    /** A line for each kind of timer, the most numerous first, and then the soonest. Any thread. */
-    public List<String> describe() {
-        long now = clock.now();
-        Map<String, LongSummaryStatistics> kinds = new HashMap<>();
-        for (Timer timer : queue.snapshot()) {
-            if (timer.isLive()) {
-                kinds.computeIfAbsent(timer.describe(), what -> new LongSummaryStatistics())
-                        .accept(NANOSECONDS.toMillis(timer.deadline - now));
-            }
-        }
-        Tally<String> lines = new Tally<>();
-        kinds.entrySet().stream()
-                .sorted(Comparator.comparingLong(kind -> kind.getValue().getMin()))
-                .forEachOrdered(kind -> {
-                    LongSummaryStatistics due = kind.getValue();
-                    String last = due.getMax() == due.getMin() ? "" : " to " + due.getMax() + " ms";
-                    lines.add(kind.getKey() + ", due in " + due.getMin() + " ms" + last, due.getCount());
-                });
-        return lines.lines("other timers");
-    }
-
-    /** Drops every timer, but those whose owners pass the test. */
-    public void dropUnless(Predicate<Owner> spare) {
-        List<Timer> spared = new ArrayList<>();
-        for (Timer timer; (timer = queue.first()) != null; ) {
-            queue.remove(timer);
-            if (spare.test(timer.owner)) {
-                spared.add(timer);
-            } else {
-                drop(timer);
-            }
-        }
-        spared.forEach(this::enqueue);
-    }
-
     private void repeat(Timer timer) {
         long now = clock.now();
         long lastBeat = now - (now - timer.deadline) % timer.period;
@@ -163,12 +95,6 @@ public final class Timers {
         if (timer.isLive()) {
             timer.sequence = nextSequence++;
             queue.add(timer);
-        }
-    }
-
-    private static void drop(Timer timer) {
-        if (timer.retire()) {
-            timer.dropped();
         }
     }
 }

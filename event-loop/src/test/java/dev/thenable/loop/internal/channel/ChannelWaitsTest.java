@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.internal.queue.Mailbox;
 import dev.thenable.loop.internal.support.Clock;
+import dev.thenable.loop.internal.wait.Registry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -17,7 +18,8 @@ import org.junit.jupiter.api.Test;
 
 /** An interest that outlives its wait would end every select at once, and so spin the loop. */
 class ChannelWaitsTest {
-    private final ChannelWaits waits = new ChannelWaits(new ThisThread(), null);
+    private final ChannelWaits waits =
+            new ChannelWaits(new ThisThread(), new Registry(new ThisThread(), () -> {}), null);
     private Pipe pipe;
 
     @BeforeEach

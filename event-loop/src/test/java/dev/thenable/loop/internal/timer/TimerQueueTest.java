@@ -23,7 +23,7 @@ class TimerQueueTest {
                     protected void fire() {}
 
                     @Override
-                    protected String describe() {
+                    protected String purpose() {
                         return "";
                     }
                 };
@@ -40,6 +40,10 @@ class TimerQueueTest {
             }
             assertThat(queue.first()).isSameAs(model.isEmpty() ? null : model.get(0));
         }
-        assertThat(queue.snapshot()).containsExactlyInAnyOrderElementsOf(model);
+        for (Timer timer : model) {
+            assertThat(queue.first()).isSameAs(timer);
+            queue.remove(timer);
+        }
+        assertThat(queue.first()).isNull();
     }
 }

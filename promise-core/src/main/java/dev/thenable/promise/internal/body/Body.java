@@ -2,7 +2,6 @@ package dev.thenable.promise.internal.body;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
-import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.body.LiveBody;
 import dev.thenable.loop.internal.context.Context;
@@ -12,6 +11,7 @@ import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
@@ -55,7 +55,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     private Life life = Life.NEW;
 
     private Owner owner = Context.owner();
-    private Bodies.@Nullable Entry entry;
+    private @Nullable BodyWait entry;
 
     /** Who gets an error that the body throws after it was cancelled, in place of the loop's error handler. */
     private @Nullable Consumer<Failure> lateErrors;
@@ -164,8 +164,9 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
             return;
         }
         life = Life.RUNNING;
-        entry = loop().bodies().add(this);
         try {
+            entry = new BodyWait(this);
+            entry.enter(Wait.Kind.BODY);
             startCode();
         } catch (Throwable noThread) {
             end(new Failure(noThread));
@@ -187,7 +188,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
 
     final void leaveLoop() {
         if (entry != null) {
-            loop().bodies().remove(entry);
+            entry.leave();
             entry = null;
         }
         if (stopping != null) {
@@ -224,8 +225,8 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
             return received(promise.claim());
         }
         StackRoom.require();
-        if (life == Life.UNWINDING) {
-            stopping().watchCleanup();
+        if (life == Life.UNWINDING && stopping().watchCleanup()) {
+            present(entry).enter(Wait.Kind.CLEANUP);
         }
         promise.attach(this);
         return null;
@@ -351,7 +352,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         return outcome;
     }
 
-    private Stopping stopping() {
+    final Stopping stopping() {
         if (stopping == null) {
             stopping = new Stopping(this);
         }
@@ -364,14 +365,13 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     @Override
     public final @Nullable Job runOrphaned(Loop shared) {
         if (life == Life.NEW) {
-            cutShort();
+            Cancellation.cancelForClosedLoop(this);
             end(Outcomes.NULL);
         }
         return null;
     }
 
-    @Override
-    public final Owner owner() {
+    final Owner owner() {
         return owner;
     }
 
@@ -391,12 +391,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     @Override
-    public final void cutShort() {
-        Cancellation.cancelForClosedLoop(this);
-    }
-
-    @Override
-    public final void abandon() {
-        stopping().abandon();
+    protected final boolean isCounted() {
+        return false;
     }
 }

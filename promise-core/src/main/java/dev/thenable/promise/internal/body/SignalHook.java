@@ -105,7 +105,12 @@ public final class SignalHook implements AutoCloseable {
     }
 
     private synchronized List<LiveBody> bodies() {
-        return loop == null ? List.of() : loop.bodies().snapshot();
+        return loop == null
+                ? List.of()
+                : loop.waits().snapshot(kind -> true).stream()
+                        .filter(LiveBody.class::isInstance)
+                        .map(LiveBody.class::cast)
+                        .toList();
     }
 
     private static boolean isInExit(StackTraceElement[] stack) {

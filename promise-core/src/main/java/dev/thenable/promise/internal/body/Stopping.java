@@ -1,18 +1,16 @@
 package dev.thenable.promise.internal.body;
 
 import dev.thenable.loop.internal.context.Context;
-import dev.thenable.loop.internal.owner.Cleanups;
-import dev.thenable.promise.internal.kernel.AwaitedWork;
+import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.LateValue;
 import dev.thenable.promise.internal.kernel.Overdue;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** Watches a body that has been told to stop: reports one that does not (C8), and gives up on it at a close (L1). On its loop only. */
-final class Stopping implements Cleanups.Running {
+final class Stopping {
     /** An abandoned body that awaits this often is looping on its own catch. */
     private static final int PATIENCE = 100;
 
@@ -29,29 +27,24 @@ final class Stopping implements Cleanups.Running {
         this.body = body;
     }
 
-    /** From the body's own code, as its cleanup is about to suspend. */
-    void watchCleanup() {
-        if (overdue == null) {
-            overdue = Overdue.watch(
-                    body.loop(),
-                    Context.running(),
-                    () -> report(
-                            "An async body was cancelled 5 s ago and has not ended. This is its stack. Probably it has swallowed"
-                                    + " the CancellationException: let that pass, and keep cleanup short."));
-            body.loop().cleanups().add(this);
+    /** From the body's own code, as its cleanup is about to suspend. False unless that is for the first time. */
+    boolean watchCleanup() {
+        if (overdue != null) {
+            return false;
         }
+        overdue = Overdue.watch(
+                body.loop(),
+                Context.running(),
+                () -> report(
+                        "An async body was cancelled 5 s ago and has not ended. This is its stack. Probably it has swallowed"
+                                + " the CancellationException: let that pass, and keep cleanup short."));
+        return true;
     }
 
     void end() {
         if (overdue != null) {
             overdue.dismiss();
-            body.loop().cleanups().remove(this);
         }
-    }
-
-    @Override
-    public void adoptAwaitedWork(Set<Object> visited) {
-        AwaitedWork.adopt(body, body.owner(), visited);
     }
 
     /** The loop waits no longer: reports the body, and runs it into awaits that throw. */
@@ -62,7 +55,7 @@ final class Stopping implements Cleanups.Running {
                             + " stack. Let CancellationException pass, and keep cleanup short.");
             body.loop().report(report, body.context());
         }
-        body.cutShort();
+        Cancellation.cancelForClosedLoop(body);
         // What it awaits now is cleanup, which is never cancelled.
         Cell<?> awaited = body.source == null ? null : body.takeSource();
         if (awaited != null && !awaited.leave(body)) {

@@ -5,10 +5,8 @@ import static dev.thenable.loop.internal.support.Fields.present;
 import dev.thenable.loop.internal.body.Bodies;
 import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.context.Context;
-import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.core.OnLoop;
-import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.Work;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Outcomes;
@@ -27,7 +25,7 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
 
     ThreadedBody(Loop loop, Work<?> work) {
         super(loop);
-        StackRoom.require();
+
         this.work = work;
     }
 
@@ -84,12 +82,6 @@ final class ThreadedBody<T extends @Nullable Object> extends Body<T> {
     @Nullable
     Context context() {
         return present(thread).state().context();
-    }
-
-    @Override
-    public @Nullable ThreadState stateOf(Thread other) {
-        BodyThread own = thread;
-        return own != null && own.is(other) ? own.state() : null;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.loop.internal.wait.Registry;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
@@ -49,7 +50,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
     private volatile boolean hasOtherDependents;
 
     private ForeignFuture(Object future) {
-        super(Loop.current());
+        super(Loop.current(), true);
         this.future = future;
     }
 
@@ -86,22 +87,15 @@ final class ForeignFuture extends Cell<@Nullable Object> {
         if (mine != null) {
             PENDING.remove(mine.key, mine);
         }
-        int wanted = waiting.getAndSet(Integer.MIN_VALUE / 2);
-        loop().outsideWaits().countForeignFutures(-wanted);
-        return wanted >= 0 && settle(error == null ? Outcomes.ofValue(value) : failure(error, wanted));
-    }
-
-    private Failure failure(Throwable error, int wanted) {
-        if (wanted == 0) {
+        if (error != null && waiting.get() == 0) {
             passLaterErrorsTo(failure -> {}); // the future's own business, now that nobody here waits
         }
-        return new Failure(error);
+        return settle(error == null ? Outcomes.ofValue(value) : new Failure(error));
     }
 
-    private void count(int change) {
-        if (waiting.getAndAdd(change) >= 0) {
-            loop().outsideWaits().countForeignFutures(change);
-        }
+    @Override
+    protected Registry.Outside outside() {
+        return Registry.Outside.FUTURE;
     }
 
     /** Only a {@link CompletableFuture} can tell who else waits on it. */
@@ -133,7 +127,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
         }
 
         Promise<T> start() {
-            count(1);
+            waiting.incrementAndGet();
             ForeignFuture.this.attach(this);
             return this;
         }
@@ -166,7 +160,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
             if (ForeignFuture.this.remove(this)) {
                 source = null;
             }
-            count(-1);
+            waiting.decrementAndGet();
             walk.continueOn(
                     loop(),
                     stopped,

@@ -7,6 +7,7 @@ import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.Fields;
+import dev.thenable.loop.internal.wait.Registry;
 import dev.thenable.promise.Promise;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -50,21 +51,31 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
      */
     private volatile @Nullable Object state;
 
+    /** Whether something that its loop knows nothing of settles it. */
+    private final boolean settledFromOutside;
+
     protected Cell(@Nullable Loop loop) {
+        this(loop, false);
+    }
+
+    protected Cell(@Nullable Loop loop, boolean settledFromOutside) {
         super(loop);
+        this.settledFromOutside = settledFromOutside;
         if (Trace.ON) {
             Trace.made(this);
         }
     }
 
     public static <T extends @Nullable Object> Cell<T> fulfilled(@Nullable Object value) {
-        return holding(Outcomes.ofValue(value));
+        Cell<T> cell = new Cell<>(null);
+        STATE.setRelease(cell, Outcomes.ofValue(value));
+        return cell;
     }
 
-    /** Born with a value, or with a new {@link Parcel}. */
-    public static <T extends @Nullable Object> Cell<T> holding(Object outcome) {
+    /** Born with a new parcel. */
+    public static <T extends @Nullable Object> Cell<T> holding(Parcel parcel) {
         Cell<T> cell = new Cell<>(null);
-        STATE.setRelease(cell, outcome);
+        cell.handOver(parcel);
         return cell;
     }
 
@@ -164,10 +175,37 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
             Trace.attached(derived, this);
         }
         Object seen = state;
-        if (seen == null ? STATE.compareAndSet(this, null, reaction) : isValue(seen)) {
-            return seen == null;
+        if (seen == null) {
+            countWait(reaction, 1);
+            if (STATE.compareAndSet(this, null, reaction)) {
+                return true;
+            }
+            countWait(reaction, -1);
+        } else if (isValue(seen)) {
+            return false;
         }
         return enlistAmongOthers(reaction);
+    }
+
+    /**
+     * Tells a reaction's loop that it waits here, unless that loop knows what this promise waits for (L1). Count
+     * it off only after it has been queued, so that the loop never sees neither.
+     */
+    final void countWait(Reaction reaction, int change) {
+        if (settledFromOutside || reaction.loop != loop) {
+            countOutsideWait(reaction, change);
+        }
+    }
+
+    private void countOutsideWait(Reaction reaction, int change) {
+        if (reaction.loop != null && reaction.isCounted()) {
+            reaction.loop.waits().count(settledFromOutside ? outside() : Registry.Outside.LOOP, change);
+        }
+    }
+
+    /** What settles a promise that is settled from outside. */
+    protected Registry.Outside outside() {
+        return Registry.Outside.CALLBACK;
     }
 
     private static boolean isValue(Object state) {
@@ -176,6 +214,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     private boolean enlistAmongOthers(Reaction reaction) {
         if (withConsumers(consumers -> {
+            countWait(reaction, 1);
             consumers.add(reaction);
             return true;
         })) {
@@ -189,10 +228,12 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     /** False if the reaction is not attached here, or this promise has settled and will run it. */
     public final boolean remove(Reaction reaction) {
-        if (state == reaction && STATE.compareAndSet(this, reaction, null)) {
-            return true;
+        boolean removed = (state == reaction && STATE.compareAndSet(this, reaction, null))
+                || (state instanceof Consumers && withConsumers(consumers -> consumers.remove(reaction)));
+        if (removed) {
+            countWait(reaction, -1);
         }
-        return state instanceof Consumers && withConsumers(consumers -> consumers.remove(reaction));
+        return removed;
     }
 
     /** Like {@link #remove}, and runs the action before anybody can settle this promise or attach to it. */
@@ -201,6 +242,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
             boolean removed = consumers.remove(reaction);
             if (removed) {
                 consumers.deserted = true;
+                countWait(reaction, -1);
                 action.run();
             }
             return removed;
@@ -225,6 +267,10 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
             consumers.laterErrors = laterErrors;
             return true;
         });
+    }
+
+    public final boolean isShielded() {
+        return withConsumers(consumers -> consumers.shields > 0);
     }
 
     public final void countShields(int change) {
@@ -284,20 +330,39 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
             if (only.absorbs(outcome) && swapLone(only, outcome)) {
                 only.absorb(outcome);
+                countWait(only, -1);
                 return true;
             }
             if ((!only.runsOnLoop() || only.loop().inLoop()) && swapLone(only, outcome)) {
                 only.dispatch();
+                countWait(only, -1);
                 return true;
             }
         } else if (seen == null && !(outcome instanceof Failure) && STATE.compareAndSet(this, null, outcome)) {
             return true;
         }
+        return deliver(outcome, guard);
+    }
+
+    private boolean deliver(Object outcome, Guard guard) {
         Delivery delivery = trySettle(outcome, guard);
         if (delivery != null) {
             delivery.send();
         }
         return delivery != null;
+    }
+
+    /**
+     * Like {@link #settle}, with a new parcel. If its source has kept this loop busy for too long, the promise is
+     * fulfilled now, and its consumers on this loop get the value in a task, as if it came from another thread (O6).
+     */
+    public final boolean handOver(Parcel parcel) {
+        Loop here = Loop.here();
+        if (here == null || !here.owesTurn()) {
+            return settle(parcel, Guard.UNLESS_LOCKED_IN);
+        }
+        parcel.waitsForTurnOf = here;
+        return deliver(parcel, Guard.UNLESS_LOCKED_IN);
     }
 
     /**
@@ -328,7 +393,11 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     /** Like {@link #settleLast}, but does nothing unless there is a job to return. */
     public final @Nullable Job trySettleLast(Object outcome, Loop here) {
-        return state instanceof Reaction only && only.loop == here && swapLone(only, outcome) ? only : null;
+        if (state instanceof Reaction only && only.loop == here && swapLone(only, outcome)) {
+            countWait(only, -1);
+            return only;
+        }
+        return null;
     }
 
     private boolean swapLone(Reaction only, Object outcome) {
@@ -464,6 +533,11 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     /** Cleanup waits for this pending promise while its loop closes: give it the work that runs for this one (L1). */
     protected void passTo(Owner cleanup) {}
+
+    /** Has a closing loop wait for this work and not cancel it. False unless it is on another thread, and ends by itself. */
+    public boolean letFinish() {
+        return false;
+    }
 
     @Override
     final Cell<?> promiseToSettle() {

@@ -3,7 +3,9 @@ package dev.thenable.promise.internal.kernel;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,18 +23,28 @@ final class Delivery {
     private final @Nullable Consumers consumers;
 
     /** The batches that have not arrived. Guarded by this once published. */
-    private final List<Batch> travelling = new ArrayList<>(0);
+    private Map<Loop, Batch> travelling = Map.of();
 
     Delivery(Cell<?> promise, Object outcome, List<Reaction> reactions, @Nullable Consumers consumers) {
-        this.consumers = consumers;
         this.promise = promise;
         this.outcome = outcome;
         this.reactions = reactions;
+        this.consumers = consumers;
+        if (outcome instanceof Parcel parcel && parcel.waitsForTurnOf != null) {
+            batchFor(parcel.waitsForTurnOf);
+        }
         for (Reaction reaction : reactions) {
-            if (travels(reaction) && !tryAppend(reaction)) {
-                travelling.add(new Batch(reaction));
+            if (travels(reaction)) {
+                batchFor(reaction.loop()).members.add(reaction);
             }
         }
+    }
+
+    private Batch batchFor(Loop loop) {
+        if (travelling.isEmpty()) {
+            travelling = new LinkedHashMap<>(2);
+        }
+        return travelling.computeIfAbsent(loop, Batch::new);
     }
 
     /** What the promise's state becomes. Call this before publishing. */
@@ -53,37 +65,30 @@ final class Delivery {
         }
         List<Batch> batches;
         synchronized (this) {
-            batches = List.copyOf(travelling);
+            batches = List.copyOf(travelling.values());
         }
         for (Reaction reaction : reactions) {
             if (!travels(reaction)) {
                 reaction.dispatch();
             }
         }
-        batches.forEach(batch -> batch.loop.schedule(batch));
+        batches.forEach(batch -> batch.loop.post(batch));
+        reactions.forEach(reaction -> promise.countWait(reaction, -1));
     }
 
     /** Adds a latecomer to its loop's batch, if that is still travelling. */
     synchronized boolean join(Reaction latecomer) {
-        return tryAppend(latecomer);
+        Batch batch = latecomer.runsOnLoop() ? travelling.get(latecomer.loop()) : null;
+        return batch != null && batch.members.add(latecomer);
     }
 
-    private boolean tryAppend(Reaction reaction) {
-        for (Batch batch : travelling) {
-            if (batch.loop == reaction.loop) {
-                batch.members.add(reaction);
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean travels(Reaction reaction) {
-        return reaction.runsOnLoop() && !reaction.loop().inLoop();
+    private boolean travels(Reaction reaction) {
+        return reaction.runsOnLoop()
+                && (!reaction.loop().inLoop() || (outcome instanceof Parcel parcel && parcel.waitsForTurnOf != null));
     }
 
     private synchronized List<Reaction> arrive(Batch batch) {
-        travelling.remove(batch);
+        travelling.remove(batch.loop);
         if (travelling.isEmpty()) {
             promise.endDelivery(outcome);
         }
@@ -94,9 +99,8 @@ final class Delivery {
         final Loop loop;
         final List<Reaction> members = new ArrayList<>(1);
 
-        Batch(Reaction first) {
-            loop = first.loop();
-            members.add(first);
+        Batch(Loop loop) {
+            this.loop = loop;
         }
 
         /** If the loop has closed, this runs on the shared one, and dispatching makes orphans of the members. */

@@ -3,7 +3,6 @@ package dev.thenable.promise.internal.kernel;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.report.Names;
 import dev.thenable.loop.internal.support.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -29,6 +29,10 @@ public abstract class Follower<T extends @Nullable Object> extends Cell<T> {
         super(loop);
     }
 
+    protected Follower(Loop loop, boolean settledFromOutside) {
+        super(loop, settledFromOutside);
+    }
+
     /** The source that this promise attached itself to has settled. */
     protected @Nullable Job react(Cell<?> settled, Loop here) {
         return passOn(settled, here);

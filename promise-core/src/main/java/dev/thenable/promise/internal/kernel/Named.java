@@ -3,14 +3,13 @@ package dev.thenable.promise.internal.kernel;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.report.OutsideWaits;
 import dev.thenable.promise.Promise;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Follows its source, shows in its loop's dump meanwhile, and marks the failures that pass it (D2). */
-public final class Named<T extends @Nullable Object> extends Follower<T> implements OutsideWaits.Named {
+public final class Named<T extends @Nullable Object> extends Follower<T> {
     /** Many timeouts may share one large graph. */
     private static final int MAX_SEARCHED = 1000;
 
@@ -18,12 +17,12 @@ public final class Named<T extends @Nullable Object> extends Follower<T> impleme
     private static volatile boolean any;
 
     private final String name;
-    private final long sinceNanos;
+    /** Null if it never was pending. */
+    private @Nullable NameNote note;
 
     private Named(Loop loop, String name) {
         super(loop);
         this.name = name;
-        this.sinceNanos = loop.nanoTime();
     }
 
     /** Off any loop it joins its source's, which is where a dump would be taken. */
@@ -34,7 +33,7 @@ public final class Named<T extends @Nullable Object> extends Follower<T> impleme
         Loop loop = Loop.here() == null && source.loop != null ? source.home() : Loop.current();
         Named<T> named = new Named<>(loop, name);
         if (source.isPending()) {
-            loop.outsideWaits().add(named);
+            named.note = NameNote.enter(named);
         }
         named.followAtOnce(source);
         return named;
@@ -66,19 +65,19 @@ public final class Named<T extends @Nullable Object> extends Follower<T> impleme
         return null;
     }
 
-    @Override
     public String name() {
         return name;
     }
 
-    @Override
-    public long sinceNanos() {
-        return sinceNanos;
+    private void leaveDump() {
+        if (note != null) {
+            note.leave();
+        }
     }
 
     @Override
     protected @Nullable Job passOn(Cell<?> settled, Loop here) {
-        loop().outsideWaits().remove(this);
+        leaveDump();
         Object outcome = settled.outcome();
         return settleLastFrom(
                 settled,
@@ -88,7 +87,7 @@ public final class Named<T extends @Nullable Object> extends Follower<T> impleme
 
     @Override
     protected void stop(Cancellation walk, Owner stopped) {
-        loop().outsideWaits().remove(this);
+        leaveDump();
         super.stop(walk, stopped);
     }
 }

@@ -1,5 +1,6 @@
 package dev.thenable.promise.internal.kernel;
 
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.support.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -20,6 +21,10 @@ public final class Parcel extends Claimed {
 
     /** The parcels that this one was made from. It has a claim on each. */
     private final List<Parcel> parts;
+
+    /** Set before it is published, if that loop's other work goes first. */
+    @Nullable
+    Loop waitsForTurnOf;
 
     /** By the consumers of the one promise that holds this parcel. */
     private volatile int claims;

@@ -46,6 +46,11 @@ public abstract class Reaction extends Job {
         return null;
     }
 
+    /** False for one that has an entry among its loop's waits, and so need not be counted there. */
+    protected boolean isCounted() {
+        return true;
+    }
+
     /** False for one whose {@link #dispatch} does its work on the thread that settles. */
     protected boolean runsOnLoop() {
         return loop != null;

@@ -73,7 +73,9 @@ final class Recursion {
             var unused = later.enlist(promise);
             span.last = round.number - 1;
             span.arrived = null;
-            promise.replaceState(round, new Head(span, promise));
+            Head head = new Head(span, promise);
+            promise.countWait(head, 1);
+            promise.replaceState(round, head);
         }
     }
 
@@ -157,6 +159,7 @@ final class Recursion {
                 source = next;
                 if (next.replaceState(promise, this)) {
                     promise.source = null;
+                    promise.countWait(this, -1);
                     span.last++;
                 } else {
                     source = promise;

@@ -3,7 +3,6 @@ package dev.thenable.promise.internal.offload;
 import static dev.thenable.loop.internal.support.Fields.present;
 
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.support.Threads;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
@@ -35,6 +34,7 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     private final boolean computes;
 
     private Blocking(Work<?> work, boolean interruptible, boolean computes) {
+        super(!interruptible);
         this.computes = computes;
         this.work = work;
         this.interruptible = interruptible;
@@ -51,7 +51,6 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     private static <T extends @Nullable Object> Promise<T> start(
             Work<?> work, Executor executor, boolean interruptible) {
 
-        StackRoom.require();
         Blocking<T> promise = new Blocking<>(work, interruptible, executor instanceof ForkJoinPool);
         Ticket ticket = new Ticket(promise, executor);
         promise.ticket = ticket;

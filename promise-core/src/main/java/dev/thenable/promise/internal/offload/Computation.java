@@ -6,7 +6,6 @@ import dev.thenable.compute.Problem;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.HeapRoom;
-import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Failure;
@@ -35,11 +34,13 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
     /** Noted where the error is caught, as another worker may finish the root (D3). Published by climbing. */
     private @Nullable Context failedIn;
 
-    private Computation() {}
+    private Computation() {
+        super(true);
+    }
 
     public static <T extends @Nullable Object> Promise<T> start(Problem<T> problem, ForkJoinPool pool) {
         Problem<T> bound = BoundProblem.toCaller(problem);
-        StackRoom.require();
+
         Computation<T> promise = new Computation<>();
         Computation<T>.Node root = promise.new Node(bound, null, 0);
         promise.submit(() -> {

@@ -6,10 +6,12 @@ import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Overdue;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +26,23 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     /** Null unless a recording wants it. For whoever finishes the work. */
     private @Nullable Object event = Events.beginWork();
 
-    Offloaded() {
+    private final WorkWait entry = new WorkWait(this);
+
+    /** @param endsByItself false for a wait that may need an interrupt */
+    Offloaded(boolean endsByItself) {
         super(Loop.current());
-        loop().holds().beginOffloaded();
+        entry.enter(endsByItself ? Wait.Kind.WORK : Wait.Kind.HOLD);
+    }
+
+    @Override
+    protected final void passTo(Owner cleanup) {
+        entry.passTo(cleanup);
+    }
+
+    @Override
+    public final boolean letFinish() {
+        entry.letFinish |= entry.kind() == Wait.Kind.WORK;
+        return entry.letFinish;
     }
 
     /** The promise whose work this thread is doing. */
@@ -84,18 +100,20 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
             event = null;
         }
         finish(inContext);
-        loop().holds().endOffloaded();
+        entry.leave();
     }
 
     final void reportIfOverdue(Owner stopped) {
         Overdue overdue = Overdue.watch(loop(), context, () -> {
-            Thread worker = Workers.anyDoing(this);
+            List<Thread> workers = Workers.byWork().getOrDefault(this, List.of());
             return Overdue.report(
                     this,
                     "Work of blocking or compute was cancelled 5 s ago and has not returned. This is its stack."
                             + " If it waits in a call that an interrupt ends, such as take(), use blockingInterruptibly."
                             + " Otherwise give the call a limit of its own, or check Async.isCancelled() between steps.",
-                    worker == null ? new StackTraceElement[0] : worker.getStackTrace());
+                    workers.isEmpty()
+                            ? new StackTraceElement[0]
+                            : workers.get(0).getStackTrace());
         });
         stopped.whenEnded(overdue::dismiss);
     }

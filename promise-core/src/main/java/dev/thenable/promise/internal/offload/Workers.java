@@ -1,9 +1,8 @@
 package dev.thenable.promise.internal.offload;
 
-import dev.thenable.loop.internal.core.Dump;
-import dev.thenable.loop.internal.core.Loop;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -16,10 +15,6 @@ final class Workers {
 
     /** Weak, or an executor that outlives the library would keep its class loader alive. */
     private static final ThreadLocal<@Nullable WeakReference<Worker>> OWN = new ThreadLocal<>();
-
-    static {
-        Dump.findWorkersWith(Workers::busyFor);
-    }
 
     static final class Worker {
         /** Written by its thread. Others read it without a fence, as they only describe work that has long begun. */
@@ -58,26 +53,16 @@ final class Workers {
         return worker == null ? null : worker.work;
     }
 
-    private static List<Dump.Worker> busyFor(Loop loop) {
-        List<Dump.Worker> busy = new ArrayList<>();
+    static Map<Offloaded<?>, List<Thread>> byWork() {
+        Map<Offloaded<?>, List<Thread>> busy = new HashMap<>();
         synchronized (all) {
             all.forEach((thread, worker) -> {
                 Offloaded<?> work = worker.work;
-                if (work != null && work.loop() == loop) {
-                    busy.add(new Dump.Worker(thread, work.kind(), work));
+                if (work != null) {
+                    busy.computeIfAbsent(work, first -> new ArrayList<>()).add(thread);
                 }
             });
         }
         return busy;
-    }
-
-    static @Nullable Thread anyDoing(Offloaded<?> work) {
-        synchronized (all) {
-            return all.entrySet().stream()
-                    .filter(entry -> entry.getValue().work == work)
-                    .map(Map.Entry::getKey)
-                    .findAny()
-                    .orElse(null);
-        }
     }
 }

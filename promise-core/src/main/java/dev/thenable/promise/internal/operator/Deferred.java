@@ -48,7 +48,7 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
     private @Nullable Context context;
 
     Deferred(Loop home, @Nullable Context context) {
-        super(home);
+        super(home, true);
         this.home = home;
         this.context = context;
     }
@@ -71,8 +71,9 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
 
     public boolean resolve(Object outcome) {
         StackRoom.require();
-        boolean won =
-                settle(outcome instanceof Failure failure ? failure.orIn(context) : outcome, Guard.UNLESS_LOCKED_IN);
+        boolean won = outcome instanceof Parcel parcel
+                ? handOver(parcel)
+                : settle(outcome instanceof Failure failure ? failure.orIn(context) : outcome, Guard.UNLESS_LOCKED_IN);
         if (won) {
             forgetHooks();
         }

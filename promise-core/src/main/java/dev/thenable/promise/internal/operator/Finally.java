@@ -6,9 +6,10 @@ import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
-import dev.thenable.loop.internal.owner.Cleanups;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.Fields;
+import dev.thenable.loop.internal.wait.Dump;
+import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
 import dev.thenable.promise.internal.kernel.AwaitedWork;
@@ -17,6 +18,7 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.Parcel;
+import dev.thenable.promise.internal.kernel.PromiseWait;
 import dev.thenable.promise.internal.kernel.Reaction;
 import dev.thenable.promise.internal.kernel.UserCode;
 import io.vavr.CheckedRunnable;
@@ -51,6 +53,9 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     /** Any thread may make it. An action that waits for nothing and is never cancelled gets by without. */
     private volatile @Nullable Owner owner;
 
+    /** Null unless it has had to wait for something. Made before it is attached, or else on the loop. */
+    private @Nullable Entry entry;
+
     Finally(Loop loop, Object cleanup, @Nullable Context context, boolean waits) {
         super(loop);
         this.cleanup = cleanup;
@@ -70,8 +75,30 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     private static <T extends @Nullable Object> Promise<T> after(Cell<T> source, Object cleanup, boolean waits) {
         ThreadState state = ThreadState.current();
         Finally<T> promise = new Finally<>(Loop.currentIn(state), cleanup, Context.captureIn(state), waits);
-        source.attach(promise);
+        promise.cleanUpAfterSettling(source);
         return promise;
+    }
+
+    final void cleanUpAfterSettling(Cell<?> work) {
+        if (work.isPending()) {
+            enter(Wait.Kind.CLEANUP_AHEAD);
+        }
+        work.attach(this);
+    }
+
+    private Entry enter(Wait.Kind kind) {
+        if (entry == null) {
+            entry = new Entry();
+        }
+        entry.enter(kind);
+        return entry;
+    }
+
+    @Override
+    protected final void passTo(Owner cleanup) {
+        if (entry != null) {
+            entry.passTo(cleanup);
+        }
     }
 
     /** On a loop: runs cleanup within this call. If that waits for nothing, the promise has settled by its return. */
@@ -141,7 +168,7 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     }
 
     private void cleanUpAfter(@Nullable Owner stoppedWork) {
-        loop().cleanups().waitFor(owner());
+        enter(Wait.Kind.ENDING);
         owner().after(
                         stoppedWork,
                         () -> loop().schedule(new Job() {
@@ -185,15 +212,14 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     private void waitFor(Cell<?> running, Loop here) {
         CleanupWait wait = new CleanupWait(here);
         if (running.isPending()) {
-            here.cleanups().waitFor(owner());
-            here.cleanups().add(wait);
+            enter(Wait.Kind.CLEANUP).cleanupWait = wait;
         }
         running.attach(wait);
     }
 
     private @Nullable Object callCleanup() throws Throwable {
         Object code = present(cleanup);
-        Context within = waits ? Context.withOwner(context, owner()) : context;
+        Context within = waits || owner != null ? Context.withOwner(context, owner()) : context;
         cleanup = null;
         context = null;
         return within == null
@@ -217,6 +243,8 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
                 outcome == null || outcome instanceof Failure ? null : trySettleLast(Outcomes.passedOn(outcome), here);
         if (next == null) {
             complete(Outcomes.NULL);
+        } else {
+            leave();
         }
         settledSource = null;
         return next;
@@ -238,6 +266,14 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
         if (cancelled || owner != null) {
             owner().release();
         }
+        leave();
+    }
+
+    private void leave() {
+        if (entry != null) {
+            entry.leave();
+            entry = null;
+        }
     }
 
     /** Which outcome this promise takes. As in JavaScript, the cleanup's error replaces the source's outcome. */
@@ -249,16 +285,11 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
     }
 
     /** Takes two ticks once the cleanup's promise has settled, as JavaScript's inner {@code then} does. */
-    private final class CleanupWait extends Reaction implements Cleanups.Running {
+    private final class CleanupWait extends Reaction {
         private boolean firstTick = true;
 
         CleanupWait(Loop here) {
             super(here);
-        }
-
-        @Override
-        public void adoptAwaitedWork(Set<Object> visited) {
-            AwaitedWork.adopt(this, owner(), visited);
         }
 
         @Override
@@ -267,9 +298,30 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
                 firstTick = false;
                 return this;
             }
-            loop().cleanups().remove(this);
+
             complete(Outcomes.passedOn(takeSource().outcome()));
             return null;
+        }
+    }
+
+    private final class Entry extends PromiseWait {
+        @Nullable
+        CleanupWait cleanupWait;
+
+        Entry() {
+            super(Finally.this);
+        }
+
+        @Override
+        protected void claimNeededWork(Set<Object> visited) {
+            if (cleanupWait != null) {
+                AwaitedWork.adopt(cleanupWait, Finally.this.owner(), visited);
+            }
+        }
+
+        @Override
+        protected void describe(Dump dump) {
+            dump.count(kind() == Kind.CLEANUP ? "cleanup under way" : "cleanup yet to run");
         }
     }
 }

@@ -2,15 +2,16 @@ package dev.thenable.promise.internal.operator;
 
 import static dev.thenable.loop.internal.support.Fields.present;
 
-import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
+import dev.thenable.promise.internal.kernel.PromiseWait;
 import dev.thenable.promise.internal.kernel.Slot;
 import dev.thenable.promise.internal.kernel.UserCode;
 import java.util.concurrent.Callable;
@@ -27,7 +28,7 @@ public final class Repeating extends Follower<@Nullable Void> {
     /** Null once settled. On the loop only, like the other fields. */
     private @Nullable Work<Slot> run;
 
-    private final Owner owner = Context.owner();
+    private final PromiseWait entry = new PromiseWait(this);
     /** Of the run under way. */
     private @Nullable Slot running;
 
@@ -62,7 +63,7 @@ public final class Repeating extends Follower<@Nullable Void> {
         } else if (ran != null || overrun) {
             overrun = false;
             pause(pauseNanos).attach(this);
-        } else if (settled != DONE && here.isDraining() && here.repeatedRuns().any()) {
+        } else if (settled != DONE && here.isDraining() && here.waits().size(Wait.Kind.RECURRING) > 0) {
             // Or jobs that overlap each other would leave closing no moment without a run.
             pause(Math.max(pauseNanos, MIN_POSTPONEMENT_NANOS)).attach(this);
         } else {
@@ -73,8 +74,13 @@ public final class Repeating extends Follower<@Nullable Void> {
 
     private Cell<?> pause(long nanos) {
         Sleep pause = Sleep.asDaemon(loop(), nanos);
-        pause.passTo(owner);
+        pause.passTo(entry.owner());
         return pause;
+    }
+
+    @Override
+    protected void passTo(Owner cleanup) {
+        entry.passTo(cleanup);
     }
 
     private Cell<?> beginRun() {
@@ -83,14 +89,14 @@ public final class Repeating extends Follower<@Nullable Void> {
         } catch (Throwable wrapperFailed) {
             return Cell.rejected(wrapperFailed, loop());
         }
-        loop().repeatedRuns().begin();
+        entry.enter(Wait.Kind.RECURRING);
         return running.work();
     }
 
     private void endRun() {
         if (running != null) {
             running = null;
-            loop().repeatedRuns().end();
+            entry.leave();
         }
     }
 

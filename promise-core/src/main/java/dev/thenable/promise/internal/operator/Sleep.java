@@ -2,7 +2,6 @@ package dev.thenable.promise.internal.operator;
 
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timer;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
@@ -28,7 +27,7 @@ public final class Sleep extends Cell<@Nullable Void> {
     }
 
     private static Sleep start(Loop loop, long delayNanos, boolean daemon) {
-        StackRoom.require();
+
         Sleep sleep = new Sleep(loop);
         Timer timer = new Timer(loop.timers(), 0) {
             @Override
@@ -38,7 +37,7 @@ public final class Sleep extends Cell<@Nullable Void> {
             }
 
             @Override
-            protected String describe() {
+            protected String purpose() {
                 return daemon ? "pause of repeat" : "sleep";
             }
 

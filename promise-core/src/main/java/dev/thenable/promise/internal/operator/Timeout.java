@@ -5,15 +5,15 @@ import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
-import dev.thenable.loop.internal.report.Names;
-import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.timer.Timer;
+import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
 import dev.thenable.promise.internal.kernel.Named;
+import dev.thenable.promise.internal.kernel.Names;
 import dev.thenable.promise.internal.kernel.Slot;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
@@ -29,7 +29,7 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
     }
 
     public static <T extends @Nullable Object> Promise<T> on(Cell<T> source, long limitNanos) {
-        StackRoom.require();
+
         Timeout<T> timeout = new Timeout<>(Loop.current());
         if (!source.isPending()) {
             source.attach(timeout);
@@ -71,6 +71,11 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
         return true;
     }
 
+    /** Whether the wait only limits other work, and starts none. */
+    public static boolean isDeadline(Wait wait) {
+        return wait instanceof Timeout<?>.Deadline;
+    }
+
     private void cancelTimer() {
         Timer running = timer;
         timer = null;
@@ -88,10 +93,19 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
             this.limitNanos = limitNanos;
         }
 
-        /** A source that has settled can't be withdrawn from, and wins. */
+        /** A busy loop fires timers between microtasks (O3), and one of those may be bringing the result. */
         @Override
         protected void fire() {
             timer = null;
+            if (loop().hasNoMicrotasks()) {
+                expire();
+            } else {
+                loop().scheduleAfterMicrotasks(Job.of(this::expire));
+            }
+        }
+
+        /** A source that has settled can't be withdrawn from, and wins. */
+        private void expire() {
             String name = Named.nearest(Timeout.this);
             Slot.stopWithin(context, (walk, stopped) -> {
                 if (walk.tryWithdraw(Timeout.this, stopped)) {
@@ -105,7 +119,7 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
         }
 
         @Override
-        protected String describe() {
+        protected String purpose() {
             return "timeout of " + Duration.ofNanos(limitNanos);
         }
 

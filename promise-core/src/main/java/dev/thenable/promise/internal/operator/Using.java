@@ -3,24 +3,36 @@ package dev.thenable.promise.internal.operator;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
-import dev.thenable.loop.internal.owner.Cleanups;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.report.ErrorReporter;
+import dev.thenable.loop.internal.report.LaterChecks;
+import dev.thenable.loop.internal.wait.Dump;
+import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
+import dev.thenable.promise.internal.kernel.AwaitedWork;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Follower;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.Overdue;
+import dev.thenable.promise.internal.kernel.PromiseWait;
 import dev.thenable.promise.internal.kernel.Reaction;
 import io.vavr.CheckedFunction1;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Acquires, uses and releases (C5). Cancelling this promise reaches the use, and neither of the other two. */
 public final class Using<T extends @Nullable Object> extends Follower<T> {
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     /** Null once the acquisition has settled. On the loop only, like its fields. */
     private @Nullable Acquisition<?> acquisition;
 
@@ -33,8 +45,12 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
             CheckedFunction1<? super R, ? extends Promise<?>> use,
             CheckedFunction1<? super R, ? extends Promise<?>> release) {
         Using<T> promise = new Using<>(Loop.current());
-        promise.acquisition = promise.new Acquisition<R>(use, release);
-        acquire.attach(promise.acquisition);
+        Using<T>.Acquisition<R> acquisition = promise.new Acquisition<R>(use, release);
+        promise.acquisition = acquisition;
+        if (acquire.isPending()) {
+            acquisition.entry.enter(Wait.Kind.CLEANUP_AHEAD);
+        }
+        acquire.attach(acquisition);
         return promise;
     }
 
@@ -63,19 +79,28 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
     }
 
     @Override
+    protected void passTo(Owner cleanup) {
+        if (acquisition != null) {
+            acquisition.entry.passTo(cleanup);
+        }
+    }
+
+    @Override
     protected void forEachSource(int limit, Consumer<Cell<?>> action) {
         Reaction acquiring = acquisition;
         (acquiring != null ? acquiring : this).withSource(action);
     }
 
     /** A reaction of its own, so that it stays attached when the promise is cancelled. */
-    private final class Acquisition<R extends @Nullable Object> extends Reaction implements Cleanups.Acquiring {
+    private final class Acquisition<R extends @Nullable Object> extends Reaction {
         private final CheckedFunction1<? super R, ? extends Promise<?>> use;
         private final CheckedFunction1<? super R, ? extends Promise<?>> release;
         private final @Nullable Context releaseContext = Context.capture();
 
         /** Set while the promise has been cancelled and this keeps it from ending. */
         private @Nullable Overdue overdue;
+
+        final Entry entry = new Entry();
 
         Acquisition(
                 CheckedFunction1<? super R, ? extends Promise<?>> use,
@@ -87,13 +112,17 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
 
         /** A cancelled {@code using} has ended only when it has released, or has got nothing to release (C4). */
         void keepFromEnding() {
+            if (entry.givenUp) {
+                return;
+            }
             cancelledOwner().hold();
             overdue = Overdue.watch(loop(), releaseContext, this::overdueReport);
-            loop().cleanups().addAcquiring(this);
         }
 
-        @Override
-        public void stopHoldingUp(boolean report) {
+        /** If the loop has closed and the resource still arrives, the shared loop releases it (L2). */
+        private void stopHoldingUp(boolean report) {
+            entry.givenUp = true;
+            entry.leave();
             if (overdue == null) {
                 return;
             }
@@ -101,7 +130,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
                 loop().report(overdueReport(), releaseContext);
             }
             overdue = null;
-            loop().cleanups().removeAcquiring(this);
+
             cancelledOwner().release();
         }
 
@@ -130,7 +159,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
             }
             R resource = Outcomes.<R>value(acquired.outcome());
             Release released = new Release(here, () -> release.apply(resource), releaseContext);
-            startUse(resource, here).attach(released);
+            released.cleanUpAfterSettling(startUse(resource, here));
             followAtOnce(released);
             if (peek() instanceof Failure cancelled) {
                 Cancellation.withdrawNow(Using.this, cancelled.owner);
@@ -150,6 +179,52 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
         public @Nullable Job runOrphaned(Loop shared) {
             Cancellation.cancelForClosedLoop(Using.this);
             return run(shared);
+        }
+
+        /** A closing loop lets an acquisition's offloaded work finish. Anything else may never come, and gets a second. */
+        private final class Entry extends PromiseWait implements LaterChecks.Check {
+            boolean givenUp;
+
+            Entry() {
+                super(Using.this);
+            }
+
+            @Override
+            protected void claimNeededWork(Set<Object> visited) {
+                AwaitedWork.forEach(Acquisition.this, visited, Cell::letFinish);
+            }
+
+            @Override
+            protected void cutShort() {
+                super.cutShort();
+                loop().laterChecks().add(this, PATIENCE_NANOS);
+            }
+
+            @Override
+            public boolean isNeeded() {
+                return kind() != null;
+            }
+
+            @Override
+            public void run(ErrorReporter errors) {
+                List<Cell<?>> awaited = new ArrayList<>();
+                AwaitedWork.forEach(Acquisition.this, new HashSet<>(), awaited::add);
+                if (awaited.stream().anyMatch(Cell::letFinish)) {
+                    loop().laterChecks().add(this, PATIENCE_NANOS);
+                } else {
+                    stopHoldingUp(false);
+                }
+            }
+
+            @Override
+            protected void abandon() {
+                stopHoldingUp(true);
+            }
+
+            @Override
+            protected void describe(Dump dump) {
+                dump.count("using that is still acquiring");
+            }
         }
     }
 

@@ -1,29 +1,30 @@
-package dev.thenable.loop.internal.core;
+package dev.thenable.promise.internal.kernel;
 
 import dev.thenable.loop.internal.support.Tally;
+import dev.thenable.promise.Async;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
 /** The stacks of one kind of thing in a dump, such as suspended bodies. Equal ones are shown once. For one thread. */
-final class Stacks {
+public final class Stacks {
     private static final int MAX_STACKS = 20;
     private static final int MAX_FRAMES = 64;
 
     private final String what;
     private final Tally<List<StackTraceElement>> stacks = new Tally<>();
 
-    Stacks(String what) {
+    public Stacks(String what) {
         this.what = what;
     }
 
-    void add(StackTraceElement[] stack) {
+    public void add(StackTraceElement[] stack) {
         stacks.add(Arrays.asList(stack), 1);
     }
 
     /** The most common stacks in full, and the others by the one line at which they are. */
-    List<String> lines() {
+    public List<String> lines() {
         List<String> lines = new ArrayList<>();
         Tally<String> rest = new Tally<>();
         int shown = 0;
@@ -54,7 +55,7 @@ final class Stacks {
     private static boolean isPlumbing(StackTraceElement frame) {
         String type = frame.getClassName();
         return "java.base".equals(frame.getModuleName())
-                || type.equals("dev.thenable.promise.Async")
+                || type.equals(Async.class.getName())
                 || (type.startsWith("dev.thenable.") && type.contains(".internal."));
     }
 }

@@ -1,4 +1,4 @@
-package dev.thenable.loop.internal.report;
+package dev.thenable.promise.internal.kernel;
 
 import java.util.Locale;
 
