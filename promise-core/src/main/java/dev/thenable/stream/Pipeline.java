@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * The lock passes the stages from one read to the next, and no stage is called under it (T3).
  */
 final class Pipeline {
-    /** After this many polls, timers, channels and tasks get a turn, as they do among microtasks (O3). */
-    private static final int POLLS_PER_TURN = 1024;
 
     private enum Release {
         NOT_BEGUN,
@@ -56,9 +54,6 @@ final class Pipeline {
     /** No stage is polled once this is set. */
     private volatile boolean stopped;
 
-    /** For the current read only. It outlasts each, so that many short reads give others a turn too. */
-    private int polls;
-
     Pipeline(Stage source) {
         last = source;
     }
@@ -66,11 +61,6 @@ final class Pipeline {
     static IllegalStateException closedByCancel() {
         return new IllegalStateException("This stream was closed when a read of it was cancelled or timed out. "
                 + "To wait for a limited time and read on, keep next().shield() and put the timeout on that.");
-    }
-
-    /** False if others are due their turn first. */
-    boolean mayPoll() {
-        return ++polls % POLLS_PER_TURN != 0;
     }
 
     boolean isStopped() {

@@ -10,6 +10,7 @@ import dev.thenable.promise.internal.operator.LoopJobs;
 import io.vavr.CheckedConsumer;
 import io.vavr.control.Option;
 import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Read<R extends @Nullable Object> extends Poller {
     private final Stage stage;
     private final EventLoop loop = EventLoop.current();
+    private final BooleanSupplier owesTurn = LoopJobs.owesTurn();
     private final Deferred<R> result = Deferred.<R>here();
 
     /** Takes every item. Null for {@code next}, whose first item is its result. */
@@ -123,7 +125,7 @@ final class Read<R extends @Nullable Object> extends Poller {
         polling = true;
         try {
             while (isWanted() && !pipeline.isStopped()) {
-                if (!pipeline.mayPoll()) {
+                if (owesTurn.getAsBoolean()) {
                     waitFor(LoopJobs.nextTurn(loop));
                     return;
                 }

@@ -110,7 +110,7 @@ class ClosingTest {
     }
 
     @Test
-    void l2_onAClosedLoopHandlersAreCancelledAndCleanupMovesToTheSharedLoop() throws Exception {
+    void l1_l2_cleanupRunsAtTheCloseAndWhatComesLaterMovesToTheSharedLoop() throws Exception {
         Resolver<String> source = Promise.resolver();
         Promise<Boolean> mapped = test.call(() -> {
             source.promise().andFinally(() -> log.add(EventLoop.shared().inLoop()));
@@ -125,7 +125,7 @@ class ClosingTest {
         closeFully(test.loop());
         source.resolve("value");
         assertThatThrownBy(mapped::join).isInstanceOf(CancellationException.class);
-        eventually().untilAsserted(() -> assertThat(log).containsExactly(true, true, true));
+        eventually().untilAsserted(() -> assertThat(log).containsExactly(false, true, true));
     }
 
     @Test

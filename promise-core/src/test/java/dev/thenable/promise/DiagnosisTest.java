@@ -94,7 +94,7 @@ class DiagnosisTest {
                 steps.take(Promise.sleep(THRESHOLD.multipliedBy(2)));
                 long end = System.nanoTime() + THRESHOLD.multipliedBy(2).toNanos();
                 while (System.nanoTime() < end) {
-                    steps.take(Promise.resolve());
+                    steps.take(Promise.sleep(Duration.ZERO));
                 }
                 steps.take(Promise.sleep(THRESHOLD.dividedBy(2)));
                 if (!reports.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.thenable.promise;
 
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -71,9 +72,9 @@ class DumpTest extends MeterFixture {
                 .join();
 
         assertThat(dump.lines().skip(1))
-                .hasSize(51)
+                .hasSize(52)
                 .startsWith("1000 x sleep, due in 3600000 ms to 7200000 ms", "timeout of PT1H, due in 3600000 ms")
-                .endsWith("951 x other timers");
+                .endsWith("951 x other timers", "1000 chains wait on callbacks or queues");
     }
 
     @ParameterizedTest

@@ -156,7 +156,7 @@ class NamedTest extends PromiseFixture {
         String shown = "\"x\\\"\\nsuspended body\\r\\u2028\\u0085\\u001b[2K\"";
         Promise<?> pending = test.call(() -> Promise.gather(never().named(forged), never().named("y".repeat(9_999))));
 
-        assertThat(dump()).contains(shown, "y\"...").hasLineCount(3).hasSizeLessThan(600);
+        assertThat(dump()).contains(shown, "y\"...").hasLineCount(4).hasSizeLessThan(600);
         assertThat(timeoutMessage(() -> pending.timeout(ofMillis(1)))).endsWith(shown);
         test.run(() -> Promise.reject(boom).named(forged));
         closeFully(test.loop());

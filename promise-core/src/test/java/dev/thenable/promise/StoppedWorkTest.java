@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
@@ -179,5 +180,24 @@ class StoppedWorkTest {
                 .join();
         assertThat(runs).hasValue(4);
         assertThat(peak).hasValue(1);
+    }
+
+    @Test
+    void a7_c7_thatHoldsTooIfTheFailedItemWasCancelledBySomebodyElse() {
+        async(test.loop(), () -> {
+                    Promise<Void> shared = Promise.sleep(ofHours(1));
+                    begun.promise().thenAccept(started -> {
+                        test.loop().setTimeout(ofMillis(1), mayReturn::release);
+                        shared.cancel();
+                    });
+                    try (AutoCloseable writer = () -> log.add("writer closed")) {
+                        await(Promise.<Integer, Object>mapConcurrent(
+                                List.of(1, 2), 2, item -> item == 1 ? Promise.blocking(this::open) : shared));
+                    } catch (CancellationException expected) {
+                        log.add("failed");
+                    }
+                })
+                .join();
+        assertThat(log).containsExactly("opened", "writer closed", "failed");
     }
 }

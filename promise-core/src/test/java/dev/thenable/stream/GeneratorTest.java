@@ -9,6 +9,7 @@ import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
 import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 @Threadless
@@ -159,5 +160,20 @@ class GeneratorTest extends StreamFixture {
                 .join();
         test.loop().close();
         assertThat(test.takeReports()).containsExactly(failure);
+    }
+
+    @Test
+    void aGeneratorThatAwaitsBetweenItemsRunsOnlyAsFarAsItIsAsked() {
+        inBody(() -> {
+            AsyncStream<Integer> numbers = AsyncStream.generate(out -> {
+                for (int i = 0; i < 20; i++) {
+                    out.emit(await(Promise.resolve(i)));
+                }
+            });
+            assertThat(await(numbers.mapConcurrent(
+                                    1, i -> Promise.sleep(ofMillis(1)).map(slept -> i))
+                            .toList()))
+                    .isEqualTo(IntStream.range(0, 20).boxed().toList());
+        });
     }
 }

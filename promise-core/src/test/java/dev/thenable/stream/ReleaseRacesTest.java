@@ -44,20 +44,20 @@ class ReleaseRacesTest extends StreamFixture {
     }
 
     @Test
-    void l2_flatMapReleasesItsSourceAfterAnInnerReleaseThatOutlastsTheLoop() {
+    void l1_flatMapReleasesItsSourceAfterAnInnerReleaseThatIsUnderWayAtAClose() {
         inBody(() -> {
             AsyncStream<Integer> stream = counted()
                     .flatMap(n -> AsyncStream.pull(() -> Promise.resolve(Option.some(n)), innerClosed::promise));
             await(stream.next());
-            // Not as cleanup, for which the closing loop would first wait 5 s.
-            var unused = stream.handOverTo(new Pipeline(new Merging())).tryRelease(0);
+            stream.close();
+            test.loop().close();
         });
-        test.loop().close();
         assertThat(releases).hasValue(0);
 
         innerClosed.resolve(true);
+        test.loop().close();
 
-        eventually().until(() -> releases.get() == 1);
+        assertThat(releases).hasValue(1);
     }
 
     @Test

@@ -34,6 +34,11 @@ public final class Resources {
                     }
                 })
                 .catchAccept(result::reject);
+        ended.onSettled((none, loopClosed) -> {
+            if (loopClosed != null) {
+                result.reject(loopClosed); // a closed loop runs no catch step
+            }
+        });
         result.onCancel(opening::cancel);
         return result.promise().finallyThen(() -> ended);
     }

@@ -287,24 +287,20 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         }
         Object arrived = source == null ? null : source.outcome();
         Owner stoppedWork = workToOutlast(arrived);
-        if (stoppedWork != null) {
-            stoppedWork.whenEnded(this::dispatch);
-        } else if (arrived instanceof Failure failure && isCancelDue() && isPartOfCancel(failure)) {
+        if (arrived instanceof Failure failure && isCancelDue() && isPartOfCancel(failure)) {
             life = Life.CANCEL_DUE;
             refuseOutcome();
+        } else if (stoppedWork != null) {
+            stoppedWork.whenEnded(this::dispatch);
         } else {
             resumeCode();
         }
         return null;
     }
 
-    /** The items that a failed {@code mapConcurrent} has stopped may be using what the body is about to close. */
+    /** Work that a failure has stopped may be using what the body is about to close. */
     private static @Nullable Owner workToOutlast(@Nullable Object outcome) {
-        return outcome instanceof Failure failure
-                        && !failure.hasEnded()
-                        && !(failure.error instanceof CancellationException)
-                ? failure.owner
-                : null;
+        return outcome instanceof Failure failure ? failure.othersStillStopping() : null;
     }
 
     @Override

@@ -28,6 +28,9 @@ public final class Pause extends Cell<@Nullable Void> {
 
     /** Any thread. Ends the pause in a microtask. */
     public void wake() {
+        if (loop().inLoop() && body.source != this) {
+            return; // it is on its way to an item already, and must not be woken from the pause after that
+        }
         loop().schedule(new Job() {
             @Override
             public @Nullable Job run(Loop here) {

@@ -35,6 +35,9 @@ public final class Failure extends Claimed {
     /** A consumer has come to its promise since it was last watched, and answers for it now. */
     private volatile boolean taken;
 
+    /** Set before it is published. */
+    private boolean stoppedOthers;
+
     /** Of a promise's own cancellation: who wants a value that its work still returns. */
     volatile @Nullable LateValue lateValue;
 
@@ -61,12 +64,12 @@ public final class Failure extends Claimed {
 
     @Override
     public Failure passedOn() {
-        return new Failure(error, owner, false, origin, first());
+        return copy(false, origin, first());
     }
 
     /** The same error, with news added to it that those who have received it so far have not seen. */
     public Failure renewed() {
-        return new Failure(error, owner, false, origin, null);
+        return copy(false, origin, null);
     }
 
     // These amend a failure that has not been published.
@@ -74,24 +77,37 @@ public final class Failure extends Claimed {
     /** If the code that threw this had been given the same error, it has passed that on and not handled it. */
     @SuppressWarnings("ReferenceEquality")
     public Failure after(@Nullable Failure given) {
-        return given != null && given.error == error ? new Failure(error, owner, false, origin, given.first()) : this;
+        return given != null && given.error == error ? copy(false, origin, given.first()) : this;
     }
 
     /** For a promise which has stopped other work because of the error. */
     public Failure stopping(Owner stopped) {
-        return new Failure(error, stopped, false, origin, first);
+        Failure failure = new Failure(error, stopped, false, origin, first);
+        failure.stoppedOthers = true;
+        return failure;
+    }
+
+    private Failure copy(boolean isOwnCancellation, @Nullable Origin origin, @Nullable Failure first) {
+        Failure copy = new Failure(error, owner, isOwnCancellation, origin, first);
+        copy.stoppedOthers = stoppedOthers;
+        return copy;
+    }
+
+    /** The items that a failed {@code mapConcurrent} has stopped, until they have ended. */
+    public @Nullable Owner othersStillStopping() {
+        return stoppedOthers && !hasEnded() ? owner : null;
     }
 
     /** For a promise which is or follows the one with that name. */
     public Failure named(String name) {
-        return new Failure(error, owner, false, new Origin(context(), name), first);
+        return copy(false, new Origin(context(), name), first);
     }
 
     /** Takes this context, unless the code that failed had one. */
     public Failure orIn(@Nullable Context context) {
         return context == null || context() != null
                 ? this
-                : new Failure(error, owner, isOwnCancellation, new Origin(context, name()), first);
+                : copy(isOwnCancellation, new Origin(context, name()), first);
     }
 
     public @Nullable Context context() {

@@ -6,6 +6,7 @@ import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.LoopClosedException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The ways into a loop that streams need, which a full task queue does not refuse (S4). */
@@ -15,6 +16,11 @@ public final class LoopJobs {
     /** The loop whose code this thread is running, if any. */
     public static @Nullable EventLoop here() {
         return Loop.here() == null ? null : EventLoop.current();
+    }
+
+    /** For a source on the current loop to ask before each item: whether timers, channels and tasks are due a turn (O6). */
+    public static BooleanSupplier owesTurn() {
+        return Loop.current()::owesTurn;
     }
 
     /** The action, made to run in the caller's context, even if a wrapper fails. */
