@@ -16,7 +16,6 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -37,12 +36,6 @@ class PeriodicRecipeTest {
     static Promise<Void> everyMinute(EventLoop loop, Supplier<Promise<?>> job, Consumer<Throwable> log) {
         return Promise.startOn(
                 loop, () -> Promise.repeat(ofMinutes(1), () -> job.get().catchAccept(log::accept)));
-    }
-
-    static boolean shutDown(EventLoop loop, Promise<Void> job, Duration grace) {
-        boolean finished = loop.closeGracefully(grace);
-        job.cancel(); // closing alone would not stop a late run that waits on a foreign future
-        return finished;
     }
 
     @Test
@@ -73,10 +66,9 @@ class PeriodicRecipeTest {
         var run = new CompletableFuture<Void>();
         var finished = new AtomicInteger();
         EventLoop loop = test.loop();
-        Promise<Void> job =
-                everyMinute(loop, () -> Promise.from(run).tap(done -> finished.incrementAndGet()), logged::add);
+        var unused = everyMinute(loop, () -> Promise.from(run).tap(done -> finished.incrementAndGet()), logged::add);
         test.run(() -> {});
-        var closing = new FutureTask<>(() -> shutDown(loop, job, ofSeconds(30)));
+        var closing = new FutureTask<>(() -> loop.closeGracefully(ofSeconds(30)));
         var closer = new Thread(closing);
         closer.start();
         eventually().until(() -> !Set.of(RUNNABLE, BLOCKED).contains(closer.getState()));
@@ -90,7 +82,8 @@ class PeriodicRecipeTest {
         var run = new CompletableFuture<Void>();
         Promise<Void> job = everyMinute(test.loop(), () -> Promise.from(run), logged::add);
         test.run(() -> {});
-        assertThat(shutDown(test.loop(), job, ofMillis(20))).isFalse();
+        assertThat(test.loop().closeGracefully(ofMillis(20))).isFalse();
+        assertThat(job.state()).isEqualTo(Promise.State.CANCELLED);
         eventually().until(run::isCancelled);
     }
 }
