@@ -68,6 +68,7 @@
                 <include>dev/thenable/threadless/*.java</include>
                 <include>dev/thenable/promise/*Fixture.java</include>
                 <include>dev/thenable/promise/AsyncTest.java</include>
+                <include>dev/thenable/promise/BacklogTest.java</include>
                 <include>dev/thenable/promise/BodyCancellationTest.java</include>
                 <include>dev/thenable/promise/CancellationTest.java</include>
                 <include>dev/thenable/promise/CleanupAtCloseTest.java</include>
@@ -77,8 +78,10 @@
                 <include>dev/thenable/promise/EndingPropertyTest.java</include>
                 <include>dev/thenable/promise/EndingTest.java</include>
                 <include>dev/thenable/promise/InTransitTest.java</include>
+                <include>dev/thenable/promise/LeftOverWorkTest.java</include>
                 <include>dev/thenable/promise/NamedTest.java</include>
                 <include>dev/thenable/promise/NodeOrderTest.java</include>
+                <include>dev/thenable/promise/OutsideWaitsTest.java</include>
                 <include>dev/thenable/promise/RandomProgram.java</include>
                 <include>dev/thenable/promise/RepeatTest.java</include>
                 <include>dev/thenable/promise/ReportContextTest.java</include>

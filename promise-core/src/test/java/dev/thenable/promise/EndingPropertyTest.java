@@ -7,7 +7,8 @@ import net.jqwik.api.Tag;
 
 /**
  * Runs random programs, and cancels them, closes their loop or shuts its host down at a random moment. Everything must
- * end, innermost first, and each resource, item and error must be accounted for exactly once.
+ * end, innermost first, and each resource, item and error must be accounted for exactly once. A graceful
+ * close that answers true has run every handler, and it does answer true once all has settled.
  */
 class EndingPropertyTest {
     @Property(tries = 600, seed = "11", shrinking = ShrinkingMode.OFF)

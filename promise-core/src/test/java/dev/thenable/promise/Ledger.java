@@ -60,6 +60,7 @@ final class Ledger {
     }
 
     private final AtomicInteger numbers = new AtomicInteger();
+    private final AtomicInteger handlersToRun = new AtomicInteger();
     private final List<Promise<?>> promises = new CopyOnWriteArrayList<>();
     private final List<Resource> resources = new CopyOnWriteArrayList<>();
     private final List<Item> items = new CopyOnWriteArrayList<>();
@@ -108,6 +109,22 @@ final class Ledger {
 
     void fault(String what) {
         faults.add(what);
+    }
+
+    /** Returns what a handler calls to show that it ran. */
+    Runnable expectHandler() {
+        handlersToRun.incrementAndGet();
+        return handlersToRun::decrementAndGet;
+    }
+
+    void checkEveryHandlerRan() {
+        assertThat(handlersToRun).as("handlers that did not run").hasValue(0);
+    }
+
+    void checkEveryUsingReleased() {
+        assertThat(resources)
+                .as("usings, as the close returns")
+                .noneMatch(resource -> resource.kind.equals("using") && !resource.released);
     }
 
     /** Once the program has come to rest. */

@@ -9,8 +9,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Ledger.Item;
 import dev.thenable.promise.ProgramPart.Place;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
@@ -19,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 
 /**
@@ -28,15 +31,28 @@ import org.awaitility.core.ThrowingRunnable;
 final class ProgramRun {
     private static final int DEPTH = 4;
 
+    /** For a program that may never end. Most others do within it. */
+    private static final Duration SHORT_GRACE = ofMillis(10);
+
     private enum Stop {
         CANCEL,
         CLOSE,
         CANCEL_AND_CLOSE,
+        CLOSE_GRACEFULLY,
+        CANCEL_AND_CLOSE_GRACEFULLY,
         SHUT_DOWN,
         CANCEL_AND_SHUT_DOWN;
 
         boolean cancels() {
-            return this != CLOSE && this != SHUT_DOWN;
+            return this != CLOSE && this != CLOSE_GRACEFULLY && this != SHUT_DOWN;
+        }
+
+        boolean isGraceful() {
+            return this == CLOSE_GRACEFULLY || this == CANCEL_AND_CLOSE_GRACEFULLY;
+        }
+
+        boolean shutsDown() {
+            return this == SHUT_DOWN || this == CANCEL_AND_SHUT_DOWN;
         }
     }
 
@@ -46,22 +62,27 @@ final class ProgramRun {
     private final Stop stop;
     private final String story;
     private final AtomicInteger ended = new AtomicInteger();
+    private final AtomicBoolean endedByItself = new AtomicBoolean();
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final CountDownLatch stopped = new CountDownLatch(1);
 
-    private ProgramRun(long seed, ProgramWorld world, List<Stop> stops) {
+    private ProgramRun(long seed, ProgramWorld world, boolean virtual) {
+        List<Stop> stops = Stream.of(Stop.values())
+                .filter(any -> !(virtual && any.shutsDown()))
+                .toList();
         var random = new Random(seed);
         this.world = world;
         plan = Ambush.Plan.draw(random, 25);
-        stop = random.nextBoolean() ? Stop.CANCEL : stops.get(random.nextInt(stops.size()));
-        program = new RandomProgram(random, stop == Stop.CANCEL).draw(1 + random.nextInt(DEPTH));
+        stop = random.nextInt(4) == 0 ? Stop.CANCEL : stops.get(random.nextInt(stops.size()));
+        program = new RandomProgram(random, stop == Stop.CANCEL, stop != Stop.CANCEL || !virtual)
+                .draw(1 + random.nextInt(DEPTH));
         story = "Seed " + seed + ", " + stop + " " + plan + ": " + program;
     }
 
     static void checkInVirtualTime(long seed) {
         EventLoop loop =
                 EventLoop.builder().virtualTime().stallThreshold(PATIENCE).build();
-        var run = new ProgramRun(seed, new ProgramWorld(loop, ofMillis(1)), List.of(Stop.CLOSE, Stop.CANCEL_AND_CLOSE));
+        var run = new ProgramRun(seed, new ProgramWorld(loop, ofMillis(1)), true);
         run.tellingTheStory(run::inVirtualTime);
     }
 
@@ -71,7 +92,7 @@ final class ProgramRun {
         try {
             EventLoop loop =
                     EventLoop.builder().host(host).stallThreshold(PATIENCE).build();
-            var run = new ProgramRun(seed, new ProgramWorld(loop, ofNanos(50_000)), List.of(Stop.values()));
+            var run = new ProgramRun(seed, new ProgramWorld(loop, ofNanos(50_000)), false);
             run.tellingTheStory(() -> run.onAHost(host));
         } finally {
             host.shutdown();
@@ -81,11 +102,31 @@ final class ProgramRun {
     private void tellingTheStory(ThrowingRunnable run) {
         try (EventLoop loop = world.loop) {
             run.run();
+            if (stop.isGraceful() || stop == Stop.CANCEL) {
+                closeGracefully();
+            }
             closeFully(loop);
+            world.ledger.checkEveryUsingReleased();
             // What comes after the close is dealt with on other threads and on the shared loop (L2).
             eventually().untilAsserted(this::checkWhatIsLeft);
         } catch (Throwable failure) {
             throw new AssertionError(story, failure);
+        }
+    }
+
+    /** All that a cancelled program leaves behind settles, so the loop must find that it has nothing left to wait for. */
+    private void closeGracefully() {
+        boolean finished = closeFully(world.loop, stop.cancels() ? PATIENCE : SHORT_GRACE);
+        if (stop.cancels()) {
+            assertThat(finished)
+                    .as("closes gracefully, with %s", world.loop.dump())
+                    .isTrue();
+        }
+        if (finished) {
+            assertThat(endedByItself)
+                    .as("ends before the loop cancels anything")
+                    .isTrue();
+            world.ledger.checkEveryHandlerRan();
         }
     }
 
@@ -104,12 +145,11 @@ final class ProgramRun {
     }
 
     private void onAHost(ExecutorService host) throws InterruptedException {
-        boolean shutsDown = stop == Stop.SHUT_DOWN || stop == Stop.CANCEL_AND_SHUT_DOWN;
-        world.loop.execute(() -> start(shutsDown ? host::shutdown : world.loop::close));
+        world.loop.execute(() -> start(stop.shutsDown() ? host::shutdown : world.loop::close));
         awaitStop();
         if (stop == Stop.CANCEL) {
             eventually().untilAsserted(this::checkAtRest);
-        } else if (shutsDown) {
+        } else if (stop.shutsDown()) {
             host.shutdown();
             assertThat(host.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS))
                     .as("the host terminates")
@@ -126,7 +166,7 @@ final class ProgramRun {
                     root.cancel();
                 }
                 // Elsewhere closing would wait for the program, perhaps for this very thread, so the test's does it.
-                if (stop != Stop.CANCEL && world.loop.inLoop()) {
+                if (stop != Stop.CANCEL && !stop.isGraceful() && world.loop.inLoop()) {
                     endTheLoop.run();
                 }
                 stopped.countDown();
@@ -142,7 +182,10 @@ final class ProgramRun {
 
     private Promise<?> startProgram(Place place) {
         try {
-            Promise<?> root = program.start(place).andFinally(ended::incrementAndGet);
+            Promise<?> root = program.start(place).andFinally(() -> {
+                endedByItself.set(!Loop.behind(world.loop).hasCancelledWork());
+                ended.incrementAndGet();
+            });
             root.onSettled((value, error) -> {
                 if (error != null) {
                     world.ledger.received(error);

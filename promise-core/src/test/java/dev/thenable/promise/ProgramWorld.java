@@ -1,20 +1,26 @@
 package dev.thenable.promise;
 
+import static dev.thenable.testing.Patience.PATIENCE;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.stream.AsyncQueue;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What a random program runs in: a loop, a clock, other threads, and a queue that all its parts share. */
 final class ProgramWorld {
-    private static final Executor THREADS = Executors.newCachedThreadPool(task -> {
-        var thread = new Thread(task, "outsider");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final Executor THREADS = Executors.newCachedThreadPool(ProgramWorld::daemon);
+
+    private static final ScheduledExecutorService LATER =
+            Executors.newSingleThreadScheduledExecutor(ProgramWorld::daemon);
+
+    static final EventLoop OTHER_LOOP =
+            EventLoop.builder().host(THREADS).stallThreshold(PATIENCE).build();
 
     final Ledger ledger = new Ledger();
     final AsyncQueue<Ledger.Item> queue = AsyncQueue.unbounded();
@@ -29,6 +35,29 @@ final class ProgramWorld {
         this.loop = loop;
         this.tick = tick;
         loop.setErrorHandler(ledger::reported);
+    }
+
+    private static Thread daemon(Runnable task) {
+        var thread = new Thread(task, "outsider");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Runs the action on another thread after a real time. The loop is told nothing of it. */
+    void unannounced(Duration delay, Runnable action) {
+        outsiders.incrementAndGet();
+        var unused = LATER.schedule(
+                () -> {
+                    try {
+                        action.run();
+                    } catch (RuntimeException | Error error) {
+                        ledger.fault("another thread got " + error);
+                    } finally {
+                        outsiders.decrementAndGet();
+                    }
+                },
+                delay.toNanos(),
+                TimeUnit.NANOSECONDS);
     }
 
     Duration time(int millis) {

@@ -33,8 +33,14 @@ final class RandomProgram {
     private final boolean loopStaysOpen;
     private final RandomWaits waits;
     private final RandomItems items;
+    private final RandomOutsiders outsiders;
 
-    RandomProgram(Random random, boolean loopStaysOpen) {
+    /** Whether the run can bear waits that take real time, which a virtual clock does not stand still for. */
+    private final boolean withOutsiders;
+
+    RandomProgram(Random random, boolean loopStaysOpen, boolean withOutsiders) {
+        this.withOutsiders = withOutsiders;
+        outsiders = new RandomOutsiders(random);
         this.loopStaysOpen = loopStaysOpen;
         this.random = random;
         waits = new RandomWaits(random);
@@ -70,10 +76,12 @@ final class RandomProgram {
     }
 
     private ProgramPart leaf() {
-        return switch (random.nextInt(9)) {
+        return switch (random.nextInt(withOutsiders ? 12 : 9)) {
             case 0 -> inARow(RandomWaits.blocking(random.nextInt(8), random.nextInt(3) == 0));
             case 1, 2, 3 -> receive(items.draw(3));
             case 4 -> cancel(retry(RandomWaits.callback(random.nextInt(3), true, random.nextBoolean())));
+            case 9, 10 -> outsiders.draw();
+            case 11 -> outsiders.unawaited();
             default -> waits.draw();
         };
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -121,6 +122,29 @@ class LoopTest {
             assertThat(stage.finish()).isEmpty();
             assertThat(callbacks).hasValue(1);
             return derived.state();
+        });
+    }
+
+    @Test
+    void l1_closeGracefullyWaitsForACallbackThatAnotherThreadSettles() {
+        explorer.explore(stage -> {
+            stage.sharedLoop();
+            EventLoop loop = stage.newLoop();
+            Resolver<String> resolver = Promise.resolver();
+            var handledOnLoop = new AtomicInteger();
+            stage.startOn(
+                            loop,
+                            () -> resolver.promise()
+                                    .thenAccept(value -> handledOnLoop.addAndGet(loop.inLoop() ? 1 : 0)))
+                    .get();
+
+            var resolved = stage.start(() -> resolver.resolve("value"));
+            boolean finished = loop.closeGracefully(ChronoUnit.FOREVER.getDuration());
+
+            assertThat(finished).isTrue();
+            assertThat(handledOnLoop).hasValue(1);
+            assertThat(resolved.get()).isTrue();
+            return "handled";
         });
     }
 
