@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Work;
@@ -107,9 +108,9 @@ class StopTest {
             assertThat(stage.finish()).isEmpty();
             assertThat(runs.get()).isBetween(1, 2);
             assertThat(withdrawals).hasValue(runs.get() - 1);
-            assertThat(Loop.behind(loop).repeatedRuns().any())
+            assertThat(Loop.behind(loop).waits().size(Wait.Kind.RECURRING))
                     .as("a run for closing to wait for")
-                    .isFalse();
+                    .isZero();
             return runs + " runs";
         });
     }

@@ -15,7 +15,16 @@ public final class StartedWork {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /** What one task of the loop has seen. */
-    private record Look(List<Wait> unfinished, long begun) {}
+    private record Look(List<Wait> unfinished, long begun, boolean onlyCleanupIsLeft) {
+        static Look at(Registry waits) {
+            List<Wait> work = waits.snapshot(kind -> kind == Wait.Kind.WORK);
+            return new Look(
+                    work,
+                    waits.holdsBegun(),
+                    waits.size(Wait.Kind.CLEANUP) > 0
+                            && work.stream().allMatch(wait -> wait.owner().isCleanup()));
+        }
+    }
 
     private StartedWork() {}
 
@@ -23,10 +32,17 @@ public final class StartedWork {
     public static void letFinish(Loop loop) {
         long begunAtFirst = loop.waits().holdsBegun();
         long begunWhenIdle = 0;
+        long cleanupLimit = Clock.NEVER;
         for (int round = 0; loop.waits().holdsBegun() > 0; round++) {
             Look look = look(loop, round > 0 && loop.waits().holdsBegun() != begunAtFirst);
 
             if (look == null || (look.unfinished.isEmpty() && look.begun == begunWhenIdle)) {
+                return;
+            }
+            // Nothing cancels cleanup, and a body that has swallowed its cancellation may start work for ever.
+            cleanupLimit =
+                    look.onlyCleanupIsLeft ? Math.min(cleanupLimit, Clock.REAL.after(PATIENCE_NANOS)) : Clock.NEVER;
+            if (Clock.REAL.until(cleanupLimit) <= 0) {
                 return;
             }
             begunWhenIdle = look.unfinished.isEmpty() ? look.begun : 0;
@@ -54,9 +70,7 @@ public final class StartedWork {
                     loop.waits().cutShort(StartedWork::mayStartMoreForEver, Runnable::run);
                 }
             } finally {
-                look.complete(new Look(
-                        loop.waits().snapshot(kind -> kind == Wait.Kind.WORK),
-                        loop.waits().holdsBegun()));
+                look.complete(Look.at(loop.waits()));
             }
         });
         return taken ? look.join() : null;
