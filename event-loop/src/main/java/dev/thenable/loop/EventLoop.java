@@ -417,8 +417,10 @@ public final class EventLoop implements Executor, AutoCloseable {
          *       host's waits.
          *   <li>The host's other tasks are not on the loop. Enter it with {@link EventLoop#execute}, {@code
          *       Promise.startOn} or {@code async(loop, ...)}.
-         *   <li>If the host refuses a task, or terminates with one queued, the loop closes on a thread of the library.
-         *       So a host must not have a bounded queue that can fill.
+         *   <li>A host that refuses a task, as a full pool does, is asked again, and the loop keeps its work meanwhile. A
+         *       refusal that outlasts the {@linkplain #stallThreshold stall threshold} goes to the error handler, once.
+         *   <li>If the host is an {@code ExecutorService} that has shut down, or a loop that has closed, the loop closes
+         *       on a thread of the library. So does a loop that you close while its host refuses.
          *   <li>On a host that runs tasks in the caller, those three ways in do so too, unless called from a loop, and
          *       return when the loop is idle. All else runs on threads of the library, since settling a promise never
          *       runs its handlers.
@@ -489,7 +491,8 @@ public final class EventLoop implements Executor, AutoCloseable {
                         + " host is idle. Leave out host(...) or virtualTime().");
             }
             String loopName = name != null ? name : "thenable-loop-" + unnamedLoops.incrementAndGet();
-            return of(Loop.start(new Settings(loopName, virtualTime, maxQueuedTasks, stallNanos, host)));
+            Loop hostLoop = host instanceof EventLoop other ? other.loop : null;
+            return of(Loop.start(new Settings(loopName, virtualTime, maxQueuedTasks, stallNanos, host, hostLoop)));
         }
     }
 }

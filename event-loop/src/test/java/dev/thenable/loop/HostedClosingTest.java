@@ -145,37 +145,29 @@ class HostedClosingTest extends HostFixture {
     }
 
     @Test
-    void h5_aTaskWhoseTurnTheHostRefusesIsRefusedAndNeverRuns() {
-        for (Throwable refusal : List.of(new RejectedExecutionException("full"), new OutOfMemoryError("no thread"))) {
-            EventLoop loop = loopOn(task -> {
-                if (refusal instanceof Error error) {
-                    throw error;
-                }
-                throw (RuntimeException) refusal;
-            });
+    void h5_aTaskThatFindsTheHostShutDownIsRefusedAndNeverRuns() {
+        EventLoop loop = loopOn(host);
+        host.shutdown();
 
-            assertThatThrownBy(() -> loop.execute(runs::incrementAndGet))
-                    .isInstanceOf(RejectedExecutionException.class)
-                    .hasMessageContaining("its host refused")
-                    .cause()
-                    .isSameAs(refusal);
+        assertThatThrownBy(() -> loop.execute(runs::incrementAndGet))
+                .isInstanceOf(RejectedExecutionException.class)
+                .hasMessageContaining("its host has shut down")
+                .cause()
+                .isInstanceOf(RejectedExecutionException.class);
 
-            loop.close();
-            assertThat(runs).hasValue(0);
-        }
+        closeFully(loop);
+        assertThat(runs).hasValue(0);
     }
 
     @Test
-    void h5_aTimerThatFindsTheHostShutDownClosesTheLoop() {
-        var stepped = new SteppedHost();
-        EventLoop loop = loopOn(stepped);
-        loop.setTimeout(HOUR, () -> {});
-        loop.setInterval(Duration.ofMillis(50), () -> {});
-        host.shutdown();
-        Runnable firstTurn = stepped.queued.remove();
-        stepped.releaseTo(host);
+    void h5_aTimerThatFindsTheHostShutDownClosesTheLoop() throws Exception {
+        EventLoop loop = loopOn(host);
+        on(loop, () -> {
+            loop.setTimeout(HOUR, () -> {});
+            return loop.setInterval(Duration.ofMillis(50), () -> {});
+        });
 
-        firstTurn.run();
+        host.shutdown();
 
         eventually().until(() -> loop.stats().timers() == 0);
         assertRefuses(loop);

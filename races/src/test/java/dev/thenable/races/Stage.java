@@ -61,19 +61,11 @@ public final class Stage {
     }
 
     /**
-     * Its host takes this many turns, and starts a thread for each, so nothing but the loop keeps two turns apart. It is
+     * Its host takes this many turns, and then shuts down. The loop is
      * told that it is being watched already, since the watchdog that hosted loops share would outlive the schedule.
      */
     EventLoop newHostedLoop(int turns) throws ReflectiveOperationException {
-        var turnsLeft = new AtomicInteger(turns);
-        EventLoop loop = EventLoop.builder()
-                .host(turn -> {
-                    if (turnsLeft.getAndDecrement() <= 0) {
-                        throw new RejectedExecutionException("The host has shut down");
-                    }
-                    new Thread(turn, "host").start();
-                })
-                .build();
+        EventLoop loop = EventLoop.builder().host(new ThreadPerTurnHost(turns)).build();
         Object watch = read(read(Loop.behind(loop), "runner"), "watch");
         field(watch, "scheduled").setInt(watch, 1);
         return watch(loop);

@@ -34,7 +34,7 @@ final class Closers {
         boolean interrupted = false;
         Request last = null;
         for (long patience = Clock.NEVER; ended.getCount() > 0; ) {
-            runner.closeIfDropped();
+            runner.rescueQueuedTurn();
             Request queued = runner.queuedTurn();
             if (queued != last) {
                 last = queued;

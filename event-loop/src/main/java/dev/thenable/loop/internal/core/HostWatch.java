@@ -4,7 +4,7 @@ import dev.thenable.loop.internal.support.HeapRoom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
-/** Looks at a hosted loop while it is not idle, for a stall (E5) or a turn that its host has dropped (H5). */
+/** Looks at a hosted loop while it is not idle, for a stall (E5) or a turn that its host has dropped or refused (H5). */
 final class HostWatch {
     /** However long a stall may be, a dropped turn is found this soon. */
     private static final long MAX_NANOS_BETWEEN_LOOKS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -57,7 +57,8 @@ final class HostWatch {
     private void look() {
         try {
             HeapRoom.keepReserve();
-            runner.closeIfDropped();
+            runner.reportRefusalOlderThan(stalls.thresholdNanos());
+            runner.rescueQueuedTurn();
             if (++looks % looksPerSample() == 0) {
                 stalls.sample(!runner.isRunning());
             }

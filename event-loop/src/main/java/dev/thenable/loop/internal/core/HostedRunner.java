@@ -1,11 +1,15 @@
 package dev.thenable.loop.internal.core;
 
+import static dev.thenable.loop.internal.support.Fields.present;
+
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.Threads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +41,7 @@ final class HostedRunner implements Runner {
     private final BusyTime busy = new BusyTime();
     private final CountDownLatch ended = new CountDownLatch(1);
 
-    /** The stand-ins, once the host has refused. */
+    /** The stand-ins, once the loop has to close without its host. */
     private volatile Executor host;
 
     private volatile @Nullable Thread lastHostThread;
@@ -59,10 +63,10 @@ final class HostedRunner implements Runner {
                 sender != Sender.LIBRARY && isIdle() && !Context.owner().isCleanup();
         Revocable revocable = refusable ? new Revocable(task) : null;
         boolean queued = loop.enqueue(revocable != null ? revocable : task, sender);
-        Request request = claimTurn();
+        Request request = isIdle() ? claimTurn(new Request()) : null;
         if (request != null && !request.submit(sender == Sender.EXECUTE && Loop.here() == null)) {
-            queued &= revocable == null || !revocable.revoke();
-            closeWithoutHost(request);
+            queued &= revocable == null || !loop.hostHasShutDown() || !revocable.revoke();
+            afterRefusal(request);
         }
         return queued;
     }
@@ -70,17 +74,15 @@ final class HostedRunner implements Runner {
     @Override
     public void nudge() {
         nudged = true;
-        Request request = claimTurn();
-        if (request != null && !request.submit(false)) {
-            closeWithoutHost(request);
+        Request request = isIdle() ? claimTurn(new Request()) : null;
+        if (request != null) {
+            ask(request);
+        } else {
+            askAgainIfDue();
         }
     }
 
-    private @Nullable Request claimTurn() {
-        if (state.get() != Rest.IDLE) {
-            return null;
-        }
-        Request request = new Request();
+    private @Nullable Request claimTurn(Request request) {
         if (!state.compareAndSet(Rest.IDLE, request)) {
             return null;
         }
@@ -88,14 +90,44 @@ final class HostedRunner implements Runner {
         return request;
     }
 
-    /** For the runner itself, which has no caller to throw to. */
-    private @Nullable Request claimTurnPatiently() {
-        while (true) {
-            try {
-                return claimTurn();
-            } catch (OutOfMemoryError full) {
-                HeapRoom.makeRoomFor(full);
+    private void ask(Request request) {
+        if (!request.submit(false)) {
+            afterRefusal(request);
+        }
+    }
+
+    /** A plain executor can't say that it has shut down, so a loop that is told to close waits for no host (H5). */
+    private void afterRefusal(Request refused) {
+        Throwable refusal = present(refused.refusal);
+        HeapRoom.makeRoomFor(refusal);
+        long pauseNanos = refused.backoff.pause(refusal);
+        try {
+            if (host != HostServices.STAND_INS && (loop.hostHasShutDown() || loop.isDueToClose())) {
+                closeWithoutHost(refused, refusal);
+            } else {
+                alarm.setIn(pauseNanos);
             }
+        } catch (OutOfMemoryError noRoomOrThread) {
+            // The watch finds that the pause is over, and asks again.
+        }
+    }
+
+    private void askAgainIfDue() {
+        Request refused = queuedTurn();
+        if (refused != null && refused.backoff.isPausing() && refused.backoff.endPause(loop.isDueToClose())) {
+            ask(refused);
+        }
+    }
+
+    /** On the watchdog's thread, since it runs the error handler. */
+    void reportRefusalOlderThan(long nanos) {
+        Request queued = queuedTurn();
+        Throwable refusal = queued == null ? null : queued.backoff.takeRefusalOlderThan(nanos);
+        if (refusal != null) {
+            String message = "The host of event loop " + loop.name() + " has refused to run it for over "
+                    + TimeUnit.NANOSECONDS.toMillis(nanos) + " ms. The loop keeps its work, and goes on asking."
+                    + " Give the host more room, or close the loop if the host is gone for good.";
+            loop.report(new RejectedExecutionException(message, refusal), null);
         }
     }
 
@@ -111,22 +143,13 @@ final class HostedRunner implements Runner {
     }
 
     /** Bodies must still unwind somewhere, so the stand-ins run the turns that closing takes (H5). */
-    private void closeWithoutHost(Request unserved) {
-        Request replacement = newRequestPatiently();
+    private void closeWithoutHost(Request unserved, Throwable cause) {
+        Request replacement = new Request();
         if (state.compareAndSet(unserved, replacement)) {
             host = HostServices.STAND_INS;
-            try {
-                closeOnStandIn(unserved, replacement);
-            } catch (OutOfMemoryError full) {
-                HeapRoom.makeRoomFor(full);
-                closeOnStandIn(unserved, replacement);
-            }
+            loop.closeWithoutHost(cause);
+            ask(replacement);
         }
-    }
-
-    private void closeOnStandIn(Request unserved, Request replacement) {
-        loop.closeForLostHost(unserved.refusal);
-        HostServices.STAND_INS.execute(replacement);
     }
 
     /** A loop, and not recursion, for a host that runs its tasks inside {@code execute}. */
@@ -134,14 +157,16 @@ final class HostedRunner implements Runner {
         for (Request request = first; state.compareAndSet(request, Rest.RUNNING); ) {
             request = next(tryTurn());
             if (request != null && !request.offerToHost(false)) {
-                closeWithoutHost(request);
+                afterRefusal(request);
                 return;
             }
             if (request == null || !request.cameBack) {
                 return;
             }
             if (HostServices.onStandIn()) {
-                request.passToStandIn(); // they are few, and other loops are waiting for them
+                if (!request.passToStandIn()) { // they are few, and other loops are waiting for them
+                    afterRefusal(request);
+                }
                 return;
             }
         }
@@ -151,8 +176,7 @@ final class HostedRunner implements Runner {
         try {
             return runTurn();
         } catch (OutOfMemoryError beforeItBegan) {
-            HeapRoom.makeRoomFor(beforeItBegan);
-            return 0;
+            return 0; // asking for the next turn waits for room
         }
     }
 
@@ -211,7 +235,7 @@ final class HostedRunner implements Runner {
             return request;
         }
         state.set(Rest.IDLE);
-        return nudged || loop.queuedTasks() > 0 ? claimTurnPatiently() : null;
+        return nudged || loop.queuedTasks() > 0 ? claimTurn(newRequestPatiently()) : null;
     }
 
     boolean isIdle() {
@@ -232,11 +256,13 @@ final class HostedRunner implements Runner {
         return state.get() instanceof Request request ? request : null;
     }
 
-    /** {@code shutdownNow} drops a queued turn without a word. */
-    void closeIfDropped() {
+    /** {@code shutdownNow} drops a queued turn without a word, and a full heap can keep the alarm from being set. */
+    void rescueQueuedTurn() {
         Request queued = queuedTurn();
         if (queued != null && Threads.hasTerminated(host)) {
-            closeWithoutHost(queued);
+            closeWithoutHost(queued, new RejectedExecutionException("The host terminated with a turn queued."));
+        } else {
+            askAgainIfDue();
         }
     }
 
@@ -265,6 +291,8 @@ final class HostedRunner implements Runner {
 
     /** One turn, as the host's task. */
     final class Request implements Runnable {
+        final Backoff backoff = new Backoff();
+
         /** Set while this thread is inside the host's {@code execute}. No other thread can mistake it for itself. */
         private @Nullable Thread submitter;
 
@@ -278,25 +306,22 @@ final class HostedRunner implements Runner {
 
         /** False if the host refused. */
         boolean submit(boolean mayRunInCaller) {
-            boolean taken = offerToHost(mayRunInCaller);
-            if (taken && cameBack) {
-                passToStandIn();
-            }
-            return taken;
+            return offerToHost(mayRunInCaller) && (!cameBack || passToStandIn());
         }
 
-        void passToStandIn() {
+        boolean passToStandIn() {
             try {
                 HostServices.STAND_INS.execute(this::offerFromStandIn);
-            } catch (OutOfMemoryError full) {
-                HeapRoom.makeRoomFor(full);
-                HostServices.STAND_INS.execute(this::offerFromStandIn);
+                return true;
+            } catch (OutOfMemoryError noRoomOrThread) {
+                refusal = noRoomOrThread;
+                return false;
             }
         }
 
         private void offerFromStandIn() {
             if (!offerToHost(true)) {
-                closeWithoutHost(this);
+                afterRefusal(this);
             }
         }
 
@@ -305,23 +330,13 @@ final class HostedRunner implements Runner {
             cameBack = false;
             submitter = Thread.currentThread();
             try {
-                executeOnHost();
+                host.execute(this);
                 return true;
             } catch (Throwable refused) { // an Error too: a pool that can't start a thread throws OutOfMemoryError
                 refusal = refused;
                 return false;
             } finally {
                 submitter = null;
-            }
-        }
-
-        /** A heap that is full for a moment is no refusal. */
-        private void executeOnHost() {
-            try {
-                host.execute(this);
-            } catch (OutOfMemoryError full) {
-                HeapRoom.makeRoomFor(full);
-                host.execute(this);
             }
         }
 
@@ -343,7 +358,7 @@ final class HostedRunner implements Runner {
         }
     }
 
-    /** The task that asks for a turn is refused if the turn is. Running and revoking both take it, and one wins. */
+    /** The task that asks for a turn is refused if the host has shut down. Running and revoking both take it, and one wins. */
     private static final class Revocable implements Runnable {
         private final AtomicReference<@Nullable Runnable> task;
 

@@ -1,6 +1,7 @@
 package dev.thenable.loop.internal.core;
 
 import static dev.thenable.loop.internal.support.Arguments.required;
+import static dev.thenable.loop.internal.support.Fields.present;
 
 import dev.thenable.loop.internal.body.Baton;
 import dev.thenable.loop.internal.body.Bodies;
@@ -16,6 +17,7 @@ import dev.thenable.loop.internal.report.ReportTap;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.loop.internal.support.Threads;
 import dev.thenable.loop.internal.timer.Timers;
 import dev.thenable.loop.internal.wait.Registry;
 import java.io.IOException;
@@ -193,7 +195,7 @@ public final class Loop implements Mailbox {
     public RejectedExecutionException closedError() {
         Throwable cause = lostHost;
         String why = cause != null
-                ? " is closed, because its host refused a turn. Give it a host that is running and never full."
+                ? " is closed, because its host has shut down. Close the loop first, and then shut the host down."
                 : " is closed. Send work before close(), or use another loop.";
         return new RejectedExecutionException("Event loop " + name() + why, cause);
     }
@@ -366,9 +368,20 @@ public final class Loop implements Mailbox {
         return executor == settings.host() || executor == facade;
     }
 
-    void closeForLostHost(@Nullable Throwable refusal) {
-        lostHost =
-                refusal != null ? refusal : new RejectedExecutionException("The host terminated with a turn queued.");
+    boolean hostHasShutDown() {
+        Loop hostLoop = settings.hostLoop();
+        return hostLoop != null ? !hostLoop.life.takesTasks() : Threads.hasShutDown(present(settings.host()));
+    }
+
+    /** Whether it was told to close, and any grace is over. */
+    boolean isDueToClose() {
+        return !life.takesTasks() || life.nanosUntilDeadline() <= 0;
+    }
+
+    void closeWithoutHost(Throwable cause) {
+        if (!isDueToClose()) {
+            lostHost = cause;
+        }
         beginClosing();
     }
 

@@ -32,6 +32,10 @@ final class StallCheck {
         this.thresholdNanos = thresholdNanos;
     }
 
+    long thresholdNanos() {
+        return thresholdNanos;
+    }
+
     long nanosBetweenSamples() {
         return Math.max(thresholdNanos / SAMPLES + 1, 100_000);
     }

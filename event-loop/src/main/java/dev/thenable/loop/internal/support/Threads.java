@@ -47,7 +47,16 @@ public final class Threads {
         return thread;
     }
 
-    /** Whether an executor says that it will run nothing more. A container's executor refuses to tell. */
+    /** Whether an executor says that it will take nothing more. A container's executor refuses to tell. */
+    public static boolean hasShutDown(Executor executor) {
+        try {
+            return executor instanceof ExecutorService service && service.isShutdown();
+        } catch (IllegalStateException | UnsupportedOperationException managed) {
+            return false;
+        }
+    }
+
+    /** Likewise, that it will run nothing more. */
     public static boolean hasTerminated(Executor executor) {
         try {
             return executor instanceof ExecutorService service && service.isTerminated();
