@@ -553,14 +553,14 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      *     {@link AggregateException}.
      */
     static <T extends @Nullable Object> Promise<T> any(Iterable<? extends Promise<? extends T>> promises) {
-        return Combinator.any(promises);
+        return Combinator.any(promises, AggregateException::new);
     }
 
     /** Like {@link #any(Iterable)}. */
     @SafeVarargs
     @SuppressWarnings("varargs") // the array is only read
     static <T extends @Nullable Object> Promise<T> any(Promise<? extends T>... promises) {
-        return Combinator.any(Arrays.asList(required(promises, "promises")));
+        return any(Arrays.asList(required(promises, "promises")));
     }
 
     /**

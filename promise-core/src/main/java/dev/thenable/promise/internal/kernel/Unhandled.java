@@ -78,7 +78,7 @@ public final class Unhandled implements LaterChecks.Check {
         }
         Failure first = due.get(0);
         String where = first.inName() + (gatherFailedWith == null ? "" : " after its gather had failed");
-        Throwable report = PublicErrors.unhandled(
+        Throwable report = UnhandledReport.of(
                 first.error, due.size() == 1 ? where : where + ", as were " + (due.size() - 1) + " more,");
         due.stream().limit(MAX_SHOWN).skip(1).forEach(failure -> report.addSuppressed(failure.error));
         errors.report(report, first.context());

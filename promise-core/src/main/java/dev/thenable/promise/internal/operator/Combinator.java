@@ -14,7 +14,6 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.Parcel;
-import dev.thenable.promise.internal.kernel.PublicErrors;
 import dev.thenable.promise.internal.kernel.Reaction;
 import dev.thenable.promise.internal.kernel.Slot;
 import dev.thenable.promise.internal.kernel.Unhandled;
@@ -122,8 +121,8 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return new Combinator<T>(DecidedBy.NEITHER, Combinator::tries).start(promises);
     }
 
-    public static <T extends @Nullable Object> Promise<T> any(Iterable<? extends Promise<?>> promises) {
-        return new Combinator<T>(DecidedBy.VALUE, Combinator::allRejected).start(promises);
+    public static <T extends @Nullable Object> Promise<T> any(Iterable<? extends Promise<?>> promises, Function<List<Throwable>, Throwable> aggregate) {
+        return new Combinator<T>(DecidedBy.VALUE, all -> allRejected(all, aggregate)).start(promises);
     }
 
     public static <T extends @Nullable Object> Promise<T> race(Iterable<? extends Promise<?>> promises) {
@@ -151,8 +150,8 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return Outcomes.listOf(all);
     }
 
-    private static Failure allRejected(@Nullable Object[] all) {
-        return new Failure(PublicErrors.aggregate(Arrays.stream(all)
+    private static Failure allRejected(@Nullable Object[] all, Function<List<Throwable>, Throwable> aggregate) {
+        return new Failure(aggregate.apply(Arrays.stream(all)
                         .map(outcome -> ((Failure) present(outcome)).error)
                         .toList()))
                 .orIn(all.length == 0 ? null : ((Failure) present(all[0])).context());
