@@ -7,6 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -14,16 +15,29 @@ import org.jspecify.annotations.Nullable;
 /** The few daemon threads that all hosted loops share (H3). Each starts on first use. */
 final class HostServices {
     private static final long IDLE_SECONDS = 10;
-    private static final String STAND_IN_NAME = "thenable-host-stand-in";
-    private static final String WATCHDOG_NAME = "thenable-host-watchdog";
+
+    private enum Role {
+        ALARMS,
+        WATCHDOG,
+        STAND_IN
+    }
+
+    private static final class ServiceThread extends Thread {
+        final Role role;
+
+        ServiceThread(ThreadGroup group, Runnable task, String name, Role role) {
+            super(group, task, name, 0, false);
+            this.role = role;
+        }
+    }
 
     /** Asks for turns when timers are due, and runs no code but a host's {@code execute}. */
-    static final ScheduledExecutorService ALARMS = scheduler("thenable-host-alarms");
+    static final ScheduledExecutorService ALARMS = scheduler(threads("thenable-host-alarms", Role.ALARMS));
 
     /** Takes the samples of stall checks. Apart from the alarms, since it runs error handlers. */
-    static final ScheduledExecutorService WATCHDOG = scheduler(WATCHDOG_NAME);
+    static final ScheduledExecutorService WATCHDOG = scheduler(threads("thenable-host-watchdog", Role.WATCHDOG));
 
-    /** Run the turns of loops whose host has refused them, or would run them inside a call that must not (T2). */
+    /** Run the turns of loops that must close without their host, or whose host would run them inside a call that must not (T2). */
     static final Executor STAND_INS = standIns();
 
     private static @Nullable Loop selecting;
@@ -32,11 +46,15 @@ final class HostServices {
 
     /** Whether this is the thread that reports stalls, which must not wait for the loop that it reports on. */
     static boolean onWatchdog() {
-        return Thread.currentThread().getName().equals(WATCHDOG_NAME);
+        return isOn(Role.WATCHDOG);
     }
 
     static boolean onStandIn() {
-        return Thread.currentThread().getName().equals(STAND_IN_NAME);
+        return isOn(Role.STAND_IN);
+    }
+
+    private static boolean isOn(Role role) {
+        return Thread.currentThread() instanceof ServiceThread thread && thread.role == role;
     }
 
     /** The waits of a loop that does nothing but select for the hosted ones. */
@@ -47,8 +65,12 @@ final class HostServices {
         return selecting.channels();
     }
 
-    private static ScheduledExecutorService scheduler(String name) {
-        var scheduler = new ScheduledThreadPoolExecutor(1, task -> Threads.service(name, task));
+    private static ThreadFactory threads(String name, Role role) {
+        return task -> Threads.service(group -> new ServiceThread(group, task, name, role));
+    }
+
+    private static ScheduledExecutorService scheduler(ThreadFactory threads) {
+        var scheduler = new ScheduledThreadPoolExecutor(1, threads);
         scheduler.setRemoveOnCancelPolicy(true);
         return scheduler;
     }
@@ -61,7 +83,7 @@ final class HostServices {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                task -> Threads.service(STAND_IN_NAME, task));
+                threads("thenable-host-stand-in", Role.STAND_IN));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

@@ -47,7 +47,7 @@ final class LoopThread implements Runner {
     private void run() {
         loop.state = new OnLoop(loop, null);
         ThreadState.setCurrent(loop.state);
-        watchdog.start();
+        startWatchdog();
         busy.begin();
         while (!loop.life.isClosed()) {
             try {
@@ -60,6 +60,18 @@ final class LoopThread implements Runner {
         }
         busy.end();
         watchdog.stop();
+    }
+
+    /** A process that is out of threads or descriptors may have none for it. The loop works without. */
+    private void startWatchdog() {
+        try {
+            watchdog.start();
+        } catch (Throwable failure) {
+            loop.report(new IllegalStateException(
+                    "Event loop " + loop.name() + " could not start its watchdog, so it will report no stalls."
+                            + " Raise the process's limits on threads and open files, or make fewer loops.",
+                    failure));
+        }
     }
 
     private void sleepUntilWork() {

@@ -1,7 +1,5 @@
 package dev.thenable.loop.internal.core;
 
-import static dev.thenable.loop.internal.support.Fields.present;
-
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.Threads;
@@ -16,7 +14,7 @@ final class Watchdog {
     private final StallCheck stalls;
     private final Sleeper sleeper;
 
-    /** Made by the loop's thread, so that it inherits nothing from the loop's maker that the loop has not. */
+    /** Made by the loop's thread, so that it inherits nothing from the loop's maker that the loop has not. Null if that failed. */
     private volatile @Nullable Thread thread;
 
     private volatile boolean resting;
@@ -56,7 +54,10 @@ final class Watchdog {
     }
 
     void join() {
-        Threads.join(present(thread));
+        Thread watching = thread;
+        if (watching != null) {
+            Threads.join(watching);
+        }
     }
 
     private void watch() {

@@ -47,10 +47,10 @@ public final class Events {
         }
     }
 
-    /** On the thread that hands the work over. Null unless such work is being recorded. */
-    public static @Nullable Object beginWork() {
+    /** On the thread that hands the work over, through a method of {@code api}. Null unless such work is being recorded. */
+    public static @Nullable Object beginWork(Class<?> api) {
         try {
-            return hasRecorder() ? SlowWorkEvent.start() : null;
+            return hasRecorder() ? SlowWorkEvent.start(api) : null;
         } catch (VirtualMachineError | LinkageError lost) {
             return null;
         }

@@ -22,21 +22,21 @@ final class SlowWorkEvent extends LoopEvent {
     /** Turned into text only if the work is slow. */
     private transient StackWalker.@Nullable StackFrame caller;
 
-    static @Nullable Object start() {
+    static @Nullable Object start(Class<?> api) {
         var event = new SlowWorkEvent();
         if (!event.isEnabled()) {
             return null;
         }
         event.caller = StackWalker.getInstance()
-                .walk(frames -> frames.filter(SlowWorkEvent::isCaller).findFirst())
+                .walk(frames -> frames.filter(frame -> isCaller(frame, api)).findFirst())
                 .orElse(null);
         event.begin();
         return event;
     }
 
-    private static boolean isCaller(StackWalker.StackFrame frame) {
+    private static boolean isCaller(StackWalker.StackFrame frame, Class<?> api) {
         String type = frame.getClassName();
-        return !type.equals("dev.thenable.promise.Promise")
+        return !type.equals(api.getName())
                 && !(type.startsWith("dev.thenable.") && type.contains(".internal."));
     }
 

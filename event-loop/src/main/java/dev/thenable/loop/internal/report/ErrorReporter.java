@@ -4,8 +4,7 @@ import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.HeapRoom;
-import java.io.File;
-import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
@@ -108,12 +107,11 @@ public final class ErrorReporter {
 
     /** The JDK's logging reads its settings on first use. If it can't, it drops every record from then on, in silence. */
     private static boolean canOpenFiles() {
-        File ofJdk = new File(System.getProperty("java.home"), "lib/modules");
         try {
-            new FileInputStream(ofJdk).close();
+            new FileOutputStream(ProcessBuilder.Redirect.DISCARD.file()).close();
             return true;
         } catch (IOException outOfDescriptors) {
-            return !ofJdk.canRead();
+            return false;
         }
     }
 

@@ -7,6 +7,7 @@ import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.jfr.Events;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.wait.Wait;
+import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
@@ -24,7 +25,7 @@ public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
     private @Nullable Context context = Context.capture();
 
     /** Null unless a recording wants it. For whoever finishes the work. */
-    private @Nullable Object event = Events.beginWork();
+    private @Nullable Object event = Events.beginWork(Promise.class);
 
     private final WorkWait entry = new WorkWait(this);
 
