@@ -4,7 +4,6 @@ import dev.thenable.loop.internal.core.HostedRunner.Request;
 import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.support.Threads;
 import java.lang.ref.WeakReference;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +29,10 @@ final class Closers {
     }
 
     /** Waits through interrupts, and keeps the flag. */
-    static void waitWhileServed(HostedRunner runner, CountDownLatch ended) {
+    static void waitWhileServed(HostedRunner runner) {
         boolean interrupted = false;
         Request last = null;
-        for (long patience = Clock.NEVER; ended.getCount() > 0; ) {
+        for (long patience = Clock.NEVER; !runner.hasEnded(); ) {
             runner.rescueQueuedTurn();
             Request queued = runner.queuedTurn();
             if (queued != last) {
@@ -44,7 +43,7 @@ final class Closers {
                 break;
             }
             try {
-                var unused = ended.await(MILLIS_BETWEEN_LOOKS, TimeUnit.MILLISECONDS);
+                runner.waitForEnd(MILLIS_BETWEEN_LOOKS);
             } catch (InterruptedException e) {
                 interrupted = true;
             }

@@ -6,7 +6,6 @@ import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.Threads;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +38,6 @@ final class HostedRunner implements Runner {
     private final HostWatch watch;
     private final Alarm alarm = new Alarm(this::nudge);
     private final BusyTime busy = new BusyTime();
-    private final CountDownLatch ended = new CountDownLatch(1);
 
     /** The stand-ins, once the loop has to close without its host. */
     private volatile Executor host;
@@ -226,7 +224,9 @@ final class HostedRunner implements Runner {
         if (loop.life.isClosed()) {
             lastHostThread = null;
             state.set(Rest.ENDED);
-            ended.countDown();
+            synchronized (this) {
+                notifyAll();
+            }
             return null;
         }
         if (restNanos <= 0) {
@@ -248,6 +248,14 @@ final class HostedRunner implements Runner {
 
     boolean hasEnded() {
         return state.get() == Rest.ENDED;
+    }
+
+    /** Returns after that time at the latest. A latch would make every idle loop larger. */
+    @SuppressWarnings("WaitNotInLoop") // the caller has the loop
+    synchronized void waitForEnd(long millis) throws InterruptedException {
+        if (!hasEnded()) {
+            wait(millis);
+        }
     }
 
     /** The turn that the host has yet to begin, if any. */
@@ -274,7 +282,7 @@ final class HostedRunner implements Runner {
     @Override
     public boolean awaitEnd() {
         if (!callerHoldsHost() && !HostServices.onWatchdog() && !Closers.gaveUpOn(host)) {
-            CloseWaits.waitFor(loop, () -> Closers.waitWhileServed(this, ended));
+            CloseWaits.waitFor(loop, () -> Closers.waitWhileServed(this));
         }
         return hasEnded();
     }
