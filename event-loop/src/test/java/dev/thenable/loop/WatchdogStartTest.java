@@ -32,7 +32,10 @@ class WatchdogStartTest {
                     return super.loadClass(name, resolve);
                 }
             };
-            ((Runnable) loader.loadClass(Program.class.getName()).getConstructor().newInstance()).run();
+            ((Runnable) loader.loadClass(Program.class.getName())
+                            .getConstructor()
+                            .newInstance())
+                    .run();
         }
 
         private static URL locationOf(Class<?> type) {

@@ -36,8 +36,7 @@ final class SlowWorkEvent extends LoopEvent {
 
     private static boolean isCaller(StackWalker.StackFrame frame, Class<?> api) {
         String type = frame.getClassName();
-        return !type.equals(api.getName())
-                && !(type.startsWith("dev.thenable.") && type.contains(".internal."));
+        return !type.equals(api.getName()) && !(type.startsWith("dev.thenable.") && type.contains(".internal."));
     }
 
     static void finish(Object started, String loop, String kind) {

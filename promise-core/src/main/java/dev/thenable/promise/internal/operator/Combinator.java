@@ -121,7 +121,8 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
         return new Combinator<T>(DecidedBy.NEITHER, Combinator::tries).start(promises);
     }
 
-    public static <T extends @Nullable Object> Promise<T> any(Iterable<? extends Promise<?>> promises, Function<List<Throwable>, Throwable> aggregate) {
+    public static <T extends @Nullable Object> Promise<T> any(
+            Iterable<? extends Promise<?>> promises, Function<List<Throwable>, Throwable> aggregate) {
         return new Combinator<T>(DecidedBy.VALUE, all -> allRejected(all, aggregate)).start(promises);
     }
 
