@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thenable.io.internal.ByteSource;
 import dev.thenable.io.internal.LineDecoder;
-import dev.thenable.io.internal.Readers;
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.AsyncStream;
 import io.vavr.control.Option;
@@ -40,16 +39,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A null argument throws {@link NullPointerException}.
  */
 public final class AsyncReader implements AutoCloseable {
-    static {
-        Readers.provide(AsyncReader::new);
-    }
-
     private final Input input;
     private final int maxLineBytes;
 
     /** For the charset that was used last. */
     private volatile @Nullable LineCuts lineCuts;
 
+    /** A socket calls this too, through a method handle, since a public one would be API. */
     private AsyncReader(ByteSource source, int maxLineBytes) {
         this.input = new Input(source);
         this.maxLineBytes = maxLineBytes;

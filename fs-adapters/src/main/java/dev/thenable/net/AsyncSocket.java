@@ -3,7 +3,6 @@ package dev.thenable.net;
 import static java.util.Objects.requireNonNull;
 
 import dev.thenable.io.AsyncReader;
-import dev.thenable.io.internal.Readers;
 import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -145,7 +144,7 @@ public final class AsyncSocket implements AutoCloseable {
         synchronized (input) {
             AsyncReader made = reader;
             if (made == null) {
-                made = Readers.over(AsyncReader.class, new SocketBytes(this, input), MAX_LINE_BYTES);
+                made = new SocketBytes(this, input).newReader(MAX_LINE_BYTES);
                 reader = made;
             }
             return made;
