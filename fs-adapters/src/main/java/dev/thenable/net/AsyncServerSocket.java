@@ -42,9 +42,6 @@ public final class AsyncServerSocket implements AutoCloseable {
     /** The system lowers this to its own limit. The JDK's default of 50 drops connections in any burst. */
     private static final int BACKLOG = 65_535;
 
-    /** Then an accept waits for the loop's next turn, so that a flood of clients can't keep the loop to itself. */
-    private static final int MAX_ACCEPTS_WITHOUT_WAITING = 64;
-
     private final ServerSocketChannel channel;
     private final SocketAddress localAddress;
     private final Operations accepts;
@@ -59,7 +56,6 @@ public final class AsyncServerSocket implements AutoCloseable {
     private final TreeMap<Long, AsyncSocket> returned = new TreeMap<>();
 
     private long acceptedSoFar;
-    private int acceptsWithoutWaiting;
 
     private AsyncServerSocket(ServerSocketChannel channel) throws IOException {
         this.channel = channel;
@@ -208,10 +204,8 @@ public final class AsyncServerSocket implements AutoCloseable {
                 socket = oldest.getValue();
                 return true;
             }
-            boolean yields = ++acceptsWithoutWaiting > MAX_ACCEPTS_WITHOUT_WAITING && channel.isOpen();
-            SocketChannel accepted = yields ? null : channel.accept();
+            SocketChannel accepted = channel.accept();
             if (accepted == null) {
-                acceptsWithoutWaiting = 0;
                 return false;
             }
             number = acceptedSoFar++;

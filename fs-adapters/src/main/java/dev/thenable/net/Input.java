@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * costs one turn of the loop. The fields are guarded by the lock of {@link #reads}, unless they say.
  */
 final class Input {
-    /** Then a read waits for the loop's next turn, so that a fast sender can't keep the loop to itself (N2). */
+    /** Then a read waits for the loop's next turn, since one call of a reader may make any number of them (N2). */
     private static final int MAX_READS_WITHOUT_WAITING = 64;
 
     /** How often to wait first for a reply, once one was not there yet, before trying at once again. */

@@ -72,12 +72,15 @@ final class Operations {
         return call.result.promise();
     }
 
+    /** Handing over is what gives the rest of the loop a turn while the channel is always ready (O6). */
     private <T extends @Nullable Object> Promise<T> doneAtOnce(Operation<T> operation) {
-        if (!(operation instanceof Taking)) {
-            return Promise.<T>resolve(operation.value());
-        }
         Resolver<T> result = Promise.<T>resolver();
-        fulfil(result, operation);
+        if (operation instanceof Taking) {
+            fulfil(result, operation);
+        } else {
+            result.handOver(operation.value(), nothingToGiveBack -> {});
+            result.promise().resultNow(); // receives it, or a write that was sent would turn cancelled in a lost select
+        }
         return result.promise();
     }
 

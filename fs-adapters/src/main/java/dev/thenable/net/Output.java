@@ -20,7 +20,6 @@ final class Output {
     private final SocketChannel channel;
     private final Operations writes;
     private final AtomicLong queuedBytes = new AtomicLong();
-    private final Pace pace = new Pace();
 
     /** Since a write last had to wait, or found none before it. Under the lock of {@link #writes}. */
     private long bytesWithoutWaiting;
@@ -37,9 +36,7 @@ final class Output {
     }
 
     Promise<@Nullable Void> write(ByteBuffer from) {
-        int size = from.remaining();
-        Promise<@Nullable Void> written = writes.<@Nullable Void>add(new Write(from));
-        return written.state() == Promise.State.FULFILLED ? pace.after(written, size) : written;
+        return writes.<@Nullable Void>add(new Write(from));
     }
 
     Promise<@Nullable Void> shutdown() {

@@ -130,10 +130,22 @@ class WriteTest {
         connected(kind.loop(test), (client, served) -> {
             var fired = new AtomicBoolean();
             EventLoop.current().setTimeout(ofMillis(0), () -> fired.set(true));
-            for (int i = 0; i < 1000; i++) {
-                await(send(client, "x"));
+            for (int i = 0; i < 1_000_000 && !fired.get(); i++) {
+                await(send(client, "")); // can never fill the buffers
             }
             assertThat(fired).isTrue();
+        });
+    }
+
+    @Test
+    void aWriteThatWasSentStaysFulfilledThoughItLosesASelect() {
+        connected(test.loop(), (client, served) -> {
+            Promise<Void> first = send(client, "a");
+            Promise<Void> second = send(client, "b");
+
+            await(Promise.select(first, second));
+
+            assertThat(second.state()).isEqualTo(Promise.State.FULFILLED);
         });
     }
 
