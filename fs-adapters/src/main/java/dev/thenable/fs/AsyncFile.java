@@ -14,6 +14,7 @@ import java.nio.channels.NonReadableChannelException;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,20 +127,26 @@ public final class AsyncFile {
 
     /**
      * Closes the file once the calls made so far have returned. Later ones reject with {@link ClosedChannelException}.
-     * Closing again does no harm, and cancelling the promise doesn't keep the file open.
+     * Closing again does no harm, and neither cancelling the promise nor closing the loop keeps the file open.
      *
      * @return a promise that fulfils once the file is closed
      */
     public Promise<@Nullable Void> close() {
         return FileThreads.<@Nullable Void>run(path, withoutValue(channel::close), calls::executeLast)
+                .shield() // A closing loop spares work that has a shield, so the caller must not get to cancel this
+                // one.
                 .shield();
     }
 
     private Promise<@Nullable Void> perform(CheckedRunnable action) {
-        return this.<@Nullable Void>call(withoutValue(action));
+        return this.<@Nullable Void>call(withoutValue(action), WritesAtExit.counting(calls::execute));
     }
 
     private <T extends @Nullable Object> Promise<T> call(Work<T> work) {
+        return this.<T>call(work, calls::execute);
+    }
+
+    private <T extends @Nullable Object> Promise<T> call(Work<T> work, Executor executor) {
         if (calls.isClosing()) {
             return Promise.<T>reject(ChannelErrors.closed(path));
         }
@@ -152,7 +159,7 @@ public final class AsyncFile {
                 throw ChannelErrors.notWritable(path);
             }
         };
-        return FileThreads.<T>run(path, explained, calls::execute);
+        return FileThreads.<T>run(path, explained, executor);
     }
 
     private static void requireNotNegative(long value, String name) {

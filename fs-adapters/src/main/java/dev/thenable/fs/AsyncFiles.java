@@ -39,8 +39,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>The work runs on a small pool of daemon threads, so any number of calls may be pending while few files are open.
- * Pending calls run in no particular order: chain those that depend on each other, and wait for a write before the
- * program ends.
+ * Pending calls run in no particular order: chain those that depend on each other.
+ *
+ * <p>{@code Async.run} lets the calls that were started finish. When the JVM exits, those that change files get 5
+ * seconds. Closing a loop cancels its calls, so use {@code closeGracefully} to let them finish.
  *
  * <p>Any thread may call these methods, with a path of any file system. A null argument throws
  * {@link NullPointerException} at the call, and a senseless one {@link IllegalArgumentException}. Every other failure
@@ -112,7 +114,7 @@ public final class AsyncFiles {
     public static Promise<Path> write(Path path, byte[] bytes, OpenOption... options) {
         byte[] content = snapshot(bytes);
         OpenOption[] mode = forWriting(options);
-        return FileThreads.run(path, () -> Files.write(path, content, mode));
+        return FileThreads.write(path, () -> Files.write(path, content, mode));
     }
 
     /** Writes lines as UTF-8; see {@link #write(Path, Iterable, Charset, OpenOption...)}. */
@@ -157,7 +159,7 @@ public final class AsyncFiles {
     public static Promise<Path> writeString(Path path, CharSequence text, Charset charset, OpenOption... options) {
         String content = snapshot(text, charset);
         OpenOption[] mode = forWriting(options);
-        return FileThreads.run(path, () -> TextFile.write(path, content, charset, mode));
+        return FileThreads.write(path, () -> TextFile.write(path, content, charset, mode));
     }
 
     /**
@@ -185,7 +187,7 @@ public final class AsyncFiles {
      */
     public static Promise<Path> writeAtomically(Path path, byte[] bytes) {
         ByteBuffer content = ByteBuffer.wrap(snapshot(bytes));
-        return FileThreads.run(path, () -> AtomicFile.replace(path, content));
+        return FileThreads.write(path, () -> AtomicFile.replace(path, content));
     }
 
     /** Writes text as UTF-8; see {@link #writeAtomically(Path, byte[])}. */
@@ -196,7 +198,7 @@ public final class AsyncFiles {
     /** Writes text in a charset; see {@link #writeAtomically(Path, byte[])}. */
     public static Promise<Path> writeAtomically(Path path, CharSequence text, Charset charset) {
         String content = snapshot(text, charset);
-        return FileThreads.run(path, () -> AtomicFile.replace(path, TextFile.encode(path, content, charset)));
+        return FileThreads.write(path, () -> AtomicFile.replace(path, TextFile.encode(path, content, charset)));
     }
 
     /**
@@ -239,7 +241,7 @@ public final class AsyncFiles {
      * @see Files#delete
      */
     public static Promise<@Nullable Void> delete(Path path) {
-        return FileThreads.<@Nullable Void>run(path, withoutValue(() -> Files.delete(path)));
+        return FileThreads.<@Nullable Void>write(path, withoutValue(() -> Files.delete(path)));
     }
 
     /**
@@ -262,7 +264,7 @@ public final class AsyncFiles {
                     "root is the empty path, which would delete the working directory; pass the directory's name");
         }
         Set<FileVisitOption> mode = Set.copyOf(Arrays.asList(checked(options)));
-        return FileThreads.<@Nullable Void>run(root, withoutValue(() -> Directories.deleteTree(root, mode)));
+        return FileThreads.<@Nullable Void>write(root, withoutValue(() -> Directories.deleteTree(root, mode)));
     }
 
     /**
@@ -275,7 +277,7 @@ public final class AsyncFiles {
      */
     public static Promise<Path> createDirectories(Path directory, FileAttribute<?>... attributes) {
         FileAttribute<?>[] initial = checked(attributes);
-        return FileThreads.run(directory, () -> {
+        return FileThreads.write(directory, () -> {
             // Before Java 19 the JDK refuses a link to a directory.
             if (!Files.isDirectory(directory)) {
                 Files.createDirectories(directory, initial);
@@ -358,7 +360,7 @@ public final class AsyncFiles {
     /** Either file may be the one at fault, so an error names both. */
     private static Promise<Path> between(Path source, Path target, Work<Path> work) {
         requireNonNull(target, "target is null; pass the new file's Path");
-        return FileThreads.run(source, () -> {
+        return FileThreads.write(source, () -> {
             try {
                 return work.call();
             } catch (IOException error) {

@@ -9,6 +9,7 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
@@ -38,6 +40,9 @@ final class Draft implements Closeable {
     /** The draft, or the private directory that holds it. */
     private final Path sibling;
 
+    /** What it may create on disk. */
+    private final List<File> temporary;
+
     private Path file;
     private Access access = Access.OF_NEW_FILE;
     private boolean begun;
@@ -48,6 +53,11 @@ final class Draft implements Closeable {
         // Not made from the target's name, which may be as long as a name can be.
         sibling = target.resolveSibling(".thenable-" + UUID.randomUUID() + ".tmp");
         file = sibling;
+        temporary = target.getFileSystem().equals(FileSystems.getDefault())
+                ? List.of(
+                        sibling.toFile(), sibling.resolve(sibling.getFileName()).toFile())
+                : List.of();
+        WritesAtExit.deleteIfLeft(temporary);
     }
 
     /** Creates the draft, empty, to be given {@code wanted} later. */
@@ -103,9 +113,16 @@ final class Draft implements Closeable {
         renamed = true;
     }
 
-    /** Removes what is left. */
     @Override
     public void close() throws IOException {
+        try {
+            removeWhatIsLeft();
+        } finally {
+            WritesAtExit.forget(temporary);
+        }
+    }
+
+    private void removeWhatIsLeft() throws IOException {
         if (renamed && !file.equals(sibling)) {
             try {
                 Files.delete(sibling);

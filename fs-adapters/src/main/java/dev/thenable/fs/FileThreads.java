@@ -28,6 +28,7 @@ final class FileThreads {
     private static final long IDLE_SECONDS = 5;
     private static final AtomicInteger STARTED = new AtomicInteger();
     static final Executor POOL = newPool();
+    private static final Executor FOR_WRITES = WritesAtExit.counting(POOL);
 
     private FileThreads() {}
 
@@ -36,7 +37,12 @@ final class FileThreads {
         return FileThreads.<T>run(path, work, POOL);
     }
 
-    /** Likewise, through an executor that passes its tasks on to {@link #POOL}. */
+    /** Likewise, for work that changes files, which an exiting JVM waits for. */
+    static <T extends @Nullable Object> Promise<T> write(Path path, Work<T> work) {
+        return FileThreads.<T>run(path, work, FOR_WRITES);
+    }
+
+    /** Like {@link #run(Path, Work)}, through an executor that passes its tasks on to {@link #POOL}. */
     static <T extends @Nullable Object> Promise<T> run(Path path, Work<T> work, Executor executor) {
         return Promise.<T>blocking(FileThreads.<T>naming(path, work), executor);
     }
