@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Makes a stream of a {@link BatchSource}: opens it at the first pull, and reads one batch while the one before it is
  * consumed. So at most two batches are in memory.
  *
- * <p>No read is ever cancelled, and the source never travels in a promise, where a cancel could drop it (C5). Whoever
+ * <p>Only a closing loop cancels a read, and the source never travels in a promise, where a cancel could drop it (C5). Whoever
  * is later closes it: the read under way, or {@link #close}.
  */
 final class ReadAhead<T> {
@@ -79,10 +79,12 @@ final class ReadAhead<T> {
         Batch<T> batch;
         try {
             BatchSource<T> opened = source();
-            if (opened == null) {
+            if (opened != null) {
+                batch = opened.read();
+            } else {
                 opened = open.call();
+                batch = adopt(opened) ? opened.readFirst() : Batch.empty(true, null);
             }
-            batch = adopt(opened) ? opened.read() : Batch.empty(true, null);
         } catch (Throwable error) {
             batch = Batch.empty(true, error);
         }
@@ -123,7 +125,7 @@ final class ReadAhead<T> {
             readerReleases = reading;
         }
         if (opened != null && opened.mayWaitForEver()) {
-            // Not on a file thread: they may all be waiting in reads like this one.
+            // Not on a file thread: they may all be waiting to open a pipe.
             return Promise.blocking(this::release).shield();
         }
         if (readerReleases) {

@@ -29,13 +29,12 @@ final class InputStreamBytes extends FetchedBytes {
         this.in = in;
     }
 
-    /** The loop is held only while a call waits. */
+    /** The loop is held only while a call waits. Closing the loop cancels a cleanup step, and so that call. */
     @Override
     public Promise<?> whenReadable() {
         Promise<?> readable = super.whenReadable();
         Handle hold = EventLoop.current().hold();
-        readable.onSettled((nothing, error) -> hold.cancel());
-        return readable;
+        return readable.andFinally(hold::cancel);
     }
 
     @Override

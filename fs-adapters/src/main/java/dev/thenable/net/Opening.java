@@ -2,6 +2,7 @@ package dev.thenable.net;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.io.internal.WaitingThreads;
 import dev.thenable.promise.Promise;
 import io.vavr.control.Try;
 import java.net.BindException;
@@ -10,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -18,20 +20,24 @@ final class Opening {
     private Opening() {}
 
     /**
-     * Gives at least one address. Nothing can stop a look-up, and it changes nothing, so a cancel neither waits for it nor
-     * reports its failure.
+     * Gives at least one address. Nothing can stop a look-up, and it changes nothing, so it has a thread apart. A cancel
+     * or a closing loop ends only the wait for that thread, and a failure that comes later is not reported.
      */
     static Promise<List<SocketAddress>> lookUp(SocketAddress address) {
         requireNonNull(address, "address is null; pass an InetSocketAddress or a UnixDomainSocketAddress");
         if (address instanceof InetSocketAddress inet && inet.isUnresolved()) {
-            return Promise.<List<SocketAddress>>blocking(() -> Stream.of(InetAddress.getAllByName(inet.getHostString()))
-                            .<SocketAddress>map(each -> new InetSocketAddress(each, inet.getPort()))
-                            .toList())
-                    .settled()
-                    .shield()
+            return Promise.<Try<List<SocketAddress>>>blockingInterruptibly(() -> WaitingThreads.POOL
+                            .submit(() -> Try.of(() -> addressesOf(inet)))
+                            .get())
                     .map(Try::get);
         }
         return Promise.resolve(List.of(address));
+    }
+
+    private static List<SocketAddress> addressesOf(InetSocketAddress unresolved) throws UnknownHostException {
+        return Stream.of(InetAddress.getAllByName(unresolved.getHostString()))
+                .<SocketAddress>map(each -> new InetSocketAddress(each, unresolved.getPort()))
+                .toList();
     }
 
     /** The JDK's "Connection refused" and "Address already in use" don't say which. */

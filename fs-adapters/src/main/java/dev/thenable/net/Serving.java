@@ -94,10 +94,15 @@ final class Serving {
                 .then(accepted -> requireNonNull(
                         handler.apply(accepted),
                         "serve's function returned null. Return the promise of the connection's work."));
-        Promise<?> closed = work.andFinally(socket::close);
-        connections.put(work, closed);
-        closed.onSettled((value, error) -> {
+        // The step's own promise won't do: a closing loop cancels that before the step has run.
+        Resolver<@Nullable Void> closed = Promise.<@Nullable Void>resolver();
+        connections.put(work, closed.promise());
+        Promise<?> ended = work.andFinally(() -> {
             connections.remove(work);
+            closed.resolve(null);
+            socket.close();
+        });
+        ended.onSettled((value, error) -> {
             if (error != null && !(error instanceof CancellationException)) {
                 throw error;
             }

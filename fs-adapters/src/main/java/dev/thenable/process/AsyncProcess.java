@@ -67,7 +67,8 @@ public final class AsyncProcess implements AutoCloseable {
      *
      * <p>Cancelling the promise, or closing the current loop, <a href="#stopping">stops</a> the process and its
      * descendants. The promise is cancelled at once, and cleanup further out waits until they have ended. A command
-     * that exits by itself may leave a descendant running: that is neither waited for nor stopped.
+     * that exits by itself may leave a descendant running: that is neither waited for nor stopped. {@code
+     * Async.run} does not wait for a command that its body has left behind, and so stops it.
      *
      * @param command is copied, so it may be changed or used again at once
      * @return a promise that is fulfilled whatever the exit code. It rejects with an {@link IOException} if the program
@@ -159,7 +160,7 @@ public final class AsyncProcess implements AutoCloseable {
      */
     public Promise<@Nullable Void> closeAsync() {
         if (!closing.getAndSet(true)) {
-            Promise.blocking(this::stop, WaitingThreads.POOL).onSettled(stopped::complete);
+            Promise.blocking(this::stop, WaitingThreads.POOL).shield().onSettled(stopped::complete);
         }
         return Promise.resolve().finallyThen(stopped::promise);
     }

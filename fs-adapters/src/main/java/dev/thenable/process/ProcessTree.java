@@ -115,6 +115,7 @@ final class ProcessTree {
             if (left <= 0 || running.isEmpty()) {
                 return;
             }
+            Thread.interrupted(); // A cancel asks for what is being done already, and would end every pause at once.
             LockSupport.parkNanos(Math.min(pause, left));
             running.removeIf(this::hasEnded);
         }

@@ -7,14 +7,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.thenable.io.internal.WaitingThreads;
 import dev.thenable.process.AsyncProcess.Result;
-import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.temporal.ChronoUnit;
-import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /**
  * One command, from its start to its result, on one thread that alone touches this.
@@ -30,8 +29,6 @@ final class Run {
 
     private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(5);
     private static final long BUSY_PAUSE_NANOS = MICROSECONDS.toNanos(20);
-
-    /** Also the longest that a cancel goes unnoticed. */
     private static final long MAX_PAUSE_NANOS = MILLISECONDS.toNanos(50);
 
     private final Command command;
@@ -44,28 +41,35 @@ final class Run {
         this.process = command.start();
     }
 
+    /**
+     * A command may never end, so it is work that a closing loop interrupts, and that {@code Async.run} does not wait for
+     * (N4). What interrupted work throws is not reported, so a failure to stop is thrown by a cleanup step.
+     */
     @SuppressWarnings("UnnecessaryMethodReference") // work on an ExecutorService is watched for its shutdown, at a cost
     static Promise<Result> start(Command command) {
-        // A closing loop leaves offloaded work alone, but cancels its sleeps (L1).
-        Promise<Result> loopClosed = Promise.sleep(ChronoUnit.FOREVER.getDuration())
-                .then(never -> Promise.<Result>resolver().promise());
-        Promise<Result> work = Promise.<Result>blocking(() -> new Run(command).finish(), WaitingThreads.POOL::execute);
-        return Promise.select(work, loopClosed).finallyThen(() -> whenEnded(work));
+        AtomicReference<IOException> notStopped = new AtomicReference<>();
+        return Promise.<Result>blockingInterruptibly(
+                        () -> new Run(command).finish(notStopped::set), WaitingThreads.POOL::execute)
+                .andFinally(() -> {
+                    IOException error = notStopped.get();
+                    if (error != null) {
+                        throw error;
+                    }
+                });
     }
 
-    /** Cleanup on a cancelled promise waits until its thread has returned (C4). */
-    private static Promise<?> whenEnded(Promise<Result> work) {
-        return work.andFinally(() -> {}).catchAccept(deliveredBySelect -> {});
-    }
-
-    private Result finish() throws IOException, InterruptedException {
+    private Result finish(Consumer<IOException> ifNotStopped) throws IOException, InterruptedException {
         try (InputStream out = process.getInputStream();
                 InputStream err = process.getErrorStream()) {
             try {
                 process.getOutputStream().close();
                 readUntilExit(out, err);
             } catch (Throwable cancelledOrFailed) {
-                new ProcessTree(process, command).stop();
+                try {
+                    new ProcessTree(process, command).stop();
+                } catch (IOException error) {
+                    ifNotStopped.accept(error);
+                }
                 throw cancelledOrFailed;
             }
         }
@@ -92,7 +96,7 @@ final class Run {
         return !process.isAlive();
     }
 
-    private int readArrived(InputStream out, InputStream err) throws IOException {
+    private int readArrived(InputStream out, InputStream err) throws IOException, InterruptedException {
         int total = 0;
         for (int count; (count = move(out, stdout) + move(err, stderr)) > 0; ) {
             total += count;
@@ -101,9 +105,9 @@ final class Run {
         return total;
     }
 
-    private static void stopIfCancelled() {
-        if (Async.isCancelled()) {
-            throw new CancellationException();
+    private static void stopIfCancelled() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
         }
     }
 

@@ -5,6 +5,7 @@ import static dev.thenable.net.Sockets.readToEnd;
 import static dev.thenable.net.Sockets.send;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
+import static dev.thenable.testing.FullClose.closeFully;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -15,12 +16,10 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.net.Sockets.Kind;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import dev.thenable.promise.UnhandledRejectionException;
 import dev.thenable.testing.ChildJvm;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.control.Option;
 import java.io.IOException;
-import java.net.SocketException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -147,7 +146,7 @@ class ServeTest {
     @ParameterizedTest
     @EnumSource(Kind.class)
     @EnabledOnOs(OS.LINUX) // where a reset on loopback has arrived when close returns
-    void e3_aResetThatClosingKeepsFromItsCatchIsReported(Kind kind) throws Exception {
+    void l1_closingCancelsAConnectionBeforeItsReadSeesAReset(Kind kind) throws Exception {
         EventLoop loop = kind.loop(test);
         Resolver<String> reading = Promise.resolver();
         var caught = new AtomicBoolean();
@@ -174,9 +173,8 @@ class ServeTest {
                     })
                     .join();
 
-            assertThat(test.takeReport())
-                    .isInstanceOf(UnhandledRejectionException.class)
-                    .hasCauseInstanceOf(SocketException.class);
+            closeFully(loop);
+            assertThat(test.takeReports()).isEmpty();
             assertThat(caught).isFalse();
         }
     }
