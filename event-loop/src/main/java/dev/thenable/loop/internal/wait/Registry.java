@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Most waits are entries. A handler that waits for something outside the loop is only counted, so that one whose
  * callback was dropped can still be collected.
  */
+@SuppressWarnings("EnumOrdinal") // arrays, since every loop has these and an idle one must stay small
 public final class Registry {
     private static final Wait.Kind[] KINDS = Wait.Kind.values();
 
