@@ -1,5 +1,7 @@
 package dev.thenable.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thenable.loop.EventLoop;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -41,7 +43,12 @@ final class Loops {
 
     /** Closing reports the rejections that are still unhandled (E3). */
     void close() {
-        all.forEach(EventLoop::close);
+        for (EventLoop loop : all) {
+            String waits = loop.dump();
+            assertThat(loop.closeGracefully(Ledger.PATIENCE))
+                    .as("nothing is left waiting on %s", waits)
+                    .isTrue();
+        }
         List.of(pool, closers, thread).forEach(ExecutorService::shutdown);
     }
 }

@@ -4,6 +4,7 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.AsyncQueue;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -15,8 +16,15 @@ final class RepetitionScenarios {
     private final AsyncQueue<Integer> ticks = AsyncQueue.unbounded();
 
     RepetitionScenarios(EventLoop loop, Ledger ledger) {
-        Promise.startOn(loop, this::drainForEver)
-                .onSettled((nothing, error) -> ledger.fault("the endless recursion ended", error));
+        Promise.startOn(loop, this::drainForEver).onSettled((nothing, error) -> {
+            if (!(error instanceof NoSuchElementException)) { // which says that the queue was closed
+                ledger.fault("the endless recursion ended", error);
+            }
+        });
+    }
+
+    void close() {
+        ticks.close();
     }
 
     Map<String, Scenario> all() {

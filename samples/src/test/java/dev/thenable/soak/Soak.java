@@ -37,18 +37,20 @@ final class Soak {
     private final SplittableRandom seeds;
     private final FileScenarios files;
     private final SocketScenarios sockets;
+    private final RepetitionScenarios repetitions;
 
     private Soak(Path dir, long seed) throws IOException {
         seeds = new SplittableRandom(seed);
         loops.all.forEach(loop -> loop.setErrorHandler(ledger::reported));
         files = new FileScenarios(dir);
         sockets = new SocketScenarios(dir, loops, ledger);
+        repetitions = new RepetitionScenarios(loops.onPool, ledger);
         scenarios.putAll(new CoreScenarios().all());
         scenarios.putAll(ThreadlessScenarios.all());
         scenarios.putAll(StreamScenarios.all());
         scenarios.putAll(QueueScenarios.all());
         scenarios.putAll(OffloadScenarios.all());
-        scenarios.putAll(new RepetitionScenarios(loops.onPool, ledger).all());
+        scenarios.putAll(repetitions.all());
         scenarios.putAll(ProcessScenarios.all());
         scenarios.putAll(files.all());
         scenarios.putAll(sockets.all());
@@ -84,6 +86,7 @@ final class Soak {
             throw fault;
         }
         sockets.close();
+        repetitions.close();
         loops.close();
         ledger.errors.awaitAllSeen();
         ledger.assertNoFault();
