@@ -15,6 +15,7 @@ import dev.thenable.promise.internal.offload.StartedWork;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import io.vavr.CheckedRunnable;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,7 +103,8 @@ public final class Async {
      * }</pre>
      *
      * <p>In a body it suspends the body while the loop goes on: at any call depth if the body has a thread, and only in
-     * its own lambda if it is {@link Threadless}. On a thread outside any loop it blocks.
+     * its own lambda if it is {@link Threadless}. On a thread outside any loop it blocks. An error's stack trace
+     * gains the lines of the awaits that it has passed.
      *
      * @return the promise's value
      * @throws Exception the very error that rejected the promise, never wrapped, whatever its type
@@ -115,6 +117,19 @@ public final class Async {
      */
     public static <T extends @Nullable Object> T await(Promise<? extends T> promise) throws Exception {
         return Waiter.<T>await(Cell.of(promise, "promise"));
+    }
+
+    /**
+     * Like {@link #await(Promise)}, for a {@link java.util.concurrent.CompletableFuture} or any other stage. It is short
+     * for {@code await(Promise.from(stage))}: the error is thrown without a {@code CompletionException} around it, and a
+     * cancelled body cancels the future only if nothing else waits on it.
+     *
+     * <pre>{@code
+     * HttpResponse<String> response = await(client.sendAsync(request, BodyHandlers.ofString()));
+     * }</pre>
+     */
+    public static <T extends @Nullable Object> T await(CompletionStage<? extends T> stage) throws Exception {
+        return Async.<T>await(Promise.<T>from(stage));
     }
 
     /**

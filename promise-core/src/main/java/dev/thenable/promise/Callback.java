@@ -3,7 +3,7 @@ package dev.thenable.promise;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the outcome of a promise from {@link Promise#onSettled}, on the loop that was current at that call.
+ * Takes the outcome of a promise from {@link Promise#onSettled}, which says on which thread.
  *
  * <pre>{@code
  * loadUser(7).onSettled((user, error) -> System.out.println(error == null ? user.name() : "failed: " + error));

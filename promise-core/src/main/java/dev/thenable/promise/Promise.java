@@ -13,7 +13,6 @@ import dev.thenable.promise.internal.body.Waiter;
 import dev.thenable.promise.internal.bridge.Bridges;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
-import dev.thenable.promise.internal.kernel.Listener;
 import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import dev.thenable.promise.internal.kernel.UserCode;
@@ -76,7 +75,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call any method. A <i>handler</i>, the function given to a method such as {@code then}, runs on the
  * <i>current loop</i>: the {@link EventLoop} of the code that handed it over, or the shared loop if that code was on
- * none. It never runs inside that call, nor inside the call that settles the promise. A loop runs one piece of code at
+ * none. Such code stays with a hosted loop, though, when it chains to a promise of that loop. It never runs inside that call, nor inside the call that settles the promise. A loop runs one piece of code at
  * a time, in the order that JavaScript would, so state that only one loop uses needs no lock, and a handler must not
  * block. Handlers and offloaded work see the {@code AsyncLocal} values of the code that handed them over.
  *
@@ -858,13 +857,30 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
 
     /**
      * Ends a chain by handing its outcome to callback code. That handles a rejection. The callback is a consumer that
-     * never withdraws; {@link Callback} has an example.
+     * never withdraws; {@link Callback} has an example. It runs once, and never inside this call:
      *
-     * @param callback runs once, on the current loop, or on the shared one if that has closed by then. What it throws
-     *     goes to the loop's error handler.
+     * <ul>
+     *   <li>Called on a loop: on that loop, or on the shared one if that has closed by then.
+     *   <li>Called off any loop: on a thread that runs no loop, so it may block. Such callbacks run one at a time, in
+     *       the order of settling. When one has been blocked for a few milliseconds, another thread takes over the rest.
+     * </ul>
+     *
+     * @param callback what it throws goes to the current loop's error handler
      */
     default void onSettled(Callback<? super T> callback) {
-        cell().attach(new Listener<T>(UserCode.callback(callback)));
+        Bridges.<T>onSettled(cell(), callback);
+    }
+
+    /**
+     * Like {@link #onSettled(Callback)}, and runs the callback in a task of the executor, which may be an
+     * {@link EventLoop}. If the executor refuses, the callback gets that exception, on a thread that runs no loop.
+     *
+     * <pre>{@code
+     * loadUser(7).onSettled((user, error) -> System.out.println(user), ForkJoinPool.commonPool());
+     * }</pre>
+     */
+    default void onSettled(Callback<? super T> callback, Executor executor) {
+        Bridges.<T>onSettled(cell(), callback, required(executor, "executor"));
     }
 
     // Cancelling
@@ -1000,7 +1016,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
      *   <li>Called on a loop: on that loop. There, the untimed {@code join} and {@code get} of the future and of those
      *       chained to it suspend a body with a thread, and elsewhere throw {@link IllegalStateException}, in place of
      *       hanging the loop. Futures from {@code allOf} and {@code anyOf} have no such guard.
-     *   <li>Called off any loop: on a thread that runs no loop and no other future meanwhile, so stages may block.
+     *   <li>Called off any loop: on a thread that runs no loop, so stages may block. Such futures are completed one at a
+     *       time, in the order of settling, as {@link #onSettled(Callback) callbacks} are run.
      * </ul>
      *
      * <pre>{@code

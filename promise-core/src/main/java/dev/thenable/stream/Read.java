@@ -88,7 +88,7 @@ final class Read<R extends @Nullable Object> extends Poller {
         if (!(stage instanceof Generator<?> generator) || pipeline.isStopped() || !generator.runsInsidePoll()) {
             return false;
         }
-        Promise.resolve().onSettled((nothing, none) -> resume());
+        Promise.resolve().onSettled((nothing, none) -> resume(), loop);
         return true;
     }
 
@@ -173,13 +173,15 @@ final class Read<R extends @Nullable Object> extends Poller {
         Promise<?> wait = promise.settled();
         waiting = wait;
         pipeline.noteWaiting(this);
-        wait.onSettled((ready, error) -> {
-            if (error == null) {
-                resume();
-            } else {
-                finish(error instanceof CancellationException && pipeline.isStopped() ? null : error);
-            }
-        });
+        wait.onSettled(
+                (ready, error) -> {
+                    if (error == null) {
+                        resume();
+                    } else {
+                        finish(error instanceof CancellationException && pipeline.isStopped() ? null : error);
+                    }
+                },
+                loop);
         if (pipeline.isStopped() || !isWanted()) {
             wait.cancel(); // close() or a cancel may have looked before the field was set
         }

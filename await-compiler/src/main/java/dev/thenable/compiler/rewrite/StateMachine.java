@@ -63,6 +63,7 @@ final class StateMachine {
         this.owner = owner;
         this.method = method;
         this.holders = holders;
+        Wait.spellOutStages(method);
         this.waits = Wait.findAll(method);
         this.parameters = new AnalyzerAdapter(owner.name, method.access, method.name, method.desc, null).locals;
         HalfBuiltObjects.moveBehindWaits(owner.name, method, waits);

@@ -14,6 +14,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
@@ -31,6 +32,23 @@ record Wait(Kind kind, AbstractInsnNode call) {
 
         Kind(int operands) {
             this.operands = operands;
+        }
+    }
+
+    /** Writes {@code await(stage)} out as the {@code await(Promise.from(stage))} that it is short for. */
+    static void spellOutStages(MethodNode method) {
+        String ofStage = "(Ljava/util/concurrent/CompletionStage;)";
+        String promise = "L" + RuntimeNames.PROMISE + ";";
+        for (AbstractInsnNode each : method.instructions.toArray()) {
+            if (isCall(each, RuntimeNames.ASYNC, "await")
+                    && each instanceof MethodInsnNode call
+                    && call.desc.startsWith(ofStage)) {
+                method.instructions.insertBefore(
+                        call,
+                        new MethodInsnNode(
+                                Opcodes.INVOKESTATIC, RuntimeNames.PROMISE, "from", ofStage + promise, true));
+                call.desc = "(" + promise + ")Ljava/lang/Object;";
+            }
         }
     }
 

@@ -358,6 +358,11 @@ public final class Loop implements Mailbox {
         return life.isDraining() || drains() != null;
     }
 
+    /** Whether it runs on somebody else's executor, and still takes work. */
+    public boolean isOpenOnHost() {
+        return settings.host() != null && life.takesTasks();
+    }
+
     /** Whether its end has been asked for, however far that has got. */
     public boolean isEnding() {
         return life.isEnding();

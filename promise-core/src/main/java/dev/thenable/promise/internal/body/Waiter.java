@@ -3,6 +3,7 @@ package dev.thenable.promise.internal.body;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.promise.internal.kernel.AwaitTrail;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
@@ -31,6 +32,7 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
     @SuppressWarnings("TypeParameterUnusedInFormals")
     static <T extends @Nullable Object> T awaited(Object outcome) throws Exception {
         if (outcome instanceof Failure failure) {
+            AwaitTrail.addCaller(failure.error);
             throw Waiter.<Exception>sneaky(failure.error);
         }
         return Outcomes.<T>value(outcome);
@@ -50,6 +52,7 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
     static <T extends @Nullable Object> T joined(Object outcome) {
         if (outcome instanceof Failure failure) {
             Throwable error = failure.error;
+            AwaitTrail.addCaller(error);
             boolean unchecked = error instanceof RuntimeException || error instanceof Error;
             throw Waiter.<RuntimeException>sneaky(unchecked ? error : new CompletionException(error));
         }
@@ -79,7 +82,7 @@ public final class Waiter extends Reaction implements ForkJoinPool.ManagedBlocke
     public static void refuseFutureWait(String call) {
         if (Body.current() instanceof ThreadlessBody) {
             throw new IllegalStateException(call + " can't suspend a threadless body, and would hang its loop. Write"
-                    + " await(Promise.from(future)) in the body's own lambda, or pass the body as a method reference,"
+                    + " await(future) in the body's own lambda, or pass the body as a method reference,"
                     + " which keeps its thread.");
         }
         refuseInHandler(call);

@@ -1,10 +1,16 @@
 package dev.thenable.promise.internal.bridge;
 
+import static dev.thenable.loop.internal.support.Arguments.required;
+
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.wait.Registry;
+import dev.thenable.promise.Callback;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
+import dev.thenable.promise.internal.kernel.Listener;
 import dev.thenable.promise.internal.kernel.Outcomes;
+import dev.thenable.promise.internal.kernel.UserCode;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -29,10 +35,7 @@ public final class Bridges {
     }
 
     public static <T extends @Nullable Object> Promise<T> from(io.vavr.concurrent.Future<? extends T> future) {
-        return ForeignFuture.<T>promiseOf(
-                future,
-                listener -> future.onComplete(result ->
-                        listener.complete(result.getOrNull(), result.isFailure() ? result.getCause() : null)));
+        return ForeignFuture.<T>promiseOf(future, listener -> VavrListener.attach(future, listener));
     }
 
     public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(Cell<T> promise) {
@@ -59,5 +62,31 @@ public final class Bridges {
         io.vavr.concurrent.Promise<T> target = io.vavr.concurrent.Promise.make();
         Runnable withdraw = Export.to(Loop.here(), promise, outcome -> target.tryComplete(Outcomes.<T>toTry(outcome)));
         return target.future().onComplete(result -> withdraw.run());
+    }
+
+    public static <T extends @Nullable Object> void onSettled(Cell<T> promise, Callback<? super T> callback) {
+        Loop here = Loop.here();
+        if (here != null) {
+            promise.attach(new Listener<T>(here, UserCode.callback(callback)));
+        } else {
+            onSettled(promise, callback, CallbackLine.SHARED);
+        }
+    }
+
+    /** The caller's loop counts a callback that runs elsewhere among its waits, as it would one of its own. */
+    public static <T extends @Nullable Object> void onSettled(
+            Cell<T> promise, Callback<? super T> callback, Executor executor) {
+        if (executor instanceof EventLoop loop) {
+            promise.attach(new Listener<T>(Loop.behind(loop), UserCode.callback(callback)));
+            return;
+        }
+        required(callback, "callback");
+        Loop home = Loop.current();
+        home.waits().count(Registry.Outside.CALLBACK, 1);
+        var unused = Export.through(executor, promise, outcome -> {
+            Listener.<T>call(callback, outcome, home);
+            home.waits().count(Registry.Outside.CALLBACK, -1);
+            return true;
+        });
     }
 }

@@ -6,18 +6,16 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
-import dev.thenable.loop.internal.support.HeapRoom;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Reaction;
-import dev.thenable.promise.internal.offload.Pools;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A foreign future as the consumer of a promise. It is completed on a loop, or else through an executor (B1). */
+/** A foreign future or a callback as the consumer of a promise. It is completed on a loop, or else through an executor (B1). */
 final class Export extends Reaction {
     /** Null once delivered, since the future keeps this alive. */
     private @Nullable Cell<?> promise;
@@ -50,7 +48,7 @@ final class Export extends Reaction {
             var unused = complete.test(promise.claim());
             return () -> {};
         }
-        return new Export(promise, complete, loop, loop == null ? Pools.COMPLETERS : null).attach();
+        return new Export(promise, complete, loop, loop == null ? CallbackLine.SHARED : null).attach();
     }
 
     /** Likewise, and always through the executor. */
@@ -70,23 +68,10 @@ final class Export extends Reaction {
     public void dispatch() {
         if (completer == null) {
             super.dispatch();
-        } else if (completer == Pools.COMPLETERS) {
-            onAnotherThread(this::deliverOnce);
+        } else if (completer == CallbackLine.SHARED) {
+            CallbackLine.SHARED.execute(this::deliverOnce);
         } else {
             submitTo(completer);
-        }
-    }
-
-    private static void onAnotherThread(Runnable step) {
-        try {
-            Pools.COMPLETERS.execute(step);
-        } catch (Throwable noThread) {
-            HeapRoom.makeRoomFor(noThread);
-            try {
-                Loop.shared().post(Job.of(step));
-            } catch (Throwable noSharedLoop) {
-                // The pool has kept the step, for the next thread that it gets.
-            }
         }
     }
 
@@ -96,14 +81,14 @@ final class Export extends Reaction {
         try {
             executor.execute(() -> {
                 if (submitter == Thread.currentThread()) {
-                    onAnotherThread(() -> submitFromCompleter(executor));
+                    CallbackLine.SHARED.execute(() -> submitFromCompleter(executor));
                 } else {
                     deliverOnce();
                 }
             });
         } catch (Throwable refused) { // an Error too: a pool that can't start a thread throws OutOfMemoryError
-            HeapRoom.makeRoomFor(refused);
-            onAnotherThread(() -> refuse(refused));
+
+            CallbackLine.SHARED.execute(() -> refuse(refused));
         } finally {
             submitter = null;
         }

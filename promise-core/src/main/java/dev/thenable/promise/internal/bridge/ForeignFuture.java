@@ -87,7 +87,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
         if (mine != null) {
             PENDING.remove(mine.key, mine);
         }
-        if (error != null && waiting.get() == 0) {
+        if (error != null && !isWanted()) {
             passLaterErrorsTo(failure -> {}); // the future's own business, now that nobody here waits
         }
         return settle(error == null ? Outcomes.ofValue(value) : new Failure(error));
@@ -98,10 +98,14 @@ final class ForeignFuture extends Cell<@Nullable Object> {
         return Registry.Outside.FUTURE;
     }
 
+    boolean isWanted() {
+        return waiting.get() > 0;
+    }
+
     /** Only a {@link CompletableFuture} can tell who else waits on it. */
     private void cancelIfUnwanted() {
         try {
-            if (waiting.get() == 0 && !hasOtherDependents && future instanceof CompletableFuture<?> completable) {
+            if (!isWanted() && !hasOtherDependents && future instanceof CompletableFuture<?> completable) {
                 hasOtherDependents = completable.getNumberOfDependents() > 1;
                 if (!hasOtherDependents) {
                     completable.cancel(true);

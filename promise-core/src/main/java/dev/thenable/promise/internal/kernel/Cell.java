@@ -3,8 +3,10 @@ package dev.thenable.promise.internal.kernel;
 import static dev.thenable.loop.internal.support.Arguments.required;
 import static dev.thenable.loop.internal.support.Fields.present;
 
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.loop.internal.core.OnLoop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.Fields;
 import dev.thenable.loop.internal.wait.Registry;
@@ -461,6 +463,14 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     /** The loop that this promise was made on or for. */
     protected Loop home() {
         return loop();
+    }
+
+    /** The loop for a step that the calling thread chains to this promise. A host's own code stays on its thread (T2). */
+    public final Loop loopForSteps(@Nullable ThreadState caller) {
+        if (caller instanceof OnLoop onLoop) {
+            return onLoop.loop;
+        }
+        return loop != null && home().isOpenOnHost() ? home() : Loop.shared();
     }
 
     /** Counts a consumer of this settled promise, and returns the outcome that it gets. */

@@ -10,13 +10,21 @@ public final class Listener<T extends @Nullable Object> extends Reaction {
     private final Callback<? super T> callback;
 
     public Listener(Callback<? super T> callback) {
-        super(Loop.current());
+        this(Loop.current(), callback);
+    }
+
+    public Listener(Loop loop, Callback<? super T> callback) {
+        super(loop);
         this.callback = callback;
     }
 
     @Override
     public @Nullable Job run(Loop here) {
-        Object outcome = takeSource().outcome();
+        Listener.<T>call(callback, takeSource().outcome(), loop());
+        return null;
+    }
+
+    public static <T extends @Nullable Object> void call(Callback<? super T> callback, Object outcome, Loop reportTo) {
         try {
             if (outcome instanceof Failure failure) {
                 callback.accept(null, failure.error);
@@ -24,8 +32,7 @@ public final class Listener<T extends @Nullable Object> extends Reaction {
                 callback.accept(Outcomes.<T>value(outcome), null);
             }
         } catch (Throwable error) {
-            loop().report(error);
+            reportTo.report(error);
         }
-        return null;
     }
 }

@@ -2,6 +2,7 @@ package dev.thenable.promise.internal.kernel;
 
 import dev.thenable.loop.internal.support.Tally;
 import dev.thenable.promise.Async;
+import dev.thenable.promise.Promise;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -52,10 +53,14 @@ public final class Stacks {
                 .orElse("no line of the program");
     }
 
-    private static boolean isPlumbing(StackTraceElement frame) {
+    static boolean isPlumbing(StackTraceElement frame) {
+        return "java.base".equals(frame.getModuleName()) || isLibrary(frame);
+    }
+
+    static boolean isLibrary(StackTraceElement frame) {
         String type = frame.getClassName();
-        return "java.base".equals(frame.getModuleName())
-                || type.equals(Async.class.getName())
+        return type.equals(Async.class.getName())
+                || type.equals(Promise.class.getName())
                 || (type.startsWith("dev.thenable.") && type.contains(".internal."));
     }
 }

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Pools {
     public static final Executor BLOCKING = new BlockingPool("thenable-blocking-", 512);
 
-    /** Has no limit, so that a dependent of one exported future that blocks holds up no other (B1). */
+    /** Has no limit, since it needs a thread for each callback that is blocked (B1). */
     public static final Executor COMPLETERS = new BlockingPool("thenable-future-", Integer.MAX_VALUE);
 
     public static final ForkJoinPool COMPUTE = computePool();

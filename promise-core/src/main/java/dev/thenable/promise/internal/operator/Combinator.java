@@ -173,6 +173,9 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
             settle(summary.apply(slots));
             return this;
         }
+        if (!loop().inLoop()) {
+            loop = ((Cell<?>) present(slots[0])).loopForSteps(null);
+        }
         int waiting = 0;
         for (int i = 0; i < slots.length; i++) {
             Cell<?> promise = (Cell<?>) present(slots[i]);

@@ -74,7 +74,7 @@ public class Finally<T extends @Nullable Object> extends Cell<T> {
 
     private static <T extends @Nullable Object> Promise<T> after(Cell<T> source, Object cleanup, boolean waits) {
         ThreadState state = ThreadState.current();
-        Finally<T> promise = new Finally<>(Loop.currentIn(state), cleanup, Context.captureIn(state), waits);
+        Finally<T> promise = new Finally<>(source.loopForSteps(state), cleanup, Context.captureIn(state), waits);
         promise.cleanUpAfterSettling(source);
         return promise;
     }

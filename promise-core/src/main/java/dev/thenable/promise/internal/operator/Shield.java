@@ -1,5 +1,6 @@
 package dev.thenable.promise.internal.operator;
 
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -17,7 +18,7 @@ public final class Shield<T extends @Nullable Object> extends Mirror<T> {
     }
 
     public static <T extends @Nullable Object> Promise<T> around(Cell<T> source) {
-        Shield<T> shield = new Shield<>(Loop.current());
+        Shield<T> shield = new Shield<>(source.loopForSteps(ThreadState.current()));
         source.countShields(1);
         shield.followAtOnce(source);
         shield.consumerLeft();

@@ -67,7 +67,7 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
     /** The facade's signatures match each handler to its kind and its source. */
     public static <T extends @Nullable Object> Promise<T> after(Cell<?> source, int kind, Object handler) {
         ThreadState state = ThreadState.current();
-        Step<T> step = new Step<>(Loop.currentIn(state), kind, handler, Context.captureIn(state));
+        Step<T> step = new Step<>(source.loopForSteps(state), kind, handler, Context.captureIn(state));
         source.attach(step);
         return step;
     }
@@ -78,7 +78,7 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
             return Parcel.madeFrom(
                     outcome instanceof Parcel parcel ? List.of(parcel) : List.of(), Outcomes.toTry(outcome));
         };
-        Step<T> step = new Step<>(Loop.current(), SETTLED, toTry, null);
+        Step<T> step = new Step<>(source.loopForSteps(ThreadState.current()), SETTLED, toTry, null);
         source.attach(step);
         return step;
     }

@@ -1,6 +1,7 @@
 package dev.thenable.promise.internal.operator;
 
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.jfr.Events;
@@ -24,13 +25,23 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
     /** Null once it has no more use. Any thread may clear it. */
     private @Nullable Timer timer;
 
-    private Timeout(Loop loop) {
+    /** Where later steps run. The timer itself does not move to a host, which its caller may be keeping busy. */
+    private final Loop home;
+
+    private Timeout(Loop loop, Loop home) {
         super(loop);
+        this.home = home;
+    }
+
+    @Override
+    protected Loop home() {
+        return home;
     }
 
     public static <T extends @Nullable Object> Promise<T> on(Cell<T> source, long limitNanos) {
 
-        Timeout<T> timeout = new Timeout<>(Loop.current());
+        ThreadState caller = ThreadState.current();
+        Timeout<T> timeout = new Timeout<>(Loop.currentIn(caller), source.loopForSteps(caller));
         if (!source.isPending()) {
             source.attach(timeout);
             return timeout;
@@ -111,6 +122,7 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
                 if (walk.tryWithdraw(Timeout.this, stopped)) {
                     var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos)
                             + (name == null ? "" : " for " + Names.quoted(name)));
+                    walk.explain(error);
                     Events.timeout(loop().name(), limitNanos, error);
                     // So that cleanup which waits for nothing has run before this promise's handlers do.
                     loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error).orIn(context))));

@@ -1,6 +1,7 @@
 package dev.thenable.promise.internal.operator;
 
 import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.context.ThreadState;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
@@ -44,7 +45,7 @@ public final class Using<T extends @Nullable Object> extends Follower<T> {
             Cell<R> acquire,
             CheckedFunction1<? super R, ? extends Promise<?>> use,
             CheckedFunction1<? super R, ? extends Promise<?>> release) {
-        Using<T> promise = new Using<>(Loop.current());
+        Using<T> promise = new Using<>(acquire.loopForSteps(ThreadState.current()));
         Using<T>.Acquisition<R> acquisition = promise.new Acquisition<R>(use, release);
         promise.acquisition = acquisition;
         if (acquire.isPending()) {
