@@ -90,7 +90,9 @@
                 <include>dev/thenable/stream/CancelledWorkerTest.java</include>
                 <include>dev/thenable/stream/GeneratorTest.java</include>
                 <include>dev/thenable/stream/OperatorsTest.java</include>
+                <include>dev/thenable/stream/StreamContextTest.java</include>
                 <include>dev/thenable/stream/StreamFixture.java</include>
+                <include>dev/thenable/stream/WholeResultTest.java</include>
               </testIncludes>
               <outputDirectory>${project.build.directory}/threadless-test-classes</outputDirectory>
               <useModulePath>false</useModulePath>

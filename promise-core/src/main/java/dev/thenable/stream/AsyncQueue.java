@@ -3,6 +3,11 @@ package dev.thenable.stream;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Parcel;
+import dev.thenable.stream.internal.pipeline.Checks;
+import dev.thenable.stream.internal.pipeline.Stage;
+import dev.thenable.stream.internal.queue.QueueSource;
+import dev.thenable.stream.internal.queue.QueueState;
+import dev.thenable.stream.internal.queue.Take;
 import io.vavr.control.Option;
 import java.time.Duration;
 import java.util.NoSuchElementException;
@@ -28,10 +33,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncQueue<T extends @Nullable Object> {
-    private final Handoffs queue;
+    private final QueueState queue;
 
     private AsyncQueue(int capacity) {
-        this.queue = new Handoffs(capacity);
+        this.queue = new QueueState(capacity);
     }
 
     /**
@@ -62,7 +67,7 @@ public final class AsyncQueue<T extends @Nullable Object> {
         if (queue.offer(item)) {
             return Promise.resolve();
         }
-        Handoffs.Putter putter = queue.put(item);
+        QueueState.Putter putter = queue.put(item);
         putter.accepted.onCancel(() -> queue.remove(putter));
         return putter.accepted.promise();
     }
@@ -92,7 +97,7 @@ public final class AsyncQueue<T extends @Nullable Object> {
      * @return a promise of the item. It rejects with {@link NoSuchElementException} once the queue is closed and empty.
      */
     public Promise<T> take() {
-        return this.<T>take(Stage::<T>item, null);
+        return this.<T>take(Stage::<T>cast, null);
     }
 
     /**
@@ -108,12 +113,12 @@ public final class AsyncQueue<T extends @Nullable Object> {
      * @throws NullPointerException if {@code limit} is null
      */
     public Promise<Option<T>> poll(Duration limit) {
-        return this.<Option<T>>take(item -> Option.some(Stage.<T>item(item)), Checks.required(limit, "limit"));
+        return this.<Option<T>>take(item -> Option.some(Stage.<T>cast(item)), Checks.required(limit, "limit"));
     }
 
     private <R extends @Nullable Object> Promise<R> take(
             Function<@Nullable Object, R> toResult, @Nullable Duration limit) {
-        Handoffs.Item item = queue.takeNow();
+        QueueState.Item item = queue.takeNow();
         if (item != null) {
             return Cell.<R>holding(Parcel.of(toResult.apply(item.value), item::giveBack));
         }

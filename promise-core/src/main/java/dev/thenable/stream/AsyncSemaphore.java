@@ -7,6 +7,8 @@ import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Parcel;
 import dev.thenable.promise.internal.kernel.Slot;
 import dev.thenable.promise.internal.operator.Deferred;
+import dev.thenable.stream.internal.pipeline.Checks;
+import dev.thenable.stream.internal.pipeline.Stage;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -64,7 +66,7 @@ public final class AsyncSemaphore {
         requireNonNull(work, "work is null. Pass a function that starts the work.");
         return acquire().<T>then(permit -> {
             Slot slot = Slot.start(work::call);
-            return Stage.<Promise<T>>item(slot.work()).andFinally(() -> slot.release(this::release));
+            return Stage.<Promise<T>>cast(slot.work()).andFinally(() -> slot.release(this::release));
         });
     }
 

@@ -1,6 +1,28 @@
 package dev.thenable.stream;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.stream.internal.flow.Demand;
+import dev.thenable.stream.internal.flow.PublisherSource;
+import dev.thenable.stream.internal.flow.StreamPublisher;
+import dev.thenable.stream.internal.operator.Batching;
+import dev.thenable.stream.internal.operator.ConcurrentMapping;
+import dev.thenable.stream.internal.operator.Debouncing;
+import dev.thenable.stream.internal.operator.Dropping;
+import dev.thenable.stream.internal.operator.Filtering;
+import dev.thenable.stream.internal.operator.FlatMapping;
+import dev.thenable.stream.internal.operator.Mapping;
+import dev.thenable.stream.internal.operator.Merging;
+import dev.thenable.stream.internal.operator.Taking;
+import dev.thenable.stream.internal.pipeline.Authored;
+import dev.thenable.stream.internal.pipeline.AwaitingIterator;
+import dev.thenable.stream.internal.pipeline.Checks;
+import dev.thenable.stream.internal.pipeline.Pipeline;
+import dev.thenable.stream.internal.pipeline.Read;
+import dev.thenable.stream.internal.pipeline.Stage;
+import dev.thenable.stream.internal.source.Completions;
+import dev.thenable.stream.internal.source.Generator;
+import dev.thenable.stream.internal.source.IterableSource;
+import dev.thenable.stream.internal.source.PullSource;
 import io.vavr.CheckedConsumer;
 import io.vavr.CheckedFunction1;
 import io.vavr.CheckedFunction2;
@@ -32,7 +54,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Threads.</b> Any thread may call any method. Nothing runs before the first read. The source, the operators'
  * functions and the action run on the event loop that is current at the reading call, which on a thread outside any
- * loop is the shared one. So they must not block, and only the body of a generator may await.
+ * loop is the shared one. So they must not block, and only the body of a generator may await. Each sees the
+ * {@code AsyncLocal} values of the place where it was written, and not those of the reader.
  *
  * <p><b>One consumer.</b> An operator <em>takes its stream over</em>: read the one that it returns. Closing either
  * closes both. On a stream that is being read or has been taken over, an operator throws {@link IllegalStateException},
@@ -58,20 +81,17 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncStream<T extends @Nullable Object> implements AutoCloseable {
-    private final Pipeline pipeline;
-    private final Stage stage;
+    final Pipeline pipeline;
+    /** Which of the pipeline's streams this is. Only the latest may read it. */
+    private final int holder;
 
-    /** How many stages there are up to the last {@link Link}, or the source. */
-    private final int length;
-
-    private AsyncStream(Pipeline pipeline, Stage stage, int length) {
+    private AsyncStream(Pipeline pipeline, int holder) {
         this.pipeline = pipeline;
-        this.stage = stage;
-        this.length = length;
+        this.holder = holder;
     }
 
     AsyncStream(Stage source) {
-        this(new Pipeline(source), source, 1);
+        this(new Pipeline(source), 0);
     }
 
     // Sources
@@ -94,7 +114,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public static <T extends @Nullable Object> AsyncStream<T> from(Stream<? extends T> items) {
         Checks.required(items, "items");
-        Iterable<@Nullable Object> once = () -> Stage.<Iterator<@Nullable Object>>item(items.iterator());
+        Iterable<@Nullable Object> once = () -> Stage.<Iterator<@Nullable Object>>cast(items.iterator());
         return new AsyncStream<T>(new IterableSource(once, items));
     }
 
@@ -104,7 +124,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     }
 
     /**
-     * {@return a stream of a publisher's items} It subscribes at the first read. An error of the publisher fails the
+     * {@return a stream of a publisher's items} It subscribes within the call that first reads. An error of the publisher fails the
      * stream, after the items that it sent before. Releasing the stream cancels the subscription, after making one if
      * there was no read, so that the publisher frees what it holds.
      *
@@ -236,8 +256,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param fn called once for each item, in order, as it is read
      */
     public <U extends @Nullable Object> AsyncStream<U> map(CheckedFunction1<? super T, ? extends U> fn) {
-        Checks.required(fn, "fn");
-        return this.<U>append(upstream -> new ItemOperators.Mapping<T>(upstream, fn));
+        var bound = Authored.function(Checks.required(fn, "fn"));
+        return this.<U>append(upstream -> new Mapping<T>(upstream, bound));
     }
 
     /**
@@ -246,8 +266,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param test returns true to keep the item
      */
     public AsyncStream<T> filter(CheckedPredicate<? super T> test) {
-        Checks.required(test, "test");
-        return this.<T>append(upstream -> new ItemOperators.Filtering<T>(upstream, test));
+        var bound = Authored.predicate(Checks.required(test, "test"));
+        return this.<T>append(upstream -> new Filtering<T>(upstream, bound));
     }
 
     /**
@@ -263,8 +283,15 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public <U extends @Nullable Object> AsyncStream<U> flatMap(
             CheckedFunction1<? super T, ? extends AsyncStream<? extends U>> fn) {
-        Checks.required(fn, "fn");
-        return this.<U>append(upstream -> new FlatMapping<T>(upstream, fn));
+        var bound = Authored.function(Checks.required(fn, "fn"));
+        return this.<U>append(upstream -> new FlatMapping<T>(upstream, (item, taker) -> {
+            AsyncStream<?> inner = bound.apply(item);
+            if (inner == null) {
+                throw new IllegalStateException("The function of flatMap returned null."
+                        + " Return a stream, such as AsyncStream.from(List.of()) for no items.");
+            }
+            return inner.handOverTo(taker);
+        }));
     }
 
     /**
@@ -275,7 +302,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public AsyncStream<T> take(long count) {
         Checks.atLeast(0, count, "count");
-        return this.<T>append(upstream -> new ItemOperators.Taking(upstream, count));
+        return this.<T>append(upstream -> new Taking<T>(upstream, count, item -> true));
     }
 
     /**
@@ -283,8 +310,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * released.
      */
     public AsyncStream<T> takeWhile(CheckedPredicate<? super T> test) {
-        Checks.required(test, "test");
-        return this.<T>append(upstream -> new ItemOperators.TakingWhile<T>(upstream, test));
+        var bound = Authored.predicate(Checks.required(test, "test"));
+        return this.<T>append(upstream -> new Taking<T>(upstream, Long.MAX_VALUE, bound));
     }
 
     /**
@@ -294,7 +321,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public AsyncStream<T> drop(long count) {
         Checks.atLeast(0, count, "count");
-        return this.<T>append(upstream -> new ItemOperators.Dropping(upstream, count));
+        return this.<T>append(upstream -> new Dropping(upstream, count));
     }
 
     /**
@@ -384,21 +411,17 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     private <U extends @Nullable Object> AsyncStream<U> mapAtMost(
             int limit, boolean ordered, CheckedFunction1<? super T, ? extends Promise<?>> start) {
         Checks.atLeast(1, limit, "limit");
-        Checks.required(start, "start");
-        return this.<U>append(upstream -> new ConcurrentMapping<T>(upstream, limit, ordered, start));
+        var bound = ConcurrentMapping.<T>starting(Checks.required(start, "start"));
+        return this.<U>append(upstream -> new ConcurrentMapping<T>(upstream, limit, ordered, bound));
     }
 
-    private <U extends @Nullable Object> AsyncStream<U> append(UnaryOperator<Stage> makeOperator) {
-        boolean needsLink = length >= Link.SPACING;
-        Stage upstream = pipeline.withDropped(stage);
-        Stage operator = makeOperator.apply(needsLink ? new Link(upstream, length) : upstream);
-        pipeline.append(stage, operator);
-        return new AsyncStream<U>(pipeline, operator, needsLink ? 1 : length + 1);
+    private <U extends @Nullable Object> AsyncStream<U> append(UnaryOperator<Stage> operator) {
+        return new AsyncStream<U>(pipeline, pipeline.append(holder, operator));
     }
 
     /** For an operator over several streams, which reads and releases this one through the stage returned. */
-    Stage handOverTo(Pipeline taker) {
-        return pipeline.handOver(stage, new Link(pipeline.withDropped(stage), length + 1), taker);
+    private Stage handOverTo(Pipeline taker) {
+        return pipeline.handOver(holder, taker);
     }
 
     // Reading
@@ -427,7 +450,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      *     stream's error, and with {@link IllegalStateException} while another read is pending.
      */
     public Promise<Option<T>> next() {
-        return Read.<T>one(pipeline, stage);
+        return Read.<T>one(pipeline, holder);
     }
 
     /**
@@ -440,11 +463,15 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      *
      * @param action runs on the current loop, never inside this call
      * @return a promise that is fulfilled once the stream has ended and its source is released. It rejects with the
-     *     first error of the stream or of the action. Cancelling it closes the stream, and cleanup that is chained on
+     *     first error of the stream or of the action, and is cancelled if the stream is closed first. Cancelling it closes the stream, and cleanup that is chained on
      *     it waits for the release.
      */
     public Promise<@Nullable Void> forEach(CheckedConsumer<? super T> action) {
-        return Read.<T>all(pipeline, stage, Checks.required(action, "action"));
+        Checks.required(action, "action");
+        return this.<@Nullable Void>fold(null, (nothing, item) -> {
+            action.accept(item);
+            return null;
+        });
     }
 
     /**
@@ -464,7 +491,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
         Checks.required(action, "action");
         AsyncStream<@Nullable Object> results;
         try {
-            results = this.<@Nullable Object>append(upstream -> new ConcurrentMapping<T>(upstream, 1, true, action));
+            results = this.<@Nullable Object>mapAtMost(1, true, action);
         } catch (IllegalStateException notFree) {
             return Promise.<@Nullable Void>reject(notFree);
         }
@@ -484,11 +511,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public <R extends @Nullable Object> Promise<R> fold(
             R first, CheckedFunction2<? super R, ? super T, ? extends R> next) {
-        Checks.required(next, "next");
-        var sum = new Object() {
-            R value = first;
-        };
-        return forEach(item -> sum.value = next.apply(sum.value, item)).map(ended -> sum.value);
+        return Read.<T, R>all(pipeline, holder, first, Checks.required(next, "next"));
     }
 
     /**
@@ -522,7 +545,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * A second for-each goes on where the first one stopped.
      */
     public Iterable<T> awaitEach() {
-        return new AwaitingIterator<T>(this).asIterable();
+        return new AwaitingIterator<T>(pipeline, holder).asIterable();
     }
 
     /**
@@ -530,7 +553,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * current at this call. The stream is read only as far as was requested, so its end too is found only on demand.
      * Cancelling the subscription closes the stream.
      *
-     * <p>{@code onError} gets the stream's error, and a null item is one. A second subscriber gets an
+     * <p>{@code onError} gets the stream's error, and a null item is one. If the stream or its loop is closed first, it gets
+     * a {@link java.util.concurrent.CancellationException}. A second subscriber gets an
      * {@link IllegalStateException} there, and one that comes after the loop has closed a
      * {@link java.util.concurrent.RejectedExecutionException}. A subscriber that throws has cancelled, and its error
      * goes to the loop's error handler.
@@ -538,8 +562,9 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @throws IllegalStateException if this stream is being read or has been taken over
      */
     public Flow.Publisher<T> toPublisher() {
-        AsyncStream<T> onDemand = this.<T>append(Demand::new);
-        return new StreamPublisher<T>(onDemand, (Demand) onDemand.stage);
+        Demand[] demand = new Demand[1];
+        int publisher = pipeline.append(holder, upstream -> demand[0] = new Demand(upstream));
+        return new StreamPublisher<T>(pipeline, publisher, demand[0]);
     }
 
     /**
@@ -547,7 +572,9 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * nothing, such as a generator's plain {@code finally}, before it returns, so try-with-resources keeps its order.
      * For other cleanup, await {@link #closeAsync}.
      *
-     * <p>A pending read, and every later one, sees the end once the release has finished. An error of the release that
+     * <p>Once the release has finished, {@link #next} and {@link #awaitEach} see the end. {@link #forEach forEach},
+     * {@link #forEachThen forEachThen}, {@link #fold fold} and {@link #toList toList} are cancelled, unless the source had
+     * ended, so that part of the items never passes for all. An error of the release that
      * no read can carry goes to the loop's error handler.
      */
     @Override

@@ -1,5 +1,6 @@
 package dev.thenable.stream;
 
+import dev.thenable.stream.internal.source.Generator;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 

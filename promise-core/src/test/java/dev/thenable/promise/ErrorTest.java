@@ -166,7 +166,7 @@ class ErrorTest extends PromiseFixture {
                 () -> one.onSettled(null),
                 () -> async(noWork),
                 () -> async(null, () -> 1),
-                () -> await(null),
+                () -> await((Promise<?>) null),
                 () -> Async.run(noWork));
         for (int i = 0; i < calls.size(); i++) {
             assertThat(catchThrowable(calls.get(i))).as("call %d", i).isInstanceOf(NullPointerException.class);

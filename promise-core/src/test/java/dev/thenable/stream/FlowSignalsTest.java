@@ -1,15 +1,19 @@
 package dev.thenable.stream;
 
 import static dev.thenable.promise.Async.async;
+import static dev.thenable.promise.Async.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.promise.Promise;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SubmissionPublisher;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,6 +87,55 @@ class FlowSignalsTest extends StreamFixture {
 
         assertThat(late.signalsToTheEnd()).containsExactly("subscribed", RejectedExecutionException.class);
         assertThat(released).succeedsWithin(PATIENCE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, Long.MAX_VALUE})
+    void s5_aSubscriberGetsALastSignalWhenTheLoopClosesWhetherOrNotItWantsMore(long request) {
+        AsyncQueue<Integer> events = AsyncQueue.unbounded();
+        events.offer(1);
+        var recorder = new Recorder(request);
+        inBody(() -> {
+            events.stream().toPublisher().subscribe(recorder);
+            await(after(1, true));
+        });
+
+        test.loop().close();
+
+        assertThat(recorder.signalsToTheEnd()).hasSize(3).startsWith("subscribed", 1);
+        assertThat((Class<?>) recorder.signals.get(2)).isAssignableTo(CancellationException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, Long.MAX_VALUE})
+    void s5_aStreamThatIsClosedFailsItsSubscriberInsteadOfCompletingIt(long request) {
+        var recorder = new Recorder(request);
+        inBody(() -> {
+            var stream = numbers(9, 10);
+            stream.toPublisher().subscribe(recorder);
+            await(after(15, true));
+            await(stream.closeAsync());
+        });
+
+        assertThat(recorder.signalsToTheEnd()).containsExactly("subscribed", 1, CancellationException.class);
+        assertReleased();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 500})
+    void s5_aPublisherIsSubscribedWithinTheCallThatFirstReadsOnAnyThread(int merges) {
+        var publisher = new SubmissionPublisher<Integer>(Runnable::run, 8);
+        AsyncStream<Integer> stream = AsyncStream.from(publisher).map(n -> -n);
+        for (int i = 0; i < merges; i++) {
+            stream = AsyncStream.merge(stream);
+        }
+        assertThat(publisher.hasSubscribers()).isFalse();
+
+        Promise<List<Integer>> all = stream.toList();
+        List.of(1, 2, 3).forEach(publisher::submit);
+        publisher.close();
+
+        assertThat(all.join()).containsExactly(-1, -2, -3);
     }
 
     private List<Object> signalsOf(AsyncStream<Integer> stream, long request) {

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.stream.internal.pipeline.Stage;
 import dev.thenable.testing.LoopExtension;
 import io.vavr.CheckedConsumer;
 import java.lang.ref.Reference;
@@ -156,7 +157,7 @@ class FlowTckTest {
         @Override
         public Flow.Subscriber<Integer> createFlowSubscriber() {
             Resolver<Flow.Subscriber<Integer>> subscriber = Promise.resolver();
-            Flow.Publisher<Integer> capture = given -> subscriber.resolve(Stage.item(given));
+            Flow.Publisher<Integer> capture = given -> subscriber.resolve(Stage.cast(given));
             test.loop()
                     .execute(() -> AsyncStream.from(capture, prefetch).toList().onSettled((items, error) -> {}));
             return subscriber.promise().join();

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
+import dev.thenable.stream.internal.queue.QueueState;
 import io.vavr.CheckedRunnable;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -100,7 +101,7 @@ class QueueWaitersTest extends StreamFixture {
     /** As when a take falls between a put's first try and its joining the line. */
     @Test
     void aPutThatJoinsTheLineOfAQueueWithRoomIsAcceptedAtOnce() {
-        var handoffs = new Handoffs(1);
+        var handoffs = new QueueState(1);
 
         assertThat(handoffs.put(1).accepted.promise().state()).isEqualTo(FULFILLED);
         assertThat(handoffs.takeNow().value).isEqualTo(1);

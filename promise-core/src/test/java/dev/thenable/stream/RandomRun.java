@@ -190,7 +190,7 @@ final class RandomRun {
         reading.onSettled((value, error) -> ended(error));
     }
 
-    /** A generator has shorter ways to a reader with no operator in between. */
+    /** With no operator in between, an item that is not received can go back to its generator. */
     private boolean isReadBare() {
         return last.name.startsWith("generate");
     }
@@ -302,7 +302,8 @@ final class RandomRun {
     private boolean isCausedByInterruption(Object outcome) {
         return switch (interruption) {
             case CANCEL -> outcome instanceof CancellationException;
-            case CLOSE, CLOSE_ASYNC -> outcome.equals(END);
+            case CLOSE, CLOSE_ASYNC ->
+                reader == Reader.NEXT ? outcome.equals(END) : outcome instanceof CancellationException;
             case CLOSE_LOOP ->
                 outcome instanceof CancellationException || (reader == Reader.NEXT && outcome.equals(END));
         };

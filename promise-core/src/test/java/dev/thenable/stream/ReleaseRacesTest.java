@@ -9,6 +9,7 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import io.vavr.control.Option;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -64,24 +65,18 @@ class ReleaseRacesTest extends StreamFixture {
     void s4_closingAnInputWhileMergeIsTakingTheOthersOverReleasesThemAll() throws Exception {
         AsyncStream<Integer> first = counted();
         Thread closer = new Thread(() -> first.closeAsync().join());
-        AsyncStream<Integer> second = new AsyncStream<>(new Operator(new IterableSource(List.of(), null)) {
-            @Override
-            public Object poll(Poller poller) {
-                return END;
-            }
+        AsyncStream<Integer> second = AsyncStream.from(List.<Integer>of());
+        var merging = new FutureTask<>(() -> AsyncStream.merge(first, second, counted()));
+        Thread merger = new Thread(merging);
 
-            /** Asked as it is taken over. */
-            @Override
-            public boolean holdsNothing() {
-                closer.start();
-                eventually().until(() -> closer.getState() == Thread.State.BLOCKED || !closer.isAlive());
-                return true;
-            }
-        });
-
-        AsyncStream<Integer> merged = AsyncStream.merge(first, second, counted());
+        synchronized (second.pipeline) { // holds the merge up after it has taken the first
+            merger.start();
+            eventually().until(() -> merger.getState() == Thread.State.BLOCKED);
+            closer.start();
+            eventually().until(() -> closer.getState() == Thread.State.BLOCKED || !closer.isAlive());
+        }
         closer.join();
-        merged.closeAsync().join();
+        merging.get().closeAsync().join();
 
         assertThat(releases).hasValue(2);
     }

@@ -17,6 +17,7 @@ import io.vavr.control.Option;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -157,13 +158,14 @@ class StreamTest extends StreamFixture {
     }
 
     @Test
-    void closingTheSourceFromTheActionEndsForEach() {
+    void s5_closingTheSourceFromTheActionCancelsForEach() {
         inBody(() -> {
             var source = numbers(9, 0);
-            await(source.map(n -> -n).forEach(n -> {
+            Promise<?> read = source.map(n -> -n).forEach(n -> {
                 log.add(n);
                 source.close();
-            }));
+            });
+            assertThat(errorOf(read)).isInstanceOf(CancellationException.class);
             assertThat(log).containsExactly(-1);
             assertReleased();
         });

@@ -1,8 +1,6 @@
 package dev.thenable.promise.internal.body;
 
-import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.core.Job;
-import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
@@ -21,50 +19,22 @@ public final class Pause extends Cell<@Nullable Void> {
         this.body = body;
     }
 
-    /** Whether waking it in the caller would cost no switch of threads. */
-    public boolean wakesOnLoopThread() {
-        return loop().inLoop() && body.source == this && body.thread() == null;
-    }
-
-    /** Any thread. Ends the pause in a microtask. */
-    public void wake() {
-        if (loop().inLoop() && body.source != this) {
-            return; // it is on its way to an item already, and must not be woken from the pause after that
+    /** Any thread. Runs the body to its next suspension: within this call if it can, and otherwise as a job. */
+    public void end() {
+        if (loop().inLoop() && body.mayRunInCaller()) {
+            resume();
+        } else {
+            loop().schedule(Job.of(this::resume));
         }
-        loop().schedule(new Job() {
-            @Override
-            public @Nullable Job run(Loop here) {
-                if (end()) {
-                    body.resumeCode();
-                }
-                return null;
-            }
-
-            @Override
-            public @Nullable BodyThread resumes() {
-                BodyThread thread = body.thread();
-                return thread != null && end() ? thread : null;
-            }
-        });
-    }
-
-    /** On the loop. Ends the pause, and runs the body to its next suspension. False if that can't be done now. */
-    public boolean wakeInCaller() {
-        StackRoom.require();
-        if (!body.mayRunInCaller() || !end()) {
-            return false;
-        }
-        body.resumeCodeInCaller();
-        return true;
     }
 
     /** A body that is cancelled stays, for its cancellation to take it off. */
-    private boolean end() {
-        if (!body.isPending() || !remove(body)) {
-            return false;
+    private void resume() {
+        StackRoom.require();
+        if (body.isPending() && remove(body)) {
+            body.source = DONE;
+            body.resumeCodeInCaller();
         }
-        body.source = DONE;
-        return true;
     }
 
     /** Cancels the body. On its loop, its cleanup runs within this call until it has to wait (S3). */

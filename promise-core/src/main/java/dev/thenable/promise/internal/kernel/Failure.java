@@ -171,7 +171,7 @@ public final class Failure extends Claimed {
         if (error instanceof CancellationException) {
             return;
         }
-        if (first == null || first.claims <= 1) {
+        if (first == null || hasOneClaim()) {
             home.report(error, context());
         } else {
             unclaim(home);
@@ -183,6 +183,11 @@ public final class Failure extends Claimed {
         if (first != null) {
             ignore();
         }
+    }
+
+    /** Whether the consumer that asks is the only one to have this error. */
+    public boolean hasOneClaim() {
+        return first().claims <= 1;
     }
 
     boolean isReportable() {
