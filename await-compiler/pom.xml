@@ -92,7 +92,6 @@
                 <include>dev/thenable/stream/OperatorsTest.java</include>
                 <include>dev/thenable/stream/StreamContextTest.java</include>
                 <include>dev/thenable/stream/StreamFixture.java</include>
-                <include>dev/thenable/stream/WholeResultTest.java</include>
               </testIncludes>
               <outputDirectory>${project.build.directory}/threadless-test-classes</outputDirectory>
               <useModulePath>false</useModulePath>

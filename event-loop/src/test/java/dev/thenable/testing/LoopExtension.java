@@ -1,5 +1,6 @@
 package dev.thenable.testing;
 
+import static dev.thenable.testing.Patience.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -46,7 +47,9 @@ public final class LoopExtension implements BeforeEachCallback, AfterEachCallbac
     /** Tags a test of such a class that needs the virtual clock, or a loop with a thread of its own. */
     public static final String NOT_HOSTED = "not-hosted";
 
-    private static final boolean HOSTED = Boolean.getBoolean("thenable.test.hosted");
+    /** Whether this is the run with a hosted first loop. */
+    public static final boolean HOSTED = Boolean.getBoolean("thenable.test.hosted");
+
     private static final int PATIENCE_SECONDS = 20;
 
     /** Some 2 s of looks. They are counted, so that a pause of the loop or of the test uses none up. */

@@ -2,6 +2,7 @@ package dev.thenable.io;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.AsyncStream;
 import java.nio.ByteBuffer;
@@ -16,15 +17,18 @@ final class ChunkBytes extends FetchedBytes {
 
     @Override
     void fetch() {
-        chunks.next().onSettled((chunk, error) -> {
-            if (error != null) {
-                failed(error);
-            } else if (chunk == null || chunk.isEmpty()) {
-                ended();
-            } else {
-                arrived(chunk.get());
-            }
-        });
+        chunks.next()
+                .onSettled(
+                        (chunk, error) -> {
+                            if (error != null) {
+                                failed(error);
+                            } else if (chunk == null || chunk.isEmpty()) {
+                                ended();
+                            } else {
+                                arrived(chunk.get());
+                            }
+                        },
+                        EventLoop.current());
     }
 
     @Override

@@ -172,15 +172,17 @@ final class Input {
                 return;
             }
             readable = wait;
-            wait.onSettled((nothing, error) -> {
-                if (error != null) {
-                    result.reject(error);
-                } else if (!EventLoop.current().equals(loop)) {
-                    result.promise().cancel(); // The loop has closed, which cancels the calls that wait on it.
-                } else if (!resume(this)) {
-                    startWaiting();
-                }
-            });
+            wait.onSettled(
+                    (nothing, error) -> {
+                        if (error != null) {
+                            result.reject(error);
+                        } else if (!EventLoop.current().equals(loop)) {
+                            result.promise().cancel(); // The loop has closed, which cancels the calls that wait on it.
+                        } else if (!resume(this)) {
+                            startWaiting();
+                        }
+                    },
+                    loop);
             if (!isPending()) {
                 wait.cancel();
             }

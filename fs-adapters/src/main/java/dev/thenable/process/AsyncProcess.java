@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thenable.io.AsyncReader;
 import dev.thenable.io.internal.Resources;
 import dev.thenable.io.internal.WaitingThreads;
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import java.io.IOException;
@@ -160,7 +161,9 @@ public final class AsyncProcess implements AutoCloseable {
      */
     public Promise<@Nullable Void> closeAsync() {
         if (!closing.getAndSet(true)) {
-            Promise.blocking(this::stop, WaitingThreads.POOL).shield().onSettled(stopped::complete);
+            Promise.blocking(this::stop, WaitingThreads.POOL)
+                    .shield()
+                    .onSettled(stopped::complete, EventLoop.current());
         }
         return Promise.resolve().finallyThen(stopped::promise);
     }

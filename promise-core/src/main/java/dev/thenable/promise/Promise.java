@@ -75,7 +75,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call any method. A <i>handler</i>, the function given to a method such as {@code then}, runs on the
  * <i>current loop</i>: the {@link EventLoop} of the code that handed it over, or the shared loop if that code was on
- * none. Such code stays with a hosted loop, though, when it chains to a promise of that loop. It never runs inside that call, nor inside the call that settles the promise. A loop runs one piece of code at
+ * none. The one exception is a promise of an open hosted loop, whose handlers stay there when they come from no loop.
+ * A handler never runs inside that call, nor inside the call that settles the promise. A loop runs one piece of code at
  * a time, in the order that JavaScript would, so state that only one loop uses needs no lock, and a handler must not
  * block. Handlers and offloaded work see the {@code AsyncLocal} values of the code that handed them over.
  *
@@ -872,8 +873,8 @@ public sealed interface Promise<T extends @Nullable Object> permits Cell {
     }
 
     /**
-     * Like {@link #onSettled(Callback)}, and runs the callback in a task of the executor, which may be an
-     * {@link EventLoop}. If the executor refuses, the callback gets that exception, on a thread that runs no loop.
+     * Like {@link #onSettled(Callback)}, and runs the callback in a task of the executor. If that refuses, the callback
+     * gets its exception, on a thread that runs no loop. Giving an {@link EventLoop} is the same as calling on that loop.
      *
      * <pre>{@code
      * loadUser(7).onSettled((user, error) -> System.out.println(user), ForkJoinPool.commonPool());

@@ -217,7 +217,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param body starts at the first read, on that read's loop, and may await
      */
     public static <T extends @Nullable Object> AsyncStream<T> generate(CheckedConsumer<Emitter<T>> body) {
-        return new AsyncStream<T>(new Generator<T>(Checks.required(body, "body")));
+        return new AsyncStream<T>(new Emitting<T>(Checks.required(body, "body")));
     }
 
     /**
@@ -591,5 +591,17 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public Promise<@Nullable Void> closeAsync() {
         return pipeline.closeAsync();
+    }
+
+    private static final class Emitting<T extends @Nullable Object> extends Generator<T, Emitter<T>>
+            implements Emitter<T> {
+        Emitting(CheckedConsumer<Emitter<T>> body) {
+            super(body);
+        }
+
+        @Override
+        protected Emitter<T> emitter() {
+            return this;
+        }
     }
 }

@@ -36,7 +36,7 @@ class AsyncTest extends PromiseFixture {
                 test.loop(),
                 () -> Promise.resolver().promise().toCompletableFuture().join());
 
-        assertThatIllegalStateException().isThrownBy(body::join).withMessageContaining("await(Promise.from(future))");
+        assertThatIllegalStateException().isThrownBy(body::join).withMessageContaining("await(future)");
     }
 
     /** The tests of {@code await-compiler} compile this file again, and run it with the property set. */

@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -130,6 +131,7 @@ class BacklogTest {
     }
 
     private static Promise<?> spinUntil(BooleanSupplier done) {
+        LockSupport.parkNanos(100_000); // or the drain would give way after its 100,000 jobs, well within the threshold
         return done.getAsBoolean() ? Promise.resolve() : Promise.resolve().then(step -> spinUntil(done));
     }
 

@@ -179,6 +179,18 @@ class OutsideWaitsTest {
     }
 
     @Test
+    void l1_norDoesCleanupOnTheSharedLoopWhichNeverCloses() {
+        var chain = new WeakReference<>(Promise.<String>resolver().promise().andFinally(() -> log.add("cleanup")));
+
+        eventually().until(() -> {
+            System.gc();
+            return chain.refersTo(null);
+        });
+
+        assertThat(log).isEmpty();
+    }
+
+    @Test
     @Tag(LoopExtension.NOT_HOSTED)
     void t2_l1_onePromiseReachesEachOfManyLoopsOnceAndNoneGoesOnWaiting() {
         Resolver<String> config = Promise.resolver();

@@ -30,13 +30,13 @@ class ThreadingTest extends PromiseFixture {
         Promise<EventLoop> here = test.call(() -> loopOfAHandlerOn(source.promise()));
         Promise<EventLoop> there =
                 async(other, () -> loopOfAHandlerOn(source.promise())).join();
-        Promise<Boolean> shared =
-                source.promise().map(value -> EventLoop.shared().inLoop());
+        Promise<EventLoop> offLoop =
+                source.promise().map(value -> EventLoop.current().inLoop() ? EventLoop.current() : null);
         other.execute(() -> source.resolve("value"));
 
         assertThat(here.join()).isSameAs(test.loop());
         assertThat(there.join()).isSameAs(other);
-        assertThat(shared.join()).isTrue();
+        assertThat(offLoop.join()).isSameAs(LoopExtension.HOSTED ? test.loop() : EventLoop.shared());
     }
 
     @Test

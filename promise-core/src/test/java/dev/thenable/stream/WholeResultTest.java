@@ -5,7 +5,6 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.promise.Promise;
-import dev.thenable.promise.Threadless;
 import dev.thenable.testing.LoopExtension;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -17,7 +16,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A read of the whole stream is fulfilled only if the source has ended. */
-@Threadless
 @Tag(LoopExtension.HOSTED_TOO)
 class WholeResultTest extends StreamFixture {
     enum Whole {

@@ -22,10 +22,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void thePromisePackageHoldsPublicTypesAlone() {
+    void thePromiseAndStreamPackagesHoldPublicTypesAlone() {
         classes()
                 .that()
-                .resideInAPackage("dev.thenable.promise")
+                .resideInAnyPackage("dev.thenable.promise", "dev.thenable.stream")
                 .and()
                 .areTopLevelClasses()
                 .and()
@@ -48,13 +48,15 @@ class ArchitectureTest {
     }
 
     @Test
-    void streamsKnowNothingOfTheLoopsMachinery() {
+    void sourcesAndOperatorsKnowNothingOfTheLoopsMachinery() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.thenable.stream")
+                .resideInAPackage("dev.thenable.stream..")
+                .and()
+                .resideOutsideOfPackage("dev.thenable.stream.internal.pipeline")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("dev.thenable.loop.internal..")
+                .resideInAnyPackage("dev.thenable.loop.internal.core", "dev.thenable.loop.internal.wait")
                 .check(Library.CLASSES);
     }
 }

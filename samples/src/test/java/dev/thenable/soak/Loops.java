@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The loops that last the whole soak: the shared one, two with threads, and three on hosts of different kinds. */
 final class Loops {
@@ -21,13 +22,16 @@ final class Loops {
 
     private final ExecutorService thread = started("soak-host", 1);
 
-    final List<EventLoop> all = List.of(
-            EventLoop.shared(),
-            own,
-            EventLoop.builder().name("soak-other").build(),
-            onPool,
-            hosted("soak-on-thread", thread),
-            hosted("soak-on-caller", Runnable::run));
+    final List<EventLoop> hosted =
+            List.of(onPool, hosted("soak-on-thread", thread), hosted("soak-on-caller", Runnable::run));
+
+    final List<EventLoop> all = Stream.concat(
+                    Stream.of(
+                            EventLoop.shared(),
+                            own,
+                            EventLoop.builder().name("soak-other").build()),
+                    hosted.stream())
+            .toList();
 
     private static EventLoop hosted(String name, Executor host) {
         return EventLoop.builder().name(name).host(host).build();

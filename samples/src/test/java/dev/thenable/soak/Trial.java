@@ -27,6 +27,7 @@ final class Trial {
     private final long seed;
     private final Random random;
     private final List<EventLoop> loops;
+    private final List<EventLoop> hosted;
     private final EventLoop loop;
 
     /** Null if the trial runs on a loop that lasts. */
@@ -51,6 +52,7 @@ final class Trial {
         this.seed = seed;
         this.random = new Random(seed);
         this.loops = loops.all;
+        this.hosted = loops.hosted;
         this.ledger = ledger;
         DoomedLoop.Fate[] fates = DoomedLoop.Fate.values();
         this.doomed = oneIn(8) ? new DoomedLoop(fates[random.nextInt(fates.length)], loops, ledger) : null;
@@ -255,7 +257,8 @@ final class Trial {
     }
 
     void checkOnOwnLoop() {
-        check(loop.inLoop(), "ran off its loop (T2)");
+        // What is chained off any loop to a hosted loop's promise stays there.
+        check(loop.inLoop() || (startsOffLoop() && hosted.contains(EventLoop.current())), "ran off its loop (T2)");
     }
 
     /** Doesn't throw, since a cancelled promise might swallow that. */

@@ -1,5 +1,6 @@
 package dev.thenable.io.internal;
 
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Work;
@@ -34,11 +35,13 @@ public final class Resources {
                     }
                 })
                 .catchAccept(result::reject);
-        ended.onSettled((none, loopClosed) -> {
-            if (loopClosed != null) {
-                result.reject(loopClosed); // a closed loop runs no catch step
-            }
-        });
+        ended.onSettled(
+                (none, loopClosed) -> {
+                    if (loopClosed != null) {
+                        result.reject(loopClosed); // a closed loop runs no catch step
+                    }
+                },
+                EventLoop.current());
         result.onCancel(opening::cancel);
         return result.promise().finallyThen(() -> ended);
     }

@@ -119,6 +119,10 @@ public final class Loop implements Mailbox {
         return loop != null ? loop : startShared();
     }
 
+    public boolean isShared() {
+        return this == shared;
+    }
+
     private static synchronized Loop startShared() {
         Loop loop = shared;
         if (loop == null) {
@@ -350,7 +354,7 @@ public final class Loop implements Mailbox {
     /** Null unless some thread is waiting for this loop to run out of work and stay open. */
     @Nullable
     Drains drains() {
-        return this == shared && SHARED_DRAINS.any() ? SHARED_DRAINS : null;
+        return isShared() && SHARED_DRAINS.any() ? SHARED_DRAINS : null;
     }
 
     /** Whether a graceful close is waiting for a moment at which no work is pending. */
@@ -395,14 +399,14 @@ public final class Loop implements Mailbox {
     }
 
     public void close() {
-        if (this != shared) {
+        if (!isShared()) {
             closeGracefully(0);
         }
     }
 
     /** Closes once no work is pending or the grace is over. True if it waited for that, and nothing was cut short. */
     public boolean closeGracefully(long graceNanos) {
-        if (this == shared) {
+        if (isShared()) {
             return !inLoop() && SHARED_DRAINS.await(graceNanos, this::nudge);
         }
         life.requestEnd(graceNanos);

@@ -1,5 +1,6 @@
 package dev.thenable.promise.internal.kernel;
 
+import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.wait.Wait;
 
 /** A promise as an entry among its loop's waits. Closing the loop cancels it. */
@@ -11,7 +12,12 @@ public class PromiseWait extends Wait {
     }
 
     public final void enter(Kind kind) {
-        promise.loop().waits().add(this, kind);
+        Loop loop = promise.loop();
+        if (kind != Kind.CLEANUP_AHEAD || !loop.isShared()) {
+            loop.waits().add(this, kind);
+        } else if (kind() != null) {
+            leave(); // no close will come to run that cleanup, so an entry would only keep a dropped chain alive
+        }
     }
 
     public final void leave() {

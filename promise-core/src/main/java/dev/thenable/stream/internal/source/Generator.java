@@ -9,7 +9,6 @@ import dev.thenable.promise.internal.body.Body;
 import dev.thenable.promise.internal.body.BodyCode;
 import dev.thenable.promise.internal.body.Pause;
 import dev.thenable.promise.internal.body.Waits;
-import dev.thenable.stream.Emitter;
 import dev.thenable.stream.internal.pipeline.Authored;
 import dev.thenable.stream.internal.pipeline.Awaited;
 import dev.thenable.stream.internal.pipeline.Poll;
@@ -21,7 +20,7 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** An async body that runs from one {@code emit} to the next. Each leaves its item here, for the poll that asked for it. */
-public final class Generator<T extends @Nullable Object> extends Stage implements Emitter<T>, Waits.Emit {
+public abstract class Generator<T extends @Nullable Object, E> extends Stage implements Waits.Emit {
     private static final VarHandle EMITTED =
             Fields.handle(MethodHandles.lookup(), Generator.class, "emitted", Object.class);
 
@@ -38,9 +37,12 @@ public final class Generator<T extends @Nullable Object> extends Stage implement
     /** {@link #WAIT} while there is none. The body's loop writes it, which need not be the read's. */
     private volatile @Nullable Object emitted = WAIT;
 
-    public Generator(CheckedConsumer<Emitter<T>> code) {
-        create = Authored.<Body<?>>work(() -> BodyCode.here(BodyCode.accepting(code, this)));
+    protected Generator(CheckedConsumer<E> code) {
+        create = Authored.<Body<?>>work(() -> BodyCode.here(BodyCode.accepting(code, emitter())));
     }
+
+    /** This, as the type that users know it by. */
+    protected abstract E emitter();
 
     @Override
     public @Nullable Object poll(Poll poll) throws Throwable {
@@ -77,7 +79,6 @@ public final class Generator<T extends @Nullable Object> extends Stage implement
         return true;
     }
 
-    @Override
     public void emit(T item) throws Exception {
         requireOwnBody();
         Waits.emit(this, item);
