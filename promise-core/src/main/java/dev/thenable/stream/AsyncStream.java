@@ -593,8 +593,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
         return pipeline.closeAsync();
     }
 
-    private static final class Emitting<T extends @Nullable Object> extends Generator<T, Emitter<T>>
-            implements Emitter<T> {
+    static final class Emitting<T extends @Nullable Object> extends Generator<T, Emitter<T>> implements Emitter<T> {
         Emitting(CheckedConsumer<Emitter<T>> body) {
             super(body);
         }

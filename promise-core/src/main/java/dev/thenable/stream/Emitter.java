@@ -1,6 +1,5 @@
 package dev.thenable.stream;
 
-import dev.thenable.stream.internal.source.Generator;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the items
  */
 @SuppressWarnings("exports") // users need not read JSpecify
-public sealed interface Emitter<T extends @Nullable Object> permits Generator {
+public sealed interface Emitter<T extends @Nullable Object> permits AsyncStream.Emitting {
     /**
      * Hands an item to the consumer, and suspends the generator until another is asked for. It is JavaScript's
      * {@code yield}. The loop runs other code meanwhile.
