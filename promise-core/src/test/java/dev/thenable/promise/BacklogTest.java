@@ -120,7 +120,13 @@ class BacklogTest {
         try (EventLoop loop = EventLoop.builder().stallThreshold(ofMillis(50)).build()) {
             loop.setErrorHandler(report::complete);
             var giveUp = new AtomicBoolean();
-            Promise.startOn(loop, () -> spinUntil(() -> report.isDone() || giveUp.get()));
+            Promise.startOn(
+                    loop,
+                    () -> spinUntil(() -> {
+                        LockSupport.parkNanos(
+                                100_000); // or the drain ends after 100,000 jobs, within the threshold (O3)
+                        return report.isDone() || giveUp.get();
+                    }));
 
             try {
                 assertThat(report).succeedsWithin(PATIENCE).isInstanceOf(LoopStalledException.class);
@@ -131,7 +137,6 @@ class BacklogTest {
     }
 
     private static Promise<?> spinUntil(BooleanSupplier done) {
-        LockSupport.parkNanos(100_000); // or the drain would give way after its 100,000 jobs, well within the threshold
         return done.getAsBoolean() ? Promise.resolve() : Promise.resolve().then(step -> spinUntil(done));
     }
 
