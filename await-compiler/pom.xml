@@ -68,6 +68,8 @@
                 <include>dev/thenable/threadless/*.java</include>
                 <include>dev/thenable/promise/*Fixture.java</include>
                 <include>dev/thenable/promise/AsyncTest.java</include>
+                <include>dev/thenable/promise/AwaitStageTest.java</include>
+                <include>dev/thenable/promise/AwaitTrailTest.java</include>
                 <include>dev/thenable/promise/BacklogTest.java</include>
                 <include>dev/thenable/promise/BodyCancellationTest.java</include>
                 <include>dev/thenable/promise/CancellationTest.java</include>
@@ -85,6 +87,7 @@
                 <include>dev/thenable/promise/RandomProgram.java</include>
                 <include>dev/thenable/promise/RepeatTest.java</include>
                 <include>dev/thenable/promise/ReportContextTest.java</include>
+                <include>dev/thenable/promise/StepsOnHostTest.java</include>
                 <include>dev/thenable/promise/StoppedWorkTest.java</include>
                 <include>dev/thenable/promise/UsingTest.java</include>
                 <include>dev/thenable/stream/CancelledWorkerTest.java</include>

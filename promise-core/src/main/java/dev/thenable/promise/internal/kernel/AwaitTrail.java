@@ -16,6 +16,7 @@ public final class AwaitTrail {
     private static final StackTraceElement HEADING = new StackTraceElement("async", "awaited", "innermost first", -1);
     private static final int MAX_FRAMES = 64;
     private static final int MAX_FRAMES_OF_ONE_AWAIT = 8;
+    private static final int MAX_BODIES = 8;
 
     private AwaitTrail() {}
 
@@ -27,30 +28,49 @@ public final class AwaitTrail {
                         error,
                         StackWalker.getInstance()
                                 .walk(frames -> ofOneAwait(frames.map(StackWalker.StackFrame::toStackTraceElement))));
-            } catch (VirtualMachineError | LinkageError noRoom) {
-                // The error matters more than its trail.
+            } catch (RuntimeException | VirtualMachineError | LinkageError noTrail) {
+                // The error's class may refuse a new trace, or there is no room. The error matters more than its trail.
             }
         }
     }
 
-    /** For the timeout that has stopped these promises, outermost first. */
-    public static void addWaiting(Throwable error, List<Cell<?>> stopped) {
-        for (int i = stopped.size() - 1; i >= 0; i--) {
-            add(error, ofOneAwait(Arrays.stream(((LiveBody) stopped.get(i)).stack())));
+    /**
+     * Where the bodies that a timeout waits on are suspended, innermost first. It asks before it withdraws, since a body
+     * on another loop may then move on at once.
+     */
+    public static List<List<StackTraceElement>> placesBehind(Cell<?> timeout) {
+        List<LiveBody> bodies = new ArrayList<>();
+        for (Cell<?> each : Upstream.of(timeout)) {
+            if (each instanceof LiveBody body && !body.isRunning()) {
+                bodies.add(body);
+            }
         }
+        Collections.reverse(bodies);
+        if (bodies.size() > MAX_BODIES) { // another thread's stack is slow to get, and the two ends tell the most
+            bodies.subList(MAX_BODIES / 2, bodies.size() - MAX_BODIES / 2).clear();
+        }
+        return bodies.stream()
+                .map(body -> ofOneAwait(Arrays.stream(body.stack())))
+                .toList();
     }
 
     /** The program's own frames, from the call that waits down to where the library called the program. */
     private static List<StackTraceElement> ofOneAwait(Stream<StackTraceElement> stack) {
         return stack.dropWhile(Stacks::isPlumbing)
                 .takeWhile(frame -> !Stacks.isLibrary(frame))
+                .filter(frame -> !isOfHiddenClass(frame))
                 .limit(MAX_FRAMES_OF_ONE_AWAIT)
                 .map(frame -> new StackTraceElement(
                         frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber()))
                 .toList();
     }
 
-    private static void add(Throwable error, List<StackTraceElement> place) {
+    /** Another thread's stack includes the classes that the JVM makes for lambdas. Only their names have a slash. */
+    private static boolean isOfHiddenClass(StackTraceElement frame) {
+        return frame.getClassName().contains("/");
+    }
+
+    public static void add(Throwable error, List<StackTraceElement> place) {
         synchronized (error) {
             List<StackTraceElement> trace = new ArrayList<>(Arrays.asList(error.getStackTrace()));
             if (!trace.contains(HEADING)) {

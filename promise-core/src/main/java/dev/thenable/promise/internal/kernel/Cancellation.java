@@ -1,16 +1,13 @@
 package dev.thenable.promise.internal.kernel;
 
-import dev.thenable.loop.internal.body.LiveBody;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.internal.kernel.Cell.Guard;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,16 +15,12 @@ import org.jspecify.annotations.Nullable;
  * stack of its own (L4), and tells each promise's consumers on the way back, so the innermost is told first (C4).
  */
 public final class Cancellation {
-    private static final int MAX_BODIES_NOTED = 8;
     private final ArrayDeque<Runnable> stack = new ArrayDeque<>(4);
 
     /** What the running step has asked for, in order. */
     private final ArrayDeque<Runnable> asked = new ArrayDeque<>(4);
 
     private @Nullable UnwantedException unwanted;
-
-    /** The first few bodies that it has cancelled, outermost first. */
-    private List<Cell<?>> bodies = List.of();
 
     private Cancellation() {}
 
@@ -137,11 +130,6 @@ public final class Cancellation {
         return false;
     }
 
-    /** Shows in the error where the bodies are waiting that the running step has stopped. */
-    public void explain(Throwable error) {
-        afterwards(() -> AwaitTrail.addWaiting(error, bodies));
-    }
-
     /** Runs the action once all that the running step has withdrawn from so far has been walked. */
     public void afterwards(Runnable action) {
         asked.add(action);
@@ -177,9 +165,6 @@ public final class Cancellation {
         if (delivery == null) {
             afterwards(stopped::release);
             return false;
-        }
-        if (promise instanceof LiveBody && bodies.size() < MAX_BODIES_NOTED) {
-            bodies = Stream.<Cell<?>>concat(bodies.stream(), Stream.of(promise)).toList();
         }
         afterwards(() -> promise.stop(this, stopped));
         afterwards(() -> {

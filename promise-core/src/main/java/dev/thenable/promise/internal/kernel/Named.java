@@ -4,15 +4,10 @@ import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.promise.Promise;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Follows its source, shows in its loop's dump meanwhile, and marks the failures that pass it (D2). */
 public final class Named<T extends @Nullable Object> extends Follower<T> {
-    /** Many timeouts may share one large graph. */
-    private static final int MAX_SEARCHED = 1000;
-
     /** Until this is set, no timeout searches. */
     private static volatile boolean any;
 
@@ -44,18 +39,13 @@ public final class Named<T extends @Nullable Object> extends Follower<T> {
         if (!any) {
             return null;
         }
-        List<Cell<?>> upstream = new ArrayList<>(List.of(promise));
-        for (int i = 0; i < upstream.size(); i++) {
-            Cell<?> each = upstream.get(i);
-            if (each instanceof Named<?> named && named.isPending()) {
+        for (Cell<?> each : Upstream.of(promise)) {
+            if (each instanceof Named<?> named) {
                 return named.name;
-            }
-            if (each.isPending() && upstream.size() < MAX_SEARCHED) {
-                each.forEachSource(MAX_SEARCHED - upstream.size(), upstream::add);
             }
         }
         Cell<?> downstream = promise;
-        for (int i = 0; downstream != null && i < MAX_SEARCHED; i++) {
+        for (int i = 0; downstream != null && i < Upstream.MAX_SEARCHED; i++) {
             if (downstream instanceof Named<?> named) {
                 return named.name;
             }

@@ -48,8 +48,6 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     /** The index of an input that another thread has counted. A flag would make each input a quarter larger. */
     private static final int COUNTED = -1;
 
-    ;
-
     private static final VarHandle ABSORBED_ELSEWHERE =
             Fields.handle(MethodHandles.lookup(), Combinator.class, "absorbedElsewhere", int.class);
 
@@ -174,7 +172,7 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
             return this;
         }
         if (!loop().inLoop()) {
-            loop = ((Cell<?>) present(slots[0])).loopForSteps(null);
+            loop = firstHostOrShared(slots);
         }
         int waiting = 0;
         for (int i = 0; i < slots.length; i++) {
@@ -199,6 +197,17 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
             }
         }
         return this;
+    }
+
+    private static Loop firstHostOrShared(@Nullable Object[] promises) {
+        Loop shared = Loop.shared();
+        for (Object promise : promises) {
+            Loop forSteps = ((Cell<?>) present(promise)).loopForSteps(null);
+            if (forSteps != shared) {
+                return forSteps;
+            }
+        }
+        return shared;
     }
 
     private static void attachInputs(@Nullable Object[] slots) {

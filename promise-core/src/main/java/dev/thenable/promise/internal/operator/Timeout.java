@@ -9,6 +9,7 @@ import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.timer.Timer;
 import dev.thenable.loop.internal.wait.Wait;
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.internal.kernel.AwaitTrail;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
@@ -17,6 +18,7 @@ import dev.thenable.promise.internal.kernel.Named;
 import dev.thenable.promise.internal.kernel.Names;
 import dev.thenable.promise.internal.kernel.Slot;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +41,6 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
     }
 
     public static <T extends @Nullable Object> Promise<T> on(Cell<T> source, long limitNanos) {
-
         ThreadState caller = ThreadState.current();
         Timeout<T> timeout = new Timeout<>(Loop.currentIn(caller), source.loopForSteps(caller));
         if (!source.isPending()) {
@@ -118,11 +119,12 @@ public final class Timeout<T extends @Nullable Object> extends Follower<T> {
         /** A source that has settled can't be withdrawn from, and wins. */
         private void expire() {
             String name = Named.nearest(Timeout.this);
+            List<List<StackTraceElement>> places = AwaitTrail.placesBehind(Timeout.this);
             Slot.stopWithin(context, (walk, stopped) -> {
                 if (walk.tryWithdraw(Timeout.this, stopped)) {
                     var error = new TimeoutException("No result within " + Duration.ofNanos(limitNanos)
                             + (name == null ? "" : " for " + Names.quoted(name)));
-                    walk.explain(error);
+                    places.forEach(place -> AwaitTrail.add(error, place));
                     Events.timeout(loop().name(), limitNanos, error);
                     // So that cleanup which waits for nothing has run before this promise's handlers do.
                     loop().scheduleAfterMicrotasks(Job.of(() -> settle(new Failure(error).orIn(context))));
