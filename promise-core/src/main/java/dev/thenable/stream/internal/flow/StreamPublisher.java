@@ -64,6 +64,7 @@ public final class StreamPublisher<T extends @Nullable Object> implements Flow.P
             this.subscriber = subscriber;
         }
 
+        @SuppressWarnings("serial") // Vavr's functions are Serializable, but this one never leaves the library
         void start() {
             // The read begins a tick later, so onSubscribe comes first, and the stream ends even if that throws.
             Read.<T, Boolean>all(stream, holder, true, (unused, item) -> {

@@ -10,6 +10,7 @@ public final class Releases {
     private Releases() {}
 
     /** Settles when all have. As in try-with-resources, the first error carries the later ones. */
+    @SuppressWarnings("serial") // Vavr's functions are Serializable, but this one never leaves the library
     public static Promise<?> all(List<Promise<?>> releases) {
         List<Promise<?>> unfinished = releases.stream()
                 .filter(release -> release.state() != Promise.State.FULFILLED)

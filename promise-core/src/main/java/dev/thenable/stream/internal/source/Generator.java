@@ -59,7 +59,7 @@ public abstract class Generator<T extends @Nullable Object, E> extends Stage imp
         if (present(ending).isPending()) {
             return WAIT;
         }
-        var unused = ending.take(poll);
+        var unused = present(ending).take(poll);
         return END;
     }
 

@@ -51,6 +51,7 @@ public final class PullSource extends Stage {
     }
 
     @Override
+    @SuppressWarnings("serial") // Vavr's functions are Serializable, but this one never leaves the library
     protected Promise<?> release(Poll poll) throws Throwable {
         Promise<?> stopped = asked == null ? Promise.resolve() : asked.abandon(poll);
         if (stopped.state() == Promise.State.FULFILLED) {
