@@ -35,7 +35,7 @@ public final class Bridges {
     }
 
     public static <T extends @Nullable Object> Promise<T> from(io.vavr.concurrent.Future<? extends T> future) {
-        return ForeignFuture.<T>promiseOf(future, listener -> VavrListener.attach(future, listener));
+        return VavrListener.<T>promiseOf(future);
     }
 
     public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(Cell<T> promise) {

@@ -108,6 +108,7 @@ final class CallbackLine implements Executor {
         long last = -1;
         int blocked = 0;
         for (int unchanged = 0; ; unchanged++) {
+            Threads.clearInterrupt(); // one that was meant for a callback would end every pause at once
             LockSupport.parkNanos(NANOS_BETWEEN_LOOKS);
             Thread inTheWay;
             synchronized (this) {

@@ -11,6 +11,7 @@ import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Reaction;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,9 @@ final class Export extends Reaction {
 
     private final Predicate<Object> complete;
     private final @Nullable Executor completer;
-    private final @Nullable Context context = Context.capture();
+
+    /** Entered even if empty, since an executor may bring along that of the thread that settles (T5). */
+    private final Context context = Objects.requireNonNullElse(Context.capture(), Context.EMPTY);
 
     /** Set while this thread is inside the completer's {@code execute}. */
     private @Nullable Thread submitter;
@@ -63,6 +66,11 @@ final class Export extends Reaction {
         return () -> Cancellation.withdrawNow(this, null);
     }
 
+    @Override
+    protected boolean keepsOrderOffLoop() {
+        return completer != null;
+    }
+
     /** Throws nothing that an executor does, which would strand the promise's other consumers. */
     @Override
     public void dispatch() {
@@ -87,7 +95,6 @@ final class Export extends Reaction {
                 }
             });
         } catch (Throwable refused) { // an Error too: a pool that can't start a thread throws OutOfMemoryError
-
             CallbackLine.SHARED.execute(() -> refuse(refused));
         } finally {
             submitter = null;
@@ -141,10 +148,6 @@ final class Export extends Reaction {
                 settled.unclaim();
             }
         };
-        if (context == null) {
-            completion.run();
-        } else {
-            context.runWithoutFail(completion, error -> Loop.current().report(error));
-        }
+        context.runWithoutFail(completion, error -> Loop.current().report(error));
     }
 }

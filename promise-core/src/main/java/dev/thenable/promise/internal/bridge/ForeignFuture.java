@@ -5,7 +5,6 @@ import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.loop.internal.wait.Registry;
-import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
@@ -49,13 +48,16 @@ final class ForeignFuture extends Cell<@Nullable Object> {
     /** Counting a future's dependents walks through them all, so it is not done again. */
     private volatile boolean hasOtherDependents;
 
+    /** What looks at a future that may never call {@link #complete}. A newer one relieves it. */
+    volatile @Nullable Object poller;
+
     private ForeignFuture(Object future) {
         super(Loop.current(), true);
         this.future = future;
     }
 
     /** @param listen has the future call {@link #complete}, unless an earlier call has seen to that */
-    static <T extends @Nullable Object> Promise<T> promiseOf(Object future, Consumer<ForeignFuture> listen) {
+    static <T extends @Nullable Object> Imported<T> promiseOf(Object future, Consumer<ForeignFuture> listen) {
         StackRoom.require();
         Integer key = System.identityHashCode(future);
         Entry entry = PENDING.get(key);
@@ -64,7 +66,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
             return known.new Imported<T>().start();
         }
         ForeignFuture listener = new ForeignFuture(future);
-        Promise<T> promise = listener.new Imported<T>().start();
+        Imported<T> promise = listener.new Imported<T>().start();
         listen.accept(listener);
         if (listener.isPending()) {
             listener.share(key);
@@ -84,6 +86,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
     boolean complete(@Nullable Object value, @Nullable Throwable error) {
         Entry mine = entry;
         future = entry = null;
+        poller = null;
         if (mine != null) {
             PENDING.remove(mine.key, mine);
         }
@@ -122,7 +125,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
     }
 
     /** One caller's promise. It settles on the completing thread, so it needs no turn of its loop. */
-    private final class Imported<T extends @Nullable Object> extends Mirror<T> {
+    final class Imported<T extends @Nullable Object> extends Mirror<T> {
         /** That of its maker, for a report (D3). Null once settled. */
         private @Nullable Context context = Context.capture();
 
@@ -130,10 +133,14 @@ final class ForeignFuture extends Cell<@Nullable Object> {
             super(Loop.current());
         }
 
-        Promise<T> start() {
+        Imported<T> start() {
             waiting.incrementAndGet();
             ForeignFuture.this.attach(this);
             return this;
+        }
+
+        ForeignFuture listener() {
+            return ForeignFuture.this;
         }
 
         @Override

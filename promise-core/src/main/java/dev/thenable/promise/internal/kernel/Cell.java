@@ -335,7 +335,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
                 countWait(only, -1);
                 return true;
             }
-            if ((!only.runsOnLoop() || only.loop().inLoop()) && swapLone(only, outcome)) {
+            if ((only.runsOnLoop() ? only.loop().inLoop() : !only.keepsOrderOffLoop()) && swapLone(only, outcome)) {
                 only.dispatch();
                 countWait(only, -1);
                 return true;

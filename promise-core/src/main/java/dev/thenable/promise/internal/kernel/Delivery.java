@@ -1,11 +1,15 @@
 package dev.thenable.promise.internal.kernel;
 
+import static dev.thenable.loop.internal.support.Fields.present;
+
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Those on other loops get it through one task a loop (O1). Until these tasks have run, the delivery stands in for
  * the outcome as the promise's state, and a latecomer from such a loop queues up behind the earlier reactions (T4).
+ * So does a callback that runs on no loop, until the settling thread has dispatched the earlier ones.
  */
 final class Delivery {
     final Object outcome;
@@ -25,6 +30,9 @@ final class Delivery {
     /** The batches that have not arrived. Guarded by this once published. */
     private Map<Loop, Batch> travelling = Map.of();
 
+    /** Null unless callbacks that run on no loop are yet to be dispatched. Guarded by this once published. */
+    private @Nullable Queue<Reaction> lateOffLoop;
+
     Delivery(Cell<?> promise, Object outcome, List<Reaction> reactions, @Nullable Consumers consumers) {
         this.promise = promise;
         this.outcome = outcome;
@@ -36,6 +44,8 @@ final class Delivery {
         for (Reaction reaction : reactions) {
             if (travels(reaction)) {
                 batchFor(reaction.loop()).members.add(reaction);
+            } else if (lateOffLoop == null && reaction.keepsOrderOffLoop()) {
+                lateOffLoop = new ArrayDeque<>(0);
             }
         }
     }
@@ -49,7 +59,11 @@ final class Delivery {
 
     /** What the promise's state becomes. Call this before publishing. */
     Object state() {
-        return travelling.isEmpty() ? outcome : this;
+        return isOver() ? outcome : this;
+    }
+
+    private boolean isOver() {
+        return travelling.isEmpty() && lateOffLoop == null;
     }
 
     /** On the thread that made this delivery, after publishing its state. */
@@ -63,6 +77,7 @@ final class Delivery {
                 failure.watch(promise.home());
             }
         }
+        boolean takesLatecomers = lateOffLoop != null;
         List<Batch> batches;
         synchronized (this) {
             batches = List.copyOf(travelling.values());
@@ -74,10 +89,31 @@ final class Delivery {
         }
         batches.forEach(batch -> batch.loop.post(batch));
         reactions.forEach(reaction -> promise.countWait(reaction, -1));
+        for (Reaction latecomer; takesLatecomers && (latecomer = nextLateOffLoop()) != null; ) {
+            latecomer.dispatch();
+        }
     }
 
-    /** Adds a latecomer to its loop's batch, if that is still travelling. */
+    private synchronized @Nullable Reaction nextLateOffLoop() {
+        Reaction next = present(lateOffLoop).poll();
+        if (next == null) {
+            lateOffLoop = null;
+            endIfOver();
+        }
+        return next;
+    }
+
+    private void endIfOver() {
+        if (isOver()) {
+            promise.endDelivery(outcome);
+        }
+    }
+
+    /** Puts a latecomer behind the reactions that it would overtake, if there still are any. */
     synchronized boolean join(Reaction latecomer) {
+        if (latecomer.keepsOrderOffLoop()) {
+            return lateOffLoop != null && lateOffLoop.add(latecomer);
+        }
         Batch batch = latecomer.runsOnLoop() ? travelling.get(latecomer.loop()) : null;
         return batch != null && batch.members.add(latecomer);
     }
@@ -89,9 +125,7 @@ final class Delivery {
 
     private synchronized List<Reaction> arrive(Batch batch) {
         travelling.remove(batch.loop);
-        if (travelling.isEmpty()) {
-            promise.endDelivery(outcome);
-        }
+        endIfOver();
         return batch.members;
     }
 

@@ -56,6 +56,11 @@ public abstract class Reaction extends Job {
         return loop != null;
     }
 
+    /** True for one that runs on no loop, and must still not overtake those of its kind that came earlier (T4). */
+    protected boolean keepsOrderOffLoop() {
+        return false;
+    }
+
     /** Called by whoever settles the source, on any thread. */
     public void dispatch() {
         loop().schedule(this);
