@@ -5,6 +5,7 @@ import static dev.thenable.promise.Async.await;
 import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
@@ -157,7 +158,7 @@ class AwaitTrailTest {
     @Test
     void d5_aTimeoutOverManyBodiesShowsEachPlaceOnce() {
         Throwable error = errorOf(() -> Promise.gather(
-                        IntStream.range(0, 100).mapToObj(n -> middle(never())).toList())
+                        IntStream.range(0, 20).mapToObj(n -> middle(never())).toList())
                 .timeout(ofMillis(1)));
 
         assertThat(linesOf(error)).isEqualTo(lines.subList(0, 2));
@@ -168,6 +169,25 @@ class AwaitTrailTest {
         Throwable error = errorOf(() -> nested(30).timeout(ofMillis(1)));
 
         assertThat(linesOf(error)).hasSize(2).startsWith(lines.get(0));
+    }
+
+    @Test
+    @Tag("threads")
+    void d5_aFloodOfTimeoutsReadsOnlySomeStacksOfThreads() {
+        long start = System.nanoTime();
+        var outcomes = Promise.startOn(test.loop(), () -> {
+                    Promise<Object> shared = inner(never());
+                    return Promise.allSettled(IntStream.range(0, 1_000)
+                            .mapToObj(n -> shared.timeout(ofMillis(1)))
+                            .toList());
+                })
+                .join();
+        long windows = 2 + NANOSECONDS.toSeconds(System.nanoTime() - start);
+
+        long withTrail = outcomes.stream()
+                .filter(outcome -> !trailOf(outcome.getCause()).isEmpty())
+                .count();
+        assertThat(withTrail).isBetween(64L, 64 * windows);
     }
 
     private Promise<Object> nested(int depth) {
@@ -211,16 +231,16 @@ class AwaitTrailTest {
         List<Promise<Object>> waiters = new ArrayList<>();
         for (int loops = 0; loops < 4; loops++) {
             EventLoop loop = test.newLoop(EventLoop.builder());
-            for (int i = 0; i < 50; i++) {
+            for (int i = 0; i < 20; i++) {
                 waiters.add(Promise.startOn(loop, () -> outer(shared.promise())));
             }
         }
         var outcomes = Promise.allSettled(waiters);
-        eventually().until(() -> lines.size() == 600);
+        eventually().until(() -> lines.size() == 240);
 
         shared.reject(boom);
 
-        assertThat(outcomes.join()).hasSize(200).allMatch(outcome -> boom.equals(outcome.getCause()));
+        assertThat(outcomes.join()).hasSize(80).allMatch(outcome -> boom.equals(outcome.getCause()));
         assertThat(linesOf(boom)).isEqualTo(lines.stream().distinct().sorted().toList());
     }
 

@@ -146,6 +146,11 @@ public final class BodyThread {
         return thread.getStackTrace();
     }
 
+    /** Any thread. Empty if too many have been asked for lately. */
+    public StackTraceElement[] stackForError() {
+        return group.stackAllowance.tryTake() ? stack() : new StackTraceElement[0];
+    }
+
     /** Any thread, for which it may lag. Tells one long wait from many short ones (K2). */
     public int suspensions() {
         return suspensions;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class BodyThreads {
     private final String loopName;
     final Baton baton;
+    final StackAllowance stackAllowance = new StackAllowance();
     final Bodies bodies;
     final Resumptions resumptions;
 

@@ -1,5 +1,6 @@
 package dev.thenable.promise.internal.kernel;
 
+import dev.thenable.loop.internal.body.BodyThread;
 import dev.thenable.loop.internal.body.LiveBody;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,8 +51,13 @@ public final class AwaitTrail {
             bodies.subList(MAX_BODIES / 2, bodies.size() - MAX_BODIES / 2).clear();
         }
         return bodies.stream()
-                .map(body -> ofOneAwait(Arrays.stream(body.stack())))
+                .map(body -> ofOneAwait(Arrays.stream(stackOf(body))))
                 .toList();
+    }
+
+    private static StackTraceElement[] stackOf(LiveBody body) {
+        BodyThread thread = body.thread();
+        return thread == null ? body.stack() : thread.stackForError();
     }
 
     /** The program's own frames, from the call that waits down to where the library called the program. */
