@@ -1,16 +1,23 @@
 package dev.thenable.stream;
 
+import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 import static dev.thenable.testing.Patience.eventually;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.stream.internal.pipeline.Awaited;
 import io.vavr.control.Option;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Flow;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -79,6 +86,52 @@ class ReleaseRacesTest extends StreamFixture {
         merging.get().closeAsync().join();
 
         assertThat(releases).hasValue(2);
+    }
+
+    @Test
+    void s5_aCloseOnTheLoopReleasesNothingWhileAnotherThreadIsStillSubscribing() {
+        var stream = new AtomicReference<AsyncStream<Integer>>();
+        stream.set(AsyncStream.from((Flow.Publisher<Integer>) subscriber -> {
+            subscriber.onSubscribe(new Flow.Subscription() {
+                @Override
+                public void request(long count) {
+                    log.add("requested");
+                }
+
+                @Override
+                public void cancel() {
+                    log.add("cancelled");
+                }
+            });
+            async(EventLoop.shared(), () -> stream.get().close()).join();
+            log.add("subscribed");
+        }));
+
+        assertThat(errorOf(stream.get().toList())).isInstanceOf(CancellationException.class);
+        assertThat(log).containsExactly("subscribed", "cancelled");
+    }
+
+    @Test
+    void s2_aMergedQueueIsStillReadAfterItsItemCameJustAsAReadOnAnotherLoopEnded() throws Exception {
+        AsyncQueue<String> queue = AsyncQueue.unbounded();
+        Resolver<String> other = Promise.resolver();
+        AsyncStream<String> stream = AsyncStream.merge(
+                queue.stream(), AsyncStream.asCompleted(List.of(Promise.resolve("first"), other.promise())));
+        inBody(() -> log.add(await(stream.next()))); // leaves the stream waiting for the queue on this loop
+
+        Promise<Option<String>> read = stream.next();
+        var offer = new FutureTask<>(() -> queue.offer("queued"));
+        var unused = new Awaited(read, settling -> { // holds the read up halfway through its end
+            test.loop().execute(offer);
+            eventually().until(offer::isDone);
+        });
+        other.resolve("second");
+        log.add(read.join());
+        eventually().until(offer::isDone);
+        log.add(stream.next().timeout(ofSeconds(10)).join());
+        stream.closeAsync().join();
+
+        assertThat(log).containsExactly(Option.some("first"), Option.some("second"), Option.some("queued"));
     }
 
     @Tag("slow")

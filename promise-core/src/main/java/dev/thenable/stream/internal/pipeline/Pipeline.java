@@ -162,13 +162,11 @@ public final class Pipeline extends Waker {
 
     // Reading
 
-    /** Returns the stage that the read is to poll. */
-    Stage begin(int caller, Read<?> read, boolean needsItemsBack) {
-        Stage polled;
-        boolean first;
+    /** Gives the read its turn and its stage, and opens the sources if it is the first. */
+    void begin(int caller, Read<?> read, boolean needsItemsBack) {
+        Stage first;
         synchronized (this) {
             requireFree(caller);
-            reader = read;
             if (lastReadOn != read.loop()) {
                 lastReadOn = read.loop();
             }
@@ -176,17 +174,19 @@ public final class Pipeline extends Waker {
                 last = new DroppedItems(last);
                 length = Math.min(length + 1, DepthGuard.SPACING);
             }
-            polled = last;
-            first = source != null && !stopped;
+            read.last = last;
+            reader = read; // from here on, a late signal of a closed source may run it
+            first = stopped ? null : source;
         }
-        if (first) {
+        if (first != null) {
             Queue<Stage> unopened = new ArrayDeque<>(1);
-            addSourceTo(unopened);
-            while (!unopened.isEmpty()) {
-                unopened.remove().open(unopened);
+            for (Stage next = first; next != null; next = unopened.poll()) {
+                next.open(unopened);
+            }
+            synchronized (this) {
+                source = null;
             }
         }
-        return polled;
     }
 
     private synchronized void addSourceTo(Queue<Stage> unopened) {
@@ -264,6 +264,9 @@ public final class Pipeline extends Waker {
             }
             stopped = true;
             pending = reader;
+            if (pending != null && source != null) {
+                return null; // the read is still opening the sources, and releases them when it has done
+            }
             loop = lastReadOn != null ? lastReadOn : Loop.current();
         }
         if (pending != null) {

@@ -30,8 +30,11 @@ public abstract class Read<R extends @Nullable Object> extends Cell<R> {
     /** The caller's, for reports and for whether this is cleanup. The stages see none of its values. */
     private final @Nullable Context context = Context.capture();
 
-    // On the loop only, once it has begun.
-    private @Nullable Stage last;
+    /** Set by the pipeline, before anything can run this. */
+    @Nullable
+    Stage last;
+
+    // On the loop only.
     private @Nullable PromiseWait entry;
     private boolean polling;
     private boolean finishing;
@@ -112,7 +115,7 @@ public abstract class Read<R extends @Nullable Object> extends Cell<R> {
     final Promise<R> start(int caller, boolean toEnd) {
         poll.readsToEnd = toEnd;
         try {
-            last = pipeline.begin(caller, this, !toEnd);
+            pipeline.begin(caller, this, !toEnd);
         } catch (IllegalStateException refused) {
             return Promise.reject(refused);
         }

@@ -29,6 +29,7 @@ public final class QueueSource extends Stage {
         void receive(QueueState.Item item) {
             if (left || pipeline.isEnding()) {
                 item.giveBack();
+                wakeWith(AGAIN); // it has left the line, so a stream that goes on after all must ask anew
             } else {
                 wakeWith(item);
             }
