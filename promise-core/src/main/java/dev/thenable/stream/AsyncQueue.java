@@ -1,5 +1,7 @@
 package dev.thenable.stream;
 
+import static dev.thenable.loop.internal.support.Arguments.required;
+
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Parcel;
@@ -113,7 +115,7 @@ public final class AsyncQueue<T extends @Nullable Object> {
      * @throws NullPointerException if {@code limit} is null
      */
     public Promise<Option<T>> poll(Duration limit) {
-        return this.<Option<T>>take(item -> Option.some(Stage.<T>cast(item)), Checks.required(limit, "limit"));
+        return this.<Option<T>>take(item -> Option.some(Stage.<T>cast(item)), required(limit, "limit"));
     }
 
     private <R extends @Nullable Object> Promise<R> take(

@@ -1,5 +1,7 @@
 package dev.thenable.stream;
 
+import static dev.thenable.loop.internal.support.Arguments.required;
+
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.internal.flow.Demand;
 import dev.thenable.stream.internal.flow.PublisherSource;
@@ -7,7 +9,6 @@ import dev.thenable.stream.internal.flow.StreamPublisher;
 import dev.thenable.stream.internal.operator.Batching;
 import dev.thenable.stream.internal.operator.ConcurrentMapping;
 import dev.thenable.stream.internal.operator.Debouncing;
-import dev.thenable.stream.internal.operator.Dropping;
 import dev.thenable.stream.internal.operator.Filtering;
 import dev.thenable.stream.internal.operator.FlatMapping;
 import dev.thenable.stream.internal.operator.Mapping;
@@ -103,7 +104,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param items the source, which is not copied
      */
     public static <T extends @Nullable Object> AsyncStream<T> from(Iterable<? extends T> items) {
-        return new AsyncStream<T>(new IterableSource(Checks.required(items, "items"), null));
+        return new AsyncStream<T>(new IterableSource(required(items, "items"), null));
     }
 
     /**
@@ -113,7 +114,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param items the source, which is closed at the release
      */
     public static <T extends @Nullable Object> AsyncStream<T> from(Stream<? extends T> items) {
-        Checks.required(items, "items");
+        required(items, "items");
         Iterable<@Nullable Object> once = () -> Stage.<Iterator<@Nullable Object>>cast(items.iterator());
         return new AsyncStream<T>(new IterableSource(once, items));
     }
@@ -139,7 +140,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public static <T> AsyncStream<T> from(Flow.Publisher<? extends T> publisher, int prefetch) {
         Checks.atLeast(1, prefetch, "prefetch");
-        return new AsyncStream<T>(new PublisherSource<T>(Checks.required(publisher, "publisher"), prefetch));
+        return new AsyncStream<T>(new PublisherSource<T>(required(publisher, "publisher"), prefetch));
     }
 
     /**
@@ -176,7 +177,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     @SafeVarargs
     @SuppressWarnings("varargs") // the array is only read
     public static <T extends @Nullable Object> AsyncStream<T> merge(AsyncStream<? extends T>... streams) {
-        return AsyncStream.<T>merge(Arrays.asList(Checks.required(streams, "streams")));
+        return AsyncStream.<T>merge(Arrays.asList(required(streams, "streams")));
     }
 
     /**
@@ -217,7 +218,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param body starts at the first read, on that read's loop, and may await
      */
     public static <T extends @Nullable Object> AsyncStream<T> generate(CheckedConsumer<Emitter<T>> body) {
-        return new AsyncStream<T>(new Emitting<T>(Checks.required(body, "body")));
+        return new AsyncStream<T>(new Emitting<T>(required(body, "body")));
     }
 
     /**
@@ -240,7 +241,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public static <T extends @Nullable Object> AsyncStream<T> pull(
             Callable<? extends Promise<Option<T>>> next, Callable<? extends Promise<?>> close) {
-        return new AsyncStream<T>(new PullSource(Checks.required(next, "next"), Checks.required(close, "close")));
+        return new AsyncStream<T>(new PullSource(required(next, "next"), required(close, "close")));
     }
 
     // Operators
@@ -256,7 +257,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param fn called once for each item, in order, as it is read
      */
     public <U extends @Nullable Object> AsyncStream<U> map(CheckedFunction1<? super T, ? extends U> fn) {
-        var bound = Authored.function(Checks.required(fn, "fn"));
+        var bound = Authored.function(required(fn, "fn"));
         return this.<U>append(upstream -> new Mapping<T>(upstream, bound));
     }
 
@@ -266,7 +267,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @param test returns true to keep the item
      */
     public AsyncStream<T> filter(CheckedPredicate<? super T> test) {
-        var bound = Authored.predicate(Checks.required(test, "test"));
+        var bound = Authored.predicate(required(test, "test"));
         return this.<T>append(upstream -> new Filtering<T>(upstream, bound));
     }
 
@@ -283,7 +284,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public <U extends @Nullable Object> AsyncStream<U> flatMap(
             CheckedFunction1<? super T, ? extends AsyncStream<? extends U>> fn) {
-        var bound = Authored.function(Checks.required(fn, "fn"));
+        var bound = Authored.function(required(fn, "fn"));
         return this.<U>append(upstream -> new FlatMapping<T>(upstream, (item, taker) -> {
             AsyncStream<?> inner = bound.apply(item);
             if (inner == null) {
@@ -310,7 +311,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * released.
      */
     public AsyncStream<T> takeWhile(CheckedPredicate<? super T> test) {
-        var bound = Authored.predicate(Checks.required(test, "test"));
+        var bound = Authored.predicate(required(test, "test"));
         return this.<T>append(upstream -> new Taking<T>(upstream, Long.MAX_VALUE, bound));
     }
 
@@ -321,7 +322,8 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public AsyncStream<T> drop(long count) {
         Checks.atLeast(0, count, "count");
-        return this.<T>append(upstream -> new Dropping(upstream, count));
+        long[] seen = {0};
+        return this.<T>append(upstream -> new Filtering<T>(upstream, item -> seen[0]++ >= count));
     }
 
     /**
@@ -349,7 +351,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public AsyncStream<List<T>> batch(int size, Duration maxWait) {
         Checks.atLeast(1, size, "size");
-        Checks.required(maxWait, "maxWait");
+        required(maxWait, "maxWait");
         return append(upstream -> new Batching(upstream, size, maxWait));
     }
 
@@ -366,7 +368,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @return the last item of each burst
      */
     public AsyncStream<T> debounce(Duration quiet) {
-        Checks.required(quiet, "quiet");
+        required(quiet, "quiet");
         return this.<T>append(upstream -> new Debouncing(upstream, quiet));
     }
 
@@ -411,7 +413,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
     private <U extends @Nullable Object> AsyncStream<U> mapAtMost(
             int limit, boolean ordered, CheckedFunction1<? super T, ? extends Promise<?>> start) {
         Checks.atLeast(1, limit, "limit");
-        var bound = ConcurrentMapping.<T>starting(Checks.required(start, "start"));
+        var bound = ConcurrentMapping.<T>starting(required(start, "start"));
         return this.<U>append(upstream -> new ConcurrentMapping<T>(upstream, limit, ordered, bound));
     }
 
@@ -467,7 +469,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      *     it waits for the release.
      */
     public Promise<@Nullable Void> forEach(CheckedConsumer<? super T> action) {
-        Checks.required(action, "action");
+        required(action, "action");
         return this.<@Nullable Void>fold(null, (nothing, item) -> {
             action.accept(item);
             return null;
@@ -488,7 +490,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      *     withdraws from the work under way and closes the stream.
      */
     public Promise<@Nullable Void> forEachThen(CheckedFunction1<? super T, ? extends Promise<?>> action) {
-        Checks.required(action, "action");
+        required(action, "action");
         AsyncStream<@Nullable Object> results;
         try {
             results = this.<@Nullable Object>mapAtMost(1, true, action);
@@ -511,7 +513,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public <R extends @Nullable Object> Promise<R> fold(
             R first, CheckedFunction2<? super R, ? super T, ? extends R> next) {
-        return Read.<T, R>all(pipeline, holder, first, Checks.required(next, "next"));
+        return Read.<T, R>all(pipeline, holder, first, required(next, "next"));
     }
 
     /**

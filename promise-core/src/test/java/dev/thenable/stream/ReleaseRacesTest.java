@@ -121,10 +121,12 @@ class ReleaseRacesTest extends StreamFixture {
 
         Promise<Option<String>> read = stream.next();
         var offer = new FutureTask<>(() -> queue.offer("queued"));
-        var unused = new Awaited(read, settling -> { // holds the read up halfway through its end
-            test.loop().execute(offer);
-            eventually().until(offer::isDone);
-        });
+        var unused = new Awaited(
+                read,
+                settling -> { // holds the read up halfway through its end
+                    test.loop().execute(offer);
+                    eventually().until(offer::isDone);
+                });
         other.resolve("second");
         log.add(read.join());
         eventually().until(offer::isDone);

@@ -18,6 +18,23 @@ public abstract class Job {
         };
     }
 
+    /** A job that does something else, on the shared loop, if its own has closed. */
+    public static Job of(Runnable action, Runnable ifClosed) {
+        return new Job() {
+            @Override
+            public @Nullable Job run(Loop here) {
+                action.run();
+                return null;
+            }
+
+            @Override
+            public @Nullable Job runOrphaned(Loop shared) {
+                ifClosed.run();
+                return null;
+            }
+        };
+    }
+
     /**
      * Does the work. Returning a job is the same as queueing it last, but lets a lone successor skip the queue.
      *

@@ -1,9 +1,10 @@
 package dev.thenable.stream.internal.flow;
 
+import static dev.thenable.loop.internal.support.Arguments.required;
+
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
 import dev.thenable.stream.internal.pipeline.Authored;
-import dev.thenable.stream.internal.pipeline.Checks;
 import dev.thenable.stream.internal.pipeline.Poll;
 import dev.thenable.stream.internal.pipeline.Stage;
 import java.util.ArrayDeque;
@@ -106,7 +107,7 @@ public final class PublisherSource<T> extends Stage implements Flow.Subscriber<T
 
     @Override
     public void onSubscribe(Flow.Subscription offered) {
-        Checks.required(offered, "subscription");
+        required(offered, "subscription");
         synchronized (this) {
             if (subscription == null && !released) {
                 subscription = offered;
@@ -119,7 +120,7 @@ public final class PublisherSource<T> extends Stage implements Flow.Subscriber<T
 
     @Override
     public synchronized void onNext(T next) {
-        Checks.required(next, "item");
+        required(next, "item");
         if (requested > 0 && !released) {
             requested--;
             arrived.add(next);
@@ -132,7 +133,7 @@ public final class PublisherSource<T> extends Stage implements Flow.Subscriber<T
 
     @Override
     public synchronized void onError(Throwable error) {
-        failure = Checks.required(error, "error");
+        failure = required(error, "error");
         onComplete();
     }
 

@@ -1,10 +1,15 @@
 package dev.thenable.stream.internal.flow;
 
+import static dev.thenable.loop.internal.support.Arguments.required;
+
 import dev.thenable.loop.EventLoop;
-import dev.thenable.promise.internal.operator.LoopJobs;
-import dev.thenable.stream.internal.pipeline.Checks;
+import dev.thenable.loop.internal.context.Context;
+import dev.thenable.loop.internal.core.Job;
+import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.promise.internal.kernel.UserCode;
 import dev.thenable.stream.internal.pipeline.Pipeline;
 import dev.thenable.stream.internal.pipeline.Read;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Flow;
 import java.util.concurrent.RejectedExecutionException;
@@ -36,17 +41,19 @@ public final class StreamPublisher<T extends @Nullable Object> implements Flow.P
 
     @Override
     public void subscribe(Flow.Subscriber<? super T> subscriber) {
-        Checks.required(subscriber, "subscriber");
+        required(subscriber, "subscriber");
         if (taken.getAndSet(true)) {
             refuse(
                     subscriber,
                     new IllegalStateException("This publisher has had its one subscriber. Make a stream for each."));
             return;
         }
-        LoopJobs.post(loop, LoopJobs.bind(new Subscription(subscriber)::start), () -> {
+        Subscription subscription = new Subscription(subscriber);
+        Context context = Objects.requireNonNullElse(Context.capture(), Context.EMPTY);
+        Loop.behind(loop).post(Job.of(() -> context.runWithoutFail(subscription::start, UserCode::report), () -> {
             stream.close();
             refuse(subscriber, new RejectedExecutionException(loop + " is closed. Subscribe before closing it."));
-        });
+        }));
     }
 
     private static void refuse(Flow.Subscriber<?> subscriber, Throwable reason) {

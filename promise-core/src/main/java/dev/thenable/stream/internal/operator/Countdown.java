@@ -1,12 +1,12 @@
 package dev.thenable.stream.internal.operator;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.loop.internal.support.Arguments;
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.internal.pipeline.Awaited;
 import dev.thenable.stream.internal.pipeline.Poll;
 import dev.thenable.stream.internal.pipeline.Stage;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A time limit that an operator starts again and again, and that needs a timer only while the operator waits. */
@@ -17,7 +17,7 @@ final class Countdown {
     private @Nullable Awaited timer;
 
     Countdown(Duration limit, Stage operator) {
-        this.limitNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(limit));
+        this.limitNanos = Arguments.nanos(limit, "limit");
         this.operator = operator;
     }
 

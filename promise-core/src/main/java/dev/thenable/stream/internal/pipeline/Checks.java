@@ -11,13 +11,6 @@ import org.jspecify.annotations.Nullable;
 public final class Checks {
     private Checks() {}
 
-    public static <T> T required(@Nullable T argument, String name) {
-        if (argument == null) {
-            throw new NullPointerException(name + " is null. Pass a value.");
-        }
-        return argument;
-    }
-
     public static <T> List<T> listOf(Iterable<? extends T> items, String name) {
         List<T> all = new ArrayList<>();
         for (T item : required(items, name)) {
