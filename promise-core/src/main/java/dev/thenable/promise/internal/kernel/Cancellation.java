@@ -161,7 +161,7 @@ public final class Cancellation {
         }
         Failure failure = new Failure(error, stopped, true, last == null ? null : Origin.of(null, nameOf(last)), null);
         failure.lateValue = last == null ? null : last.lateValue();
-        Delivery delivery = promise.trySettle(failure, last == null ? Guard.ALWAYS : Guard.IF_UNWANTED);
+        Delivery delivery = promise.trySettle(failure, last == null ? Guard.ALWAYS : Guard.IF_UNWANTED, null);
         if (delivery == null) {
             afterwards(stopped::release);
             return false;

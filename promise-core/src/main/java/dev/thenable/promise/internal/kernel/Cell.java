@@ -343,11 +343,19 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         } else if (seen == null && !(outcome instanceof Failure) && STATE.compareAndSet(this, null, outcome)) {
             return true;
         }
-        return deliver(outcome, guard);
+        return deliver(outcome, guard, null);
     }
 
-    private boolean deliver(Object outcome, Guard guard) {
-        Delivery delivery = trySettle(outcome, guard);
+    /**
+     * Like {@link #settle}, from another thread, for a promise whose loop may be just about to attach to it. That
+     * consumer still gets the outcome in a task, so a quick reply overtakes no earlier one that is queued (O1).
+     */
+    protected final boolean settleFor(Loop maker, Object outcome, Guard guard) {
+        return state == null ? deliver(outcome, guard, maker) : settle(outcome, guard);
+    }
+
+    private boolean deliver(Object outcome, Guard guard, @Nullable Loop inTaskOf) {
+        Delivery delivery = trySettle(outcome, guard, inTaskOf);
         if (delivery != null) {
             delivery.send();
         }
@@ -364,7 +372,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
             return settle(parcel, Guard.UNLESS_LOCKED_IN);
         }
         parcel.waitsForTurnOf = here;
-        return deliver(parcel, Guard.UNLESS_LOCKED_IN);
+        return deliver(parcel, Guard.UNLESS_LOCKED_IN, here);
     }
 
     /**
@@ -423,7 +431,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     /** Settles without telling the reactions: the caller sends the delivery. Null if this call lost. */
-    final @Nullable Delivery trySettle(Object outcome, Guard guard) {
+    final @Nullable Delivery trySettle(Object outcome, Guard guard, @Nullable Loop inTaskOf) {
         for (Object seen = read(true); isPending(seen); seen = read(true)) {
             Delivery delivery;
             if (seen instanceof Consumers consumers) {
@@ -433,13 +441,13 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
                         return null;
                     }
                     delivery = state == consumers
-                            ? publish(consumers, consumers.toList(), consumers.wanting(), outcome)
+                            ? publish(consumers, consumers.toList(), consumers.wanting(), outcome, inTaskOf)
                             : null;
                 }
             } else if (seen instanceof Reaction only) {
-                delivery = publish(only, List.of(only), only.wantsSource() ? 1 : 0, outcome);
+                delivery = publish(only, List.of(only), only.wantsSource() ? 1 : 0, outcome, inTaskOf);
             } else {
-                delivery = publish(null, List.of(), 0, outcome);
+                delivery = publish(null, List.of(), 0, outcome, inTaskOf);
             }
             if (delivery != null) {
                 return delivery;
@@ -449,8 +457,9 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     }
 
     private @Nullable Delivery publish(
-            @Nullable Object expected, List<Reaction> reactions, int wanting, Object outcome) {
-        Delivery delivery = new Delivery(this, outcome, reactions, expected instanceof Consumers all ? all : null);
+            @Nullable Object expected, List<Reaction> reactions, int wanting, Object outcome, @Nullable Loop inTaskOf) {
+        Delivery delivery =
+                new Delivery(this, outcome, reactions, expected instanceof Consumers all ? all : null, inTaskOf);
         return swap(expected, delivery.state(), outcome, reactions.size(), wanting) ? delivery : null;
     }
 

@@ -33,13 +33,19 @@ final class Delivery {
     /** Null unless callbacks that run on no loop are yet to be dispatched. Guarded by this once published. */
     private @Nullable Queue<Reaction> lateOffLoop;
 
-    Delivery(Cell<?> promise, Object outcome, List<Reaction> reactions, @Nullable Consumers consumers) {
+    /** @param inTaskOf a loop that gets a batch even if none of the reactions is its own */
+    Delivery(
+            Cell<?> promise,
+            Object outcome,
+            List<Reaction> reactions,
+            @Nullable Consumers consumers,
+            @Nullable Loop inTaskOf) {
         this.promise = promise;
         this.outcome = outcome;
         this.reactions = reactions;
         this.consumers = consumers;
-        if (outcome instanceof Parcel parcel && parcel.waitsForTurnOf != null) {
-            batchFor(parcel.waitsForTurnOf);
+        if (inTaskOf != null) {
+            batchFor(inTaskOf);
         }
         for (Reaction reaction : reactions) {
             if (travels(reaction)) {

@@ -39,6 +39,8 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
     /** Following moves {@code loop} to where the ticks are seen. */
     private final Loop home;
 
+    private final boolean madeOnLoop;
+
     /** Newest first. Whoever swaps the list out deals with it, so each hook runs at most once. */
     private volatile @Nullable Hook hooks;
 
@@ -50,6 +52,7 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
     Deferred(Loop home, @Nullable Context context) {
         super(home, true);
         this.home = home;
+        this.madeOnLoop = home.inLoop();
         this.context = context;
     }
 
@@ -73,11 +76,17 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
         StackRoom.require();
         boolean won = outcome instanceof Parcel parcel
                 ? handOver(parcel)
-                : settle(outcome instanceof Failure failure ? failure.orIn(context) : outcome, Guard.UNLESS_LOCKED_IN);
+                : settleUnlessFollowing(outcome instanceof Failure failure ? failure.orIn(context) : outcome);
         if (won) {
             forgetHooks();
         }
         return won;
+    }
+
+    private boolean settleUnlessFollowing(Object outcome) {
+        return madeOnLoop && !home.inLoop()
+                ? settleFor(home, outcome, Guard.UNLESS_LOCKED_IN)
+                : settle(outcome, Guard.UNLESS_LOCKED_IN);
     }
 
     public boolean handOver(T value, CheckedConsumer<? super T> ifDropped) {
