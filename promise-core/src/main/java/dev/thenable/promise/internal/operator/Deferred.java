@@ -84,7 +84,7 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
     }
 
     private boolean settleUnlessFollowing(Object outcome) {
-        return madeOnLoop && !home.inLoop()
+        return (madeOnLoop && !home.inLoop())
                 ? settleFor(home, outcome, Guard.UNLESS_LOCKED_IN)
                 : settle(outcome, Guard.UNLESS_LOCKED_IN);
     }
