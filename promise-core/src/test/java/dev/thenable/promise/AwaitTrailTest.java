@@ -27,6 +27,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Threadless
 @Tag(LoopExtension.HOSTED_TOO)
 class AwaitTrailTest {
+    @SuppressWarnings("StaticAssignmentOfThrowable") // an error that is thrown again and again is what is tested
     private static final IOException STATIC_ERROR = new IOException("static");
 
     @RegisterExtension
