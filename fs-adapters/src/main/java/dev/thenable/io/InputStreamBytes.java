@@ -33,6 +33,9 @@ final class InputStreamBytes extends FetchedBytes {
     @Override
     public Promise<?> whenReadable() {
         Promise<?> readable = super.whenReadable();
+        if (readable.state() != Promise.State.PENDING) {
+            return readable;
+        }
         Handle hold = EventLoop.current().hold();
         return readable.andFinally(hold::cancel);
     }
