@@ -1,7 +1,8 @@
 package dev.thenable.bench;
 
-import dev.thenable.bench.Loops.KotlinLoop;
-import dev.thenable.bench.Loops.OneThread;
+import dev.thenable.bench.OtherPipelines.KotlinSide;
+import dev.thenable.bench.OtherPipelines.ReactorSide;
+import dev.thenable.bench.OtherPipelines.ThenableSide;
 import dev.thenable.stream.AsyncStream;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -29,17 +30,17 @@ public class StreamFlatMap extends StreamRow {
     }
 
     @Benchmark
-    public void thenable(ThreadlessLoop side) throws Exception {
+    public void thenable(ThenableSide side) throws Exception {
         readStream(side, () -> AsyncStream.from(parts).flatMap(part -> AsyncStream.from(part)));
     }
 
     @Benchmark
-    public void kotlin(KotlinLoop side) throws Exception {
+    public void kotlin(KotlinSide side) throws Exception {
         verify(new Flows(side.coroutines).flatten(parts));
     }
 
     @Benchmark
-    public void reactor(OneThread side) throws Exception {
+    public void reactor(ReactorSide side) throws Exception {
         readFlux(side, Flux.fromIterable(parts).concatMap(Flux::fromIterable));
     }
 }

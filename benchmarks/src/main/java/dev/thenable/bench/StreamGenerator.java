@@ -1,7 +1,8 @@
 package dev.thenable.bench;
 
-import dev.thenable.bench.Loops.KotlinLoop;
-import dev.thenable.bench.Loops.OneThread;
+import dev.thenable.bench.OtherPipelines.KotlinSide;
+import dev.thenable.bench.OtherPipelines.ReactorSide;
+import dev.thenable.bench.OtherPipelines.ThenableSide;
 import dev.thenable.promise.Threadless;
 import dev.thenable.stream.AsyncStream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -20,17 +21,17 @@ public class StreamGenerator extends StreamRow {
     }
 
     @Benchmark
-    public void thenable(ThreadlessLoop side) throws Exception {
+    public void thenable(ThenableSide side) throws Exception {
         readStream(side, StreamGenerator::counter);
     }
 
     @Benchmark
-    public void kotlin(KotlinLoop side) throws Exception {
+    public void kotlin(KotlinSide side) throws Exception {
         verify(new Flows(side.coroutines).generate(Batch.OPERATIONS, Numbers::of));
     }
 
     @Benchmark
-    public void reactor(OneThread side) throws Exception {
+    public void reactor(ReactorSide side) throws Exception {
         readFlux(side, Flux.<Integer, int[]>generate(() -> new int[1], (next, out) -> {
             if (next[0] < Batch.OPERATIONS) {
                 out.next(Numbers.of(next[0]++));

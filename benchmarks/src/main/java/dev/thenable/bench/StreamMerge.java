@@ -1,7 +1,8 @@
 package dev.thenable.bench;
 
-import dev.thenable.bench.Loops.KotlinLoop;
-import dev.thenable.bench.Loops.OneThread;
+import dev.thenable.bench.OtherPipelines.KotlinSide;
+import dev.thenable.bench.OtherPipelines.ReactorSide;
+import dev.thenable.bench.OtherPipelines.ThenableSide;
 import dev.thenable.stream.AsyncStream;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -29,7 +30,7 @@ public class StreamMerge extends StreamRow {
     }
 
     @Benchmark
-    public void thenable(ThreadlessLoop side) throws Exception {
+    public void thenable(ThenableSide side) throws Exception {
         readStream(side, () -> {
             List<AsyncStream<Integer>> streams =
                     parts.stream().map(part -> AsyncStream.<Integer>from(part)).toList();
@@ -38,12 +39,12 @@ public class StreamMerge extends StreamRow {
     }
 
     @Benchmark
-    public void kotlin(KotlinLoop side) throws Exception {
+    public void kotlin(KotlinSide side) throws Exception {
         verify(new Flows(side.coroutines).mergeAll(parts));
     }
 
     @Benchmark
-    public void reactor(OneThread side) throws Exception {
+    public void reactor(ReactorSide side) throws Exception {
         List<Flux<Integer>> fluxes = parts.stream().map(Flux::fromIterable).toList();
         readFlux(side, Flux.merge(fluxes));
     }

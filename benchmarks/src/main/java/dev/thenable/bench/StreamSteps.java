@@ -1,7 +1,8 @@
 package dev.thenable.bench;
 
-import dev.thenable.bench.Loops.KotlinLoop;
-import dev.thenable.bench.Loops.OneThread;
+import dev.thenable.bench.OtherPipelines.KotlinSide;
+import dev.thenable.bench.OtherPipelines.ReactorSide;
+import dev.thenable.bench.OtherPipelines.ThenableSide;
 import dev.thenable.stream.AsyncStream;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -20,17 +21,17 @@ public class StreamSteps extends StreamRow {
     }
 
     @Benchmark
-    public void thenable(ThreadlessLoop side) throws Exception {
+    public void thenable(ThenableSide side) throws Exception {
         readStream(side, () -> AsyncStream.from(source).map(Numbers::next).filter(StreamSteps::isEven));
     }
 
     @Benchmark
-    public void kotlin(KotlinLoop side) throws Exception {
+    public void kotlin(KotlinSide side) throws Exception {
         verify(new Flows(side.coroutines).mapAndFilter(source, Numbers::next, StreamSteps::isEven));
     }
 
     @Benchmark
-    public void reactor(OneThread side) throws Exception {
+    public void reactor(ReactorSide side) throws Exception {
         readFlux(side, Flux.fromIterable(source).map(Numbers::next).filter(StreamSteps::isEven));
     }
 

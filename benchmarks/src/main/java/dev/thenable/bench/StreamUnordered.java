@@ -1,5 +1,6 @@
 package dev.thenable.bench;
 
+import dev.thenable.bench.OtherPipelines.ThenableSide;
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.AsyncStream;
 import java.util.List;
@@ -26,7 +27,7 @@ public class StreamUnordered extends StreamRow {
     }
 
     @Benchmark
-    public void thenable(ThreadlessLoop side) throws Exception {
+    public void thenable(ThenableSide side) throws Exception {
         readStream(side, () -> AsyncStream.from(source).mapUnordered(AT_ONCE, StreamUnordered::later));
     }
 

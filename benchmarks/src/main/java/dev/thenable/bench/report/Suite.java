@@ -41,6 +41,7 @@ final class Suite {
 
         Map<String, List<Trial>> sections = new LinkedHashMap<>();
         sections.put("Service-shaped work", service(gather));
+        sections.put("A converted method", List.of(conversion("1"), conversion("200")));
         sections.put("Promises", List.of(map, then, rejected, million, timeouts));
         sections.put("Threadless", threadless(AS_IS));
         List<Trial> onJava17 = threadless(JAVA_17);
@@ -152,6 +153,14 @@ final class Suite {
                 .target("vertx", 1)
                 .options(LONG_WARM_UP));
         return trials;
+    }
+
+    private static Trial conversion(String inFlight) {
+        Trial trial = small("As a chain, " + inFlight + " in flight", "Conversion")
+                .alsoAs("As a threadless body, " + inFlight + " in flight", "threadless")
+                .with("inFlight=" + inFlight)
+                .options(LONG_WARM_UP);
+        return inFlight.equals("1") ? trial.beside(INLINE) : trial.target(INLINE, 2.5);
     }
 
     private static List<Trial> chains(String context, String note, double target) {
