@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
@@ -19,6 +20,9 @@ final class Callers implements AutoCloseable {
     private static final int ROUNDS = 3;
     private static final int CALLERS_IN_A_ROUND = 12;
 
+    /** These meet no error, since one that nobody receives is reported. */
+    private static final EnumSet<Kind> LEAVE_EARLY = EnumSet.range(Kind.TIMES_OUT, Kind.CANCELS);
+
     /** All that the callers and the stores can tell. */
     record Observed(List<String> results, List<String> stagesInOrder, List<String> served, List<String> backedUp) {}
 
@@ -29,7 +33,6 @@ final class Callers implements AutoCloseable {
         BLOCKS_IN_A_STAGE,
         JOINS,
         SHARES,
-        // These leave early. They come last, and meet no error, since one that nobody receives is reported.
         TIMES_OUT,
         FALLS_BACK,
         CANCELS
@@ -61,13 +64,13 @@ final class Callers implements AutoCloseable {
 
     private Observed run() throws Exception {
         for (int round = 0; round < ROUNDS; round++) {
-            startCallers(Kind.values().length);
+            startCallers(List.of(Kind.values()));
             answer(client, connection); // the reads
             answer(client, connection); // the writes
             answer(backup, backupConnection);
             answer(backup, backupConnection);
         }
-        startCallers(Kind.TIMES_OUT.ordinal());
+        startCallers(List.copyOf(EnumSet.complementOf(LEAVE_EARLY)));
         if (random.nextBoolean()) {
             answer(client, connection); // so that the end falls between a read and its write
         }
@@ -100,10 +103,10 @@ final class Callers implements AutoCloseable {
         return answered;
     }
 
-    private void startCallers(int kinds) throws Exception {
+    private void startCallers(List<Kind> kinds) throws Exception {
         for (int i = 0; i < CALLERS_IN_A_ROUND; i++) {
-            Kind kind = Kind.values()[random.nextInt(kinds)];
-            boolean fails = kind.compareTo(Kind.TIMES_OUT) < 0 && random.nextInt(5) == 0;
+            Kind kind = kinds.get(random.nextInt(kinds.size()));
+            boolean fails = !LEAVE_EARLY.contains(kind) && random.nextInt(5) == 0;
             String key = fails ? Connection.BROKEN_KEY : "key" + random.nextInt(3);
             String name = kind + " " + results.size();
             results.add(start(kind, name, key).handle((value, error) -> name + ": " + describe(value, error)));
