@@ -177,7 +177,7 @@ class OnSettledTest {
     @Test
     void b1_t5_thatHoldsForAnExecutorThatCarriesContextToo() {
         Callback<String> logRequest = (value, error) -> log.add(String.valueOf(request.get()));
-        Executor carrying = test.loop()::execute;
+        Executor carrying = task -> test.loop().execute(task);
         request.runWith("caller", () -> source.promise().onSettled(logRequest, carrying));
         source.promise().onSettled(logRequest, carrying);
         request.runWith("settler", () -> source.resolve("value"));
