@@ -37,16 +37,22 @@ import org.jspecify.annotations.Nullable;
 public final class AsyncFile {
     private final Path path;
     private final FileChannel channel;
-    private final PendingCalls calls = new PendingCalls();
+    private final PendingCalls calls;
 
-    AsyncFile(Path path, FileChannel channel) {
+    private AsyncFile(Path path, FileChannel channel, Executor threads) {
         this.path = path;
         this.channel = channel;
+        calls = new PendingCalls(threads);
     }
 
     static Promise<AsyncFile> open(Path path, OpenOption[] options) {
-        Work<AsyncFile> open = FileThreads.naming(path, () -> new AsyncFile(path, FileChannel.open(path, options)));
-        return Resources.open(open, FileThreads.POOL, AsyncFile::close);
+        Turn turn = new Turn(path, Turn.Use.OPEN);
+        Work<FileChannel> channel = () -> FileChannel.open(path, options);
+        // A device gets threads of its own, since its reads may wait for ever.
+        Work<AsyncFile> open = () -> turn.isOnPipe()
+                ? new AsyncFile(path, Pipes.untilCancelled(channel), FileThreads.newPool())
+                : new AsyncFile(path, channel.call(), FileThreads.POOL);
+        return Resources.open(FileThreads.naming(path, open), turn, AsyncFile::close);
     }
 
     /**

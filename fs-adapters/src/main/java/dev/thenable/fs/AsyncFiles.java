@@ -39,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>The work runs on a small pool of daemon threads, so any number of calls may be pending while few files are open.
- * Pending calls run in no particular order: chain those that depend on each other.
+ * Calls on one path take effect one at a time, in the order called. Paths are compared in their absolute, normalised form,
+ * without following links. Calls on different paths, such as a directory and a file in it, do not wait for each other.
  *
  * <p>{@code Async.run} lets the calls that were started finish. When the JVM exits, those that change files get 5
  * seconds. Closing a loop cancels its calls, so use {@code closeGracefully} to let them finish.
@@ -50,7 +51,7 @@ import org.jspecify.annotations.Nullable;
  * {@link FileSystemException} where that is a bare {@link IOException}, as for a full disk.
  *
  * <p>A call that is cancelled while it is queued never starts. One that has begun runs to its end, unless its method
- * says otherwise: as with {@code Promise.blocking}, no thread is interrupted.
+ * says otherwise or it is waiting to read a pipe or a device.
  *
  * <p>A stream of this class opens nothing until it is first read, and then reads one batch ahead. It closes what it
  * opened when it ends, fails, or is cancelled or closed. A failure arrives after the items before it.
@@ -71,7 +72,8 @@ public final class AsyncFiles {
      * @see Files#readAllBytes
      */
     public static Promise<byte[]> readAllBytes(Path path) {
-        return FileThreads.run(path, () -> WholeFile.read(path));
+        Turn turn = new Turn(path, Turn.Use.READ);
+        return FileThreads.run(path, () -> WholeFile.read(turn), turn);
     }
 
     /** Reads a whole file as UTF-8; see {@link #readString(Path, Charset)}. */
@@ -95,7 +97,8 @@ public final class AsyncFiles {
      */
     public static Promise<String> readString(Path path, Charset charset) {
         requireNonNull(charset, "charset is null; leave it out for UTF-8");
-        return FileThreads.run(path, () -> TextFile.read(path, charset));
+        Turn turn = new Turn(path, Turn.Use.READ);
+        return FileThreads.run(path, () -> TextFile.decode(path, WholeFile.read(turn), charset), turn);
     }
 
     /**
@@ -114,7 +117,7 @@ public final class AsyncFiles {
     public static Promise<Path> write(Path path, byte[] bytes, OpenOption... options) {
         byte[] content = snapshot(bytes);
         OpenOption[] mode = forWriting(options);
-        return FileThreads.write(path, () -> Files.write(path, content, mode));
+        return FileThreads.write(new Turn(path, Turn.Use.WRITE), () -> Files.write(path, content, mode));
     }
 
     /** Writes lines as UTF-8; see {@link #write(Path, Iterable, Charset, OpenOption...)}. */
@@ -159,7 +162,7 @@ public final class AsyncFiles {
     public static Promise<Path> writeString(Path path, CharSequence text, Charset charset, OpenOption... options) {
         String content = snapshot(text, charset);
         OpenOption[] mode = forWriting(options);
-        return FileThreads.write(path, () -> TextFile.write(path, content, charset, mode));
+        return FileThreads.write(new Turn(path, Turn.Use.WRITE), () -> TextFile.write(path, content, charset, mode));
     }
 
     /**
@@ -213,7 +216,7 @@ public final class AsyncFiles {
      */
     public static Promise<Path> copy(Path source, Path target, CopyOption... options) {
         CopyOption[] mode = checked(options);
-        return between(source, target, () -> Files.copy(source, target, mode));
+        return between(source, Turn.Use.READ, target, () -> Files.copy(source, target, mode));
     }
 
     /**
@@ -229,7 +232,7 @@ public final class AsyncFiles {
      */
     public static Promise<Path> move(Path source, Path target, CopyOption... options) {
         CopyOption[] mode = checked(options);
-        return between(source, target, () -> Renames.move(source, target, mode));
+        return between(source, Turn.Use.ENTRY, target, () -> Renames.move(source, target, mode));
     }
 
     /**
@@ -305,7 +308,7 @@ public final class AsyncFiles {
             Path path, Class<A> type, LinkOption... options) {
         requireNonNull(type, "type is null; leave it out for BasicFileAttributes");
         LinkOption[] mode = checked(options);
-        return FileThreads.run(path, () -> Files.readAttributes(path, type, mode));
+        return FileThreads.inTurn(path, () -> Files.readAttributes(path, type, mode));
     }
 
     /**
@@ -318,7 +321,7 @@ public final class AsyncFiles {
      */
     public static Promise<Boolean> exists(Path path, LinkOption... options) {
         LinkOption[] mode = checked(options);
-        return FileThreads.run(path, () -> Files.exists(path, mode));
+        return FileThreads.inTurn(path, () -> Files.exists(path, mode));
     }
 
     /**
@@ -331,7 +334,7 @@ public final class AsyncFiles {
      * @see Files#list
      */
     public static Promise<List<Path>> list(Path directory) {
-        return FileThreads.run(directory, () -> Directories.list(directory));
+        return FileThreads.run(directory, () -> Directories.list(directory), new Turn(directory, Turn.Use.OPEN));
     }
 
     /**
@@ -358,9 +361,9 @@ public final class AsyncFiles {
     }
 
     /** Either file may be the one at fault, so an error names both. */
-    private static Promise<Path> between(Path source, Path target, Work<Path> work) {
+    private static Promise<Path> between(Path source, Turn.Use use, Path target, Work<Path> work) {
         requireNonNull(target, "target is null; pass the new file's Path");
-        return FileThreads.write(source, () -> {
+        return FileThreads.write(new Turn(source, use, target), () -> {
             try {
                 return work.call();
             } catch (IOException error) {
@@ -469,8 +472,8 @@ public final class AsyncFiles {
     }
 
     /**
-     * Streams the changes to the entries of one directory, until it is deleted. With no {@code kinds}, these are
-     * creation, modification and deletion.
+     * Streams the changes to the entries of one directory. With no {@code kinds}, these are creation, modification and
+     * deletion.
      *
      * <p>An {@link java.nio.file.StandardWatchEventKinds#OVERFLOW OVERFLOW} event means that changes were missed, so
      * look at the directory afresh. <b>The first event is always one</b>, with a count of 0: it says that watching has
@@ -511,16 +514,16 @@ public final class AsyncFiles {
      * first event is always one</b>, with a count of 0: it says that watching has begun.
      *
      * <p>A symbolic link is an entry like a file, and is followed only if it is {@code root}. A directory that the
-     * process may not read is left out until it may. The stream ends when {@code root} is deleted; if that is moved, it
-     * ends within a second of the next change. Cancelling a read or closing the stream gives up every watch. Waiting
-     * takes no file thread and doesn't hold virtual time.
+     * process may not read is left out until it may. Cancelling a read or closing the stream gives up every watch.
+     * Waiting takes no file thread and doesn't hold virtual time.
      *
      * @param root the top of the tree
      * @param kinds the kinds of event to give; with none, creation, modification and deletion
      * @return the events. The stream fails with {@link java.nio.file.NoSuchFileException} or
      *     {@link java.nio.file.NotDirectoryException} if {@code root} is no directory, with {@link FileSystemException}
      *     if the system allows no more watches, and with {@link UnsupportedOperationException} on a file system that
-     *     can't watch.
+     *     can't watch. Within a second of {@code root} being moved, deleted or replaced, it fails with
+     *     {@link java.nio.file.NoSuchFileException}, which stands for the changes not yet given.
      * @throws IllegalArgumentException if {@code OVERFLOW} is the only kind
      */
     public static AsyncStream<WatchEvent<?>> watchTree(Path root, WatchEvent.Kind<?>... kinds) {

@@ -20,7 +20,7 @@ final class ChunkSource extends InputSource<byte[]> {
 
     private boolean ended;
 
-    private ChunkSource(Path path, int size) throws IOException {
+    private ChunkSource(Path path, int size) {
         super(path);
         this.size = size;
         boolean small = size < DEFAULT_BYTES && !mayWaitForEver();
@@ -61,10 +61,10 @@ final class ChunkSource extends InputSource<byte[]> {
 
     private int readInto(byte[] chunk, int offset, int length) throws IOException {
         if (surplus.capacity() == 0) {
-            return in.read(chunk, offset, length);
+            return in().read(chunk, offset, length);
         }
         if (!surplus.hasRemaining()) {
-            int count = in.read(surplus.array());
+            int count = in().read(surplus.array());
             if (count < 0) {
                 return count;
             }

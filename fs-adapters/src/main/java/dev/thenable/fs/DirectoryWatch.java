@@ -5,13 +5,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /** The changes in one directory. */
 final class DirectoryWatch extends WatchSource {
-    private final Path dir;
     private final Set<WatchEvent.Kind<?>> kinds;
 
     /** The reader's: there is one read at a time. */
@@ -19,7 +17,6 @@ final class DirectoryWatch extends WatchSource {
 
     private DirectoryWatch(Path dir, Set<WatchEvent.Kind<?>> kinds) throws IOException {
         super(dir);
-        this.dir = dir;
         this.kinds = kinds;
     }
 
@@ -32,18 +29,15 @@ final class DirectoryWatch extends WatchSource {
     public Batch<WatchEvent<?>> read() throws IOException {
         if (!begun) {
             begun = true;
-            register(dir, kinds);
+            register(path, kinds);
             return new Batch<>(List.<WatchEvent<?>>of(Change.BEGUN).iterator(), false, null);
         }
-        WatchKey key = awaitKey(Long.MAX_VALUE);
-        if (key == null) {
-            return Batch.empty(false, null);
+        WatchKey key = awaitKey();
+        List<WatchEvent<?>> events = key.pollEvents();
+        if (!key.reset()) {
+            throw FileErrors.watchLost(path);
         }
-        List<WatchEvent<?>> events = new ArrayList<>(key.pollEvents());
-        boolean gone = !key.reset();
-        if (gone) {
-            events.addAll(key.pollEvents());
-        }
-        return new Batch<>(events.iterator(), gone, null);
+        requireInPlace();
+        return new Batch<>(events.iterator(), false, null);
     }
 }

@@ -58,6 +58,13 @@ final class FileErrors {
         return named;
     }
 
+    static NoSuchFileException watchLost(Path dir) {
+        return new NoSuchFileException(
+                dir.toString(),
+                null,
+                "the watched directory was moved, deleted or replaced. Watch the path again once a directory is there.");
+    }
+
     static FileSystemException tooLarge(Path path, int maxBytes) {
         return new FileSystemException(
                 path.toString(),

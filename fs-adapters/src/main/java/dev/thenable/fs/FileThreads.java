@@ -28,7 +28,6 @@ final class FileThreads {
     private static final long IDLE_SECONDS = 5;
     private static final AtomicInteger STARTED = new AtomicInteger();
     static final Executor POOL = newPool();
-    private static final Executor FOR_WRITES = WritesAtExit.counting(POOL);
 
     private FileThreads() {}
 
@@ -37,12 +36,21 @@ final class FileThreads {
         return FileThreads.<T>run(path, work, POOL);
     }
 
-    /** Likewise, for work that changes files, which an exiting JVM waits for. */
-    static <T extends @Nullable Object> Promise<T> write(Path path, Work<T> work) {
-        return FileThreads.<T>run(path, work, FOR_WRITES);
+    /** Likewise, after the earlier calls on {@code path}, for work that opens no pipe. */
+    static <T extends @Nullable Object> Promise<T> inTurn(Path path, Work<T> work) {
+        return FileThreads.<T>run(path, work, new Turn(path, Turn.Use.ENTRY));
     }
 
-    /** Like {@link #run(Path, Work)}, through an executor that passes its tasks on to {@link #POOL}. */
+    /** Like {@link #inTurn}, for work that changes files, which an exiting JVM waits for. */
+    static <T extends @Nullable Object> Promise<T> write(Path path, Work<T> work) {
+        return FileThreads.<T>write(new Turn(path, Turn.Use.ENTRY), work);
+    }
+
+    static <T extends @Nullable Object> Promise<T> write(Turn turn, Work<T> work) {
+        return FileThreads.<T>run(turn.path(), work, WritesAtExit.counting(turn));
+    }
+
+    /** Like {@link #run(Path, Work)}, through an executor that decides when it starts. */
     static <T extends @Nullable Object> Promise<T> run(Path path, Work<T> work, Executor executor) {
         return Promise.<T>blocking(FileThreads.<T>naming(path, work), executor);
     }
@@ -73,7 +81,7 @@ final class FileThreads {
         }
     }
 
-    private static Executor newPool() {
+    static Executor newPool() {
         var pool = new ThreadPoolExecutor(
                 MAX_THREADS,
                 MAX_THREADS,

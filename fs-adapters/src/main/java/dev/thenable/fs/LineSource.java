@@ -33,7 +33,7 @@ final class LineSource extends InputSource<Iterator<String>> {
     /** Between reads, holds the bytes of a character that was cut in two. */
     private ByteBuffer bytes = ByteBuffer.allocate(FIRST_READ_BYTES);
 
-    private LineSource(Path path, Charset charset) throws IOException {
+    private LineSource(Path path, Charset charset) {
         super(path);
         decoder = new LineDecoder(charset.newDecoder(), 0, LineDecoder.MAX_LINE_BYTES, new Faults(path, charset));
     }
@@ -46,7 +46,7 @@ final class LineSource extends InputSource<Iterator<String>> {
 
     @Override
     public Batch<Iterator<String>> read() throws IOException {
-        int count = in.read(bytes.array(), bytes.position(), bytes.remaining());
+        int count = in().read(bytes.array(), bytes.position(), bytes.remaining());
         boolean atEnd = count < 0;
         List<Iterator<String>> slices = decodeUpTo(bytes.position() + Math.max(count, 0), atEnd);
         makeRoom();

@@ -2,14 +2,21 @@ package dev.thenable.fs;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 
 /** Counts the calls on an open file that are queued or running, so that closing it can come after them. Any thread. */
 final class PendingCalls {
+    private final Executor threads;
+
     /** Guarded by this, like the other two. */
     private int count;
 
     private boolean closing;
     private final List<Runnable> closers = new ArrayList<>(1);
+
+    PendingCalls(Executor threads) {
+        this.threads = threads;
+    }
 
     synchronized boolean isClosing() {
         return closing;
@@ -17,7 +24,7 @@ final class PendingCalls {
 
     /** Counts the task, not its work, which a cancel may skip. */
     synchronized void execute(Runnable call) {
-        FileThreads.POOL.execute(() -> {
+        threads.execute(() -> {
             try {
                 call.run();
             } finally {
@@ -41,7 +48,7 @@ final class PendingCalls {
 
     private void closeIfIdle() {
         if (count == 0) {
-            closers.forEach(FileThreads.POOL::execute);
+            closers.forEach(threads::execute);
             closers.clear();
         }
     }

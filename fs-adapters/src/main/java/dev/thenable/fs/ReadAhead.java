@@ -68,7 +68,7 @@ final class ReadAhead<T> {
 
     private Promise<Batch<T>> startRead() {
         BatchSource<T> opened = source();
-        return opened == null ? FileThreads.run(path, this::read) : opened.schedule(path, this::read);
+        return opened == null ? FileThreads.inTurn(path, this::read) : opened.schedule(path, this::read);
     }
 
     /** Never throws. */
@@ -125,7 +125,7 @@ final class ReadAhead<T> {
             readerReleases = reading;
         }
         if (opened != null && opened.mayWaitForEver()) {
-            // Not on a file thread: they may all be waiting to open a pipe.
+            // Closing is what ends such a read, so it must not wait for it.
             return Promise.blocking(this::release).shield();
         }
         if (readerReleases) {

@@ -16,8 +16,8 @@ final class TextFile {
 
     private TextFile() {}
 
-    static String read(Path path, Charset charset) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(WholeFile.read(path));
+    static String decode(Path path, byte[] content, Charset charset) throws CharacterCodingException {
+        ByteBuffer bytes = ByteBuffer.wrap(content);
         try {
             return withoutByteOrderMark(charset.newDecoder().decode(bytes));
         } catch (CharacterCodingException error) {

@@ -7,28 +7,22 @@ import static java.util.Objects.requireNonNull;
 import dev.thenable.stream.AsyncStream;
 import java.io.IOException;
 import java.nio.file.ClosedWatchServiceException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The changes in a tree: drives a {@link WatchedTree}, and makes batches of the events that were asked for. */
 final class TreeWatch extends WatchSource implements WatchedTree.Observer {
     private static final int BATCH_EVENTS = 512;
 
-    /** A root that is missing may have been deleted, and then its last events are on their way, or moved. */
-    private static final long LAST_EVENTS_NANOS = TimeUnit.SECONDS.toNanos(1);
-
+    /** The real path, where {@code path} may be a link. */
     private final Path root;
-    private final @Nullable Object rootIdentity;
+
     private final Set<WatchEvent.Kind<?>> wanted;
 
     /** Following directories takes every kind, whichever are wanted. */
@@ -37,15 +31,13 @@ final class TreeWatch extends WatchSource implements WatchedTree.Observer {
     // The reader's: there is one read at a time.
     private @Nullable WatchedTree tree;
     private List<WatchEvent<?>> events = new ArrayList<>();
-    private @Nullable Long rootMissedAt;
 
     /** Set by any thread, to stop a long scan. */
     private volatile boolean closed;
 
-    private TreeWatch(Path root, @Nullable Object rootIdentity, Set<WatchEvent.Kind<?>> wanted) throws IOException {
-        super(root);
+    private TreeWatch(Path path, Path root, Set<WatchEvent.Kind<?>> wanted) throws IOException {
+        super(path);
         this.root = root;
-        this.rootIdentity = rootIdentity;
         this.wanted = wanted;
         watched.addAll(wanted);
     }
@@ -53,61 +45,51 @@ final class TreeWatch extends WatchSource implements WatchedTree.Observer {
     static AsyncStream<WatchEvent<?>> stream(Path root, WatchEvent.Kind<?>[] kinds) {
         requireNonNull(root, "root is null; pass the directory's Path");
         Set<WatchEvent.Kind<?>> wanted = wanted(kinds);
-        return ReadAhead.stream(root, () -> new TreeWatch(root.toRealPath(), identityOf(root), wanted));
+        return ReadAhead.stream(root, () -> new TreeWatch(root, root.toRealPath(), wanted));
     }
 
     @Override
-    public Batch<WatchEvent<?>> read() {
+    public Batch<WatchEvent<?>> read() throws IOException {
         events = new ArrayList<>();
+        IOException failure = null;
         try {
             if (tree == null) {
                 tree = new WatchedTree(root, dir -> register(dir, watched), this);
                 tree.watchAll();
-                events.add(Change.BEGUN);
-                return new Batch<>(events.iterator(), false, null);
+                return new Batch<>(List.<WatchEvent<?>>of(Change.BEGUN).iterator(), false, null);
             }
-            boolean last = fillBatch(tree);
-            return new Batch<>(events.iterator(), last, null);
+            fillBatch(tree);
         } catch (IOException error) {
-            return new Batch<>(events.iterator(), true, error);
+            failure = error;
         }
+        if (tree != null) {
+            requireInPlace();
+        }
+        return new Batch<>(events.iterator(), failure != null, failure);
     }
 
-    /** Waits for at least one event, and returns whether the watch is over. */
-    private boolean fillBatch(WatchedTree tree) throws IOException {
+    /** Waits for at least one event. */
+    private void fillBatch(WatchedTree tree) throws IOException {
         while (events.size() < BATCH_EVENTS) {
             if (tree.step()) {
                 continue;
             }
-            long patience =
-                    rootMissedAt == null ? Long.MAX_VALUE : rootMissedAt + LAST_EVENTS_NANOS - System.nanoTime();
-            if (patience <= 0 || !tree.hasRoot()) {
-                tree.finish();
-                return true;
+            requireInPlace();
+            WatchKey key = events.isEmpty() ? awaitKey() : service.poll();
+            if (key == null) {
+                return;
             }
-            WatchKey key = awaitKey(events.isEmpty() ? patience : 0);
-            if (key != null) {
-                tree.accept(key);
-                if (rootMissedAt == null && !rootIsInPlace()) {
-                    rootMissedAt = System.nanoTime();
-                }
-            } else if (!events.isEmpty()) {
-                break;
-            }
-        }
-        return false;
-    }
-
-    private boolean rootIsInPlace() {
-        try {
-            return Objects.equals(rootIdentity, identityOf(root));
-        } catch (IOException missing) {
-            return false;
+            tree.accept(key);
         }
     }
 
-    private static @Nullable Object identityOf(Path dir) throws IOException {
-        return Files.readAttributes(dir, BasicFileAttributes.class).fileKey();
+    @Override
+    void requireInPlace() throws IOException {
+        if (tree != null && !tree.hasRoot()) {
+            throw FileErrors.watchLost(path); // a new directory may have got the deleted one's file key
+        }
+        requireAt(path);
+        requireAt(root);
     }
 
     @Override

@@ -5,29 +5,38 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Changes from a watch service. Those not yet asked for stay with the JDK, which bounds them and reports the loss. */
 abstract class WatchSource implements BatchSource<WatchEvent<?>> {
     static final Set<WatchEvent.Kind<?>> ENTRY_KINDS = Set.of(ENTRY_CREATE, ENTRY_MODIFY, ENTRY_DELETE);
 
+    /** No event says that a directory, or one above it, was moved. So a quiet watch looks this often. */
+    private static final long PLACE_CHECK_MILLIS = 500;
+
+    final Path path;
     final WatchService service;
+    private final Object identity;
 
     WatchSource(Path dir) throws IOException {
+        path = dir;
+        identity = identityOf(dir);
         try {
             service = dir.getFileSystem().newWatchService();
         } catch (IOException error) {
@@ -63,13 +72,34 @@ abstract class WatchSource implements BatchSource<WatchEvent<?>> {
         }
     }
 
-    /** The next key that has something to tell, or null if there is none in time. */
-    final @Nullable WatchKey awaitKey(long nanos) throws InterruptedIOException {
+    /** Waits for a key that has something to tell. */
+    final WatchKey awaitKey() throws IOException {
         try {
-            return service.poll(nanos, TimeUnit.NANOSECONDS);
+            WatchKey key;
+            while ((key = service.poll(PLACE_CHECK_MILLIS, TimeUnit.MILLISECONDS)) == null) {
+                requireInPlace();
+            }
+            return key;
         } catch (InterruptedException interrupt) {
             throw new InterruptedIOException("the watching thread was interrupted");
         }
+    }
+
+    /** Call it after taking events and before giving them out, since a watch goes with a directory that is moved (F2). */
+    void requireInPlace() throws IOException {
+        requireAt(path);
+    }
+
+    final void requireAt(Path place) throws IOException {
+        if (!Files.isDirectory(place) || !identity.equals(identityOf(place))) {
+            throw FileErrors.watchLost(path);
+        }
+    }
+
+    /** Windows has no file keys. */
+    private static Object identityOf(Path dir) throws IOException {
+        BasicFileAttributes attributes = Files.readAttributes(dir, BasicFileAttributes.class);
+        return requireNonNullElse(attributes.fileKey(), attributes.creationTime());
     }
 
     @Override

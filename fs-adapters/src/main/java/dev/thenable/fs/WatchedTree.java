@@ -143,14 +143,6 @@ final class WatchedTree {
         return root.key.isValid();
     }
 
-    /** Reports the events that are left. */
-    void finish() {
-        drop(root);
-        if (blind) {
-            observer.lostChanges();
-        }
-    }
-
     private void handle(Folder folder, WatchEvent<?> event) throws IOException {
         if (!(event.context() instanceof Path name)) {
             report(folder, event);

@@ -3,11 +3,14 @@ package dev.thenable.fs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** Reads a file into one array, up to a limit. {@link Files#readAllBytes} has none, and would fill the heap. */
 final class WholeFile {
@@ -15,13 +18,18 @@ final class WholeFile {
 
     private WholeFile() {}
 
-    static byte[] read(Path path) throws IOException {
-        return read(path, MAX_BYTES);
+    static byte[] read(Turn turn) throws Exception {
+        Path path = turn.path();
+        if (turn.isOnPipe()) {
+            // An interrupt ends the read of a channel, but not that of Files.newInputStream.
+            return Pipes.untilCancelled(
+                    () -> read(path, 0, MAX_BYTES, () -> Channels.newInputStream(FileChannel.open(path))));
+        }
+        // Sized before opening, and read as a stream, because a zip's channel would load the whole entry.
+        return read(path, turn.statedSize(), MAX_BYTES, () -> Files.newInputStream(path));
     }
 
-    static byte[] read(Path path, int maxBytes) throws IOException {
-        // Asked before opening, and read as a stream, because a zip's channel would load the whole entry.
-        long statedSize = Files.size(path);
+    static byte[] read(Path path, long statedSize, int maxBytes, Callable<InputStream> open) throws Exception {
         long heap = Runtime.getRuntime().maxMemory();
         if (statedSize > maxBytes) {
             throw FileErrors.tooLarge(path, maxBytes);
@@ -29,7 +37,7 @@ final class WholeFile {
         if (statedSize > heap) {
             throw FileErrors.tooLargeForHeap(path, heap);
         }
-        try (InputStream in = Files.newInputStream(path)) {
+        try (InputStream in = open.call()) {
             // The stated size is only a hint: pipes, devices and /proc state 0, and a file may grow or shrink.
             List<byte[]> parts = new ArrayList<>();
             parts.add(readUpTo(in, (int) statedSize));

@@ -1,5 +1,6 @@
 package dev.thenable.fs;
 
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.time.Duration.ofSeconds;
@@ -89,7 +90,8 @@ class ExitTest {
         private static void startWrites(Path dir, AsyncFile open) {
             for (int i = 0; i < FILES; i++) {
                 AsyncFiles.writeAtomically(dir.resolve("atomic" + i), "new");
-                AsyncFiles.writeString(dir.resolve("plain" + i), "new");
+                AsyncFiles.writeString(dir.resolve("plain" + i), "n");
+                AsyncFiles.writeString(dir.resolve("plain" + i), "ew", APPEND); // waits its turn
             }
             open.write(ByteBuffer.wrap(new byte[] {'n', 'e', 'w'}), 0);
         }

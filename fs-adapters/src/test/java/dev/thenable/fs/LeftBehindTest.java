@@ -115,10 +115,10 @@ class LeftBehindTest {
         test.loop().execute(test.loop()::close);
         eventually().until(() -> opening.state() == Promise.State.CANCELLED);
 
-        FileChannel.open(pipe, WRITE).close();
         closeFully(test.loop());
+        FileChannel.open(pipe, WRITE).close();
 
-        assertThat(OpenFiles.under(dir)).isZero();
+        eventually().until(() -> !anyThreadIsIn("open0") && OpenFiles.under(dir) == 0);
     }
 
     private static boolean anyThreadIsIn(String method) {

@@ -116,15 +116,19 @@ class ReadTest {
         assertThat(assertRejects(Throwable.class, AsyncFiles.readString(huge))).hasMessageContaining("1024 MiB");
     }
 
+    private static byte[] readUpTo(Path path, int maxBytes) throws Exception {
+        return WholeFile.read(path, Files.size(path), maxBytes, () -> Files.newInputStream(path));
+    }
+
     @Test
-    void fileOfExactlyTheLimitIsRead() throws IOException {
-        assertThat(WholeFile.read(fileOf(new byte[100]), 100)).hasSize(100);
+    void fileOfExactlyTheLimitIsRead() throws Exception {
+        assertThat(readUpTo(fileOf(new byte[100]), 100)).hasSize(100);
     }
 
     @Test
     @EnabledOnOs({OS.LINUX, OS.MAC})
     void endlessFileIsRefusedAtTheLimit() {
-        assertThatThrownBy(() -> WholeFile.read(Path.of("/dev/zero"), 1 << 20))
+        assertThatThrownBy(() -> readUpTo(Path.of("/dev/zero"), 1 << 20))
                 .isInstanceOf(FileSystemException.class)
                 .hasMessageStartingWith("/dev/zero: larger than 1 MiB");
     }
@@ -163,9 +167,8 @@ class ReadTest {
         bytes[31] = (byte) 0xFF; // The first byte of the entry's data: unpacking it now fails.
 
         try (FileSystem zip = FileSystems.newFileSystem(Files.write(archive, bytes))) {
-            assertThatThrownBy(() -> WholeFile.read(zip.getPath("e"))).isInstanceOf(ZipException.class);
-            assertThatThrownBy(() -> WholeFile.read(zip.getPath("e"), 1 << 20))
-                    .hasMessageContaining("larger than 1 MiB");
+            assertThatThrownBy(() -> readUpTo(zip.getPath("e"), 1 << 30)).isInstanceOf(ZipException.class);
+            assertThatThrownBy(() -> readUpTo(zip.getPath("e"), 1 << 20)).hasMessageContaining("larger than 1 MiB");
         }
     }
 

@@ -76,15 +76,15 @@ class WatchTreeTest {
     }
 
     @Test
-    void givesRelativePathsAndEndsWhenTheRootIsDeleted() throws IOException {
+    void givesRelativePathsAndReportsDeletionsInnermostFirst() throws IOException {
         create("a/b/old");
         watch();
 
         Files.writeString(root.resolve("a/b/new"), "text");
         assertThat(until("ENTRY_MODIFY a/b/new")).containsExactly("ENTRY_CREATE a/b/new", "ENTRY_MODIFY a/b/new");
-        AsyncFiles.deleteTree(root).join();
+        AsyncFiles.deleteTree(root.resolve("a")).join();
 
-        assertThat(events.map(WatchTreeTest::text).toList().join())
+        assertThat(until("ENTRY_DELETE a"))
                 .hasSize(4)
                 .contains("ENTRY_DELETE a/b/old", "ENTRY_DELETE a/b/new")
                 .endsWith("ENTRY_DELETE a/b", "ENTRY_DELETE a");
@@ -160,15 +160,6 @@ class WatchTreeTest {
             create(later);
             seen = until("ENTRY_CREATE " + later, "OVERFLOW null");
         } while (seen.contains("OVERFLOW null"));
-    }
-
-    @Test
-    void movingTheRootEndsTheStreamAfterTheNextChange() throws IOException {
-        watch();
-
-        Files.createFile(Files.move(root, outside.resolve("moved")).resolve("file"));
-
-        assertThat(events.map(WatchTreeTest::text).toList().join()).containsExactly("ENTRY_CREATE file");
     }
 
     @ParameterizedTest
