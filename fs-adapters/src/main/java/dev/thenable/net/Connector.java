@@ -3,14 +3,10 @@ package dev.thenable.net;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import java.net.SocketAddress;
-import java.net.SocketException;
-import java.net.UnixDomainSocketAddress;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -20,17 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connector {
     private static final Duration HEAD_START = Duration.ofMillis(250);
-    private static final long LONGEST_BACKLOG_PAUSE_MILLIS = 100;
-
-    /** About two minutes, which is when Linux gives a TCP connection up. */
-    private static final int MAX_BACKLOG_RETRIES = 1200;
 
     private final ArrayDeque<SocketAddress> untried;
     private final Resolver<AsyncSocket> result;
     private final List<Promise<?>> attempts = new ArrayList<>();
     private @Nullable Promise<?> pause;
     private @Nullable Throwable firstError;
-    private int backlogRetries;
 
     private Connector(List<SocketAddress> addresses, Resolver<AsyncSocket> result) {
         this.untried = new ArrayDeque<>(addresses);
@@ -53,7 +44,7 @@ final class Connector {
         Promise<AsyncSocket> attempt = Connect.to(address);
         attempts.add(attempt);
         if (!untried.isEmpty()) {
-            tryNextAfter(HEAD_START);
+            tryNextAfterHeadStart();
         }
         attempt.onSettled((socket, error) -> {
             attempts.remove(attempt);
@@ -71,9 +62,6 @@ final class Connector {
         }
         if (error instanceof CancellationException) {
             giveUp(error); // the loop is closing
-        } else if (isBacklogFull(address, error) && backlogRetries < MAX_BACKLOG_RETRIES) {
-            untried.add(address);
-            tryNextAfter(Duration.ofMillis(Math.min(++backlogRetries, LONGEST_BACKLOG_PAUSE_MILLIS)));
         } else {
             Throwable named = Opening.naming(address, error);
             if (firstError == null) {
@@ -89,22 +77,9 @@ final class Connector {
         }
     }
 
-    /**
-     * Where a blocking call would wait for a busy Unix server, Linux fails this one with {@code EAGAIN}, and no selector
-     * tells when to try again. The JDK gives only the system's message, which may be a translation.
-     */
-    private static boolean isBacklogFull(SocketAddress address, Throwable error) {
-        if (!(address instanceof UnixDomainSocketAddress unix) || error.getClass() != SocketException.class) {
-            return false;
-        }
-        boolean mayBeTranslated = !Locale.getDefault().getLanguage().equals("en");
-        return String.valueOf(error.getMessage()).contains("temporarily unavailable")
-                || (mayBeTranslated && Files.exists(unix.getPath()));
-    }
-
     @SuppressWarnings("ReferenceEquality") // whether this is still the pause that counts
-    private void tryNextAfter(Duration time) {
-        Promise<?> started = Promise.sleep(time);
+    private void tryNextAfterHeadStart() {
+        Promise<?> started = Promise.sleep(HEAD_START);
         pause = started;
         started.onSettled((slept, loopClosed) -> {
             if (pause != started) {

@@ -6,7 +6,6 @@ import static dev.thenable.net.Sockets.ownHost;
 import static dev.thenable.net.Sockets.readToEnd;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,8 +33,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeoutException;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -101,25 +98,22 @@ class ConnectTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
-    void aUnixServerWhoseBacklogIsFullIsWaitedForAndAMissingOneIsNot() {
+    void aUnixServerThatIsMissingOrHasAFullBacklogGivesTheJdksErrorWithItsAddress() {
         var address = UnixDomainSocketAddress.of(dir.resolve("s"));
         async(test.loop(), () -> {
                     assertThatThrownBy(() -> await(AsyncSocket.connect(address)))
                             .isInstanceOf(SocketException.class);
                     try (var busy = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
                             .bind(address, 1)) {
-                        List<Promise<AsyncSocket>> clients = IntStream.range(0, 8)
-                                .mapToObj(each -> AsyncSocket.connect(address))
-                                .toList();
-                        assertThatThrownBy(
-                                        () -> await(AsyncSocket.connect(address).timeout(ofMillis(10))))
-                                .isInstanceOf(TimeoutException.class);
+                        await(AsyncSocket.connect(address)).close();
+                        await(AsyncSocket.connect(address)).close();
 
-                        for (int i = 0; i < clients.size(); i++) {
-                            await(Promise.blocking(() -> busy.accept().close()));
-                        }
+                        assertThatThrownBy(() -> await(AsyncSocket.connect(address)))
+                                .isInstanceOf(SocketException.class)
+                                .hasMessageEndingWith(address.toString());
 
-                        await(Promise.gather(clients)).forEach(AsyncSocket::close);
+                        busy.accept().close();
+                        await(AsyncSocket.connect(address)).close();
                     }
                 })
                 .join();
