@@ -112,9 +112,9 @@ public final class AsyncServerSocket implements AutoCloseable {
     }
 
     /**
-     * Accepts connections, and calls a function for each, until the returned promise is cancelled or the server is
-     * closed. Either way it then cancels the connections that are left, and waits until their cleanup has run and their
-     * sockets are closed. Cancelling leaves the server open.
+     * Accepts connections, and calls a function for each, until the server is closed. The connections that are
+     * open then go on to their end. Cancelling the returned promise, as a {@code timeout} does, cancels them instead, and
+     * leaves the server open.
      *
      * <pre>{@code
      * Promise<Void> serving = server.serve(socket -> socket.reader().lines()
@@ -145,7 +145,7 @@ public final class AsyncServerSocket implements AutoCloseable {
 
     /**
      * Stops listening, and removes a Unix socket's file. The port is free when this returns. Pending accepts reject with
-     * {@link AsynchronousCloseException}. Connections from {@link #accept} stay open, and {@link #serve} ends its own.
+     * {@link AsynchronousCloseException}. Connections stay open, and {@link #serve} waits for its own to end.
      *
      * @throws UncheckedIOException if the system fails to close the socket, or to remove its file
      */

@@ -15,6 +15,7 @@ import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ReadPendingException;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,9 @@ public final class AsyncSocket implements AutoCloseable {
     private final Input input;
     private final Output output;
 
+    /** The channel may stay open for a while longer, in {@link Lingering}. */
+    private final AtomicBoolean closed = new AtomicBoolean();
+
     /** Made by the first thread to ask, under the lock of {@link #input}. */
     private volatile @Nullable AsyncReader reader;
 
@@ -50,8 +54,8 @@ public final class AsyncSocket implements AutoCloseable {
         this.channel = channel;
         this.localAddress = channel.getLocalAddress();
         this.remoteAddress = channel.getRemoteAddress();
-        this.input = new Input(channel);
-        this.output = new Output(channel);
+        this.input = new Input(channel, closed);
+        this.output = new Output(channel, closed);
     }
 
     /** Takes a connected channel over, even if it throws. */
@@ -83,8 +87,7 @@ public final class AsyncSocket implements AutoCloseable {
      * and a socket that nobody receives is closed.
      *
      * <p>An unresolved name is looked up off the loop, and its addresses are tried in order: the next as soon as one has
-     * failed, or beside it after 250 ms. The first to answer wins. A Unix server whose backlog is full is tried again for
-     * two minutes.
+     * failed, or beside it after 250 ms. The first to answer wins.
      *
      * <p>A name that can't be found rejects with {@link java.net.UnknownHostException}. To limit the wait, put a
      * {@code timeout} on the promise.
@@ -219,9 +222,12 @@ public final class AsyncSocket implements AutoCloseable {
         requireNonNull(option, "option is null; pass one of StandardSocketOptions");
         requireNonNull(value, "value is null; pass the option's value");
         try {
+            if (closed.get()) {
+                throw new ClosedChannelException();
+            }
             Options.set(channel, option, value, Options.RESET_REFUSES_OPTIONS);
         } catch (IOException error) {
-            String reason = channel.isOpen() ? error.getMessage() : "the socket is closed";
+            String reason = closed.get() ? "the socket is closed" : error.getMessage();
             throw new UncheckedIOException("Could not set " + option.name() + " to " + value + ": " + reason, error);
         }
         return this;
@@ -231,19 +237,29 @@ public final class AsyncSocket implements AutoCloseable {
      * Closes the socket now. Pending calls reject with {@link AsynchronousCloseException}, and later ones with
      * {@link ClosedChannelException}. The {@link #reader} first gives what it had read ahead: close that to drop it.
      *
-     * <p>Await the last write first, or its bytes may not be sent. Closing again does no harm.
+     * <p>The bytes of every write that has fulfilled are still sent, even if input is unread, so await the last write
+     * first. For that the connection lingers in the background, and discards input, until the peer closes too. It gives
+     * up after 5 s of silence, 15 s in all, or 16 MiB. With {@code SO_LINGER} set to 0 the connection is reset at once.
+     * Closing again does no harm.
      *
      * @throws UncheckedIOException if the system fails to close the socket
      */
     @Override
     public void close() {
+        boolean wasClosed = closed.getAndSet(true);
+        input.failAll();
+        output.failAll();
+        if (wasClosed) {
+            return;
+        }
+        if (output.hasSentAny()) {
+            Lingering.SHARED.close(channel);
+            return;
+        }
         try {
             channel.close();
         } catch (IOException error) {
             throw new UncheckedIOException(error);
-        } finally {
-            input.failAll();
-            output.failAll();
         }
     }
 }

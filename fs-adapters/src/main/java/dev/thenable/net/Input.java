@@ -5,10 +5,12 @@ import dev.thenable.io.internal.ReturnedBytes.Span;
 import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ReadPendingException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,7 @@ final class Input {
     private static final int REPLIES_TO_WAIT_FOR = 32;
 
     private final SocketChannel channel;
+    private final AtomicBoolean closed;
     private final Operations reads;
     private final ReturnedBytes returned = new ReturnedBytes();
 
@@ -38,8 +41,9 @@ final class Input {
     /** Any thread, with no lock: it is only a hint. */
     private boolean wroteSinceRead;
 
-    Input(SocketChannel channel) {
+    Input(SocketChannel channel, AtomicBoolean closed) {
         this.channel = channel;
+        this.closed = closed;
         this.reads = new Operations(channel, SelectionKey.OP_READ);
     }
 
@@ -57,7 +61,10 @@ final class Input {
     }
 
     private int fill(ByteBuffer into) throws IOException {
-        if (returned.size() == 0 || !channel.isOpen()) {
+        if (closed.get()) {
+            throw new ClosedChannelException();
+        }
+        if (returned.size() == 0) {
             return readChannel(into);
         }
         int count = Math.min(returned.size(), into.remaining());
@@ -69,7 +76,7 @@ final class Input {
         boolean isReply = wroteSinceRead && !waited;
         wroteSinceRead = false;
         int room = Math.min(into.remaining(), Transfers.MAX_BYTES);
-        boolean looks = waited || !shouldWaitFirst(isReply) || !channel.isOpen();
+        boolean looks = waited || !shouldWaitFirst(isReply);
         int count = looks ? Transfers.read(channel, into) : 0;
         drained = count > 0 && count < room;
         waited = count == 0;
@@ -144,12 +151,12 @@ final class Input {
     }
 
     /** Done when it is tried for the second time, which is after one wait. */
-    private static final class Readiness implements Operation<@Nullable Void> {
+    private final class Readiness implements Operation<@Nullable Void> {
         private int attempts;
 
         @Override
         public boolean attempt() {
-            return ++attempts > 1;
+            return ++attempts > 1 || closed.get();
         }
 
         @Override

@@ -102,7 +102,7 @@ final class Operations {
         }
     }
 
-    /** After closing the channel. */
+    /** Once no new call can succeed or wait, since the socket is closed. */
     synchronized void failAll() {
         for (Queued<?> call; (call = first) != null; ) {
             abandon(call);

@@ -4,8 +4,10 @@ import dev.thenable.promise.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ final class Output {
     private static final int BYTES_PER_CALL = 8 << 10;
 
     private final SocketChannel channel;
+    private final AtomicBoolean closed;
     private final Operations writes;
     private final AtomicLong queuedBytes = new AtomicLong();
 
@@ -30,8 +33,12 @@ final class Output {
     /** Whether {@link #shutdown} has ended it. Likewise. */
     private boolean shutDown;
 
-    Output(SocketChannel channel) {
+    /** Whether the system has taken any byte. Likewise. */
+    private boolean sentAny;
+
+    Output(SocketChannel channel, AtomicBoolean closed) {
         this.channel = channel;
+        this.closed = closed;
         this.writes = new Operations(channel, SelectionKey.OP_WRITE);
     }
 
@@ -43,6 +50,7 @@ final class Output {
         return writes.<@Nullable Void>add(new Operation<@Nullable Void>() {
             @Override
             public boolean attempt() throws IOException {
+                requireOpen();
                 channel.shutdownOutput();
                 shutDown = true;
                 return true;
@@ -57,6 +65,18 @@ final class Output {
 
     long queuedBytes() {
         return queuedBytes.get();
+    }
+
+    boolean hasSentAny() {
+        synchronized (writes) {
+            return sentAny;
+        }
+    }
+
+    private void requireOpen() throws ClosedChannelException {
+        if (closed.get()) {
+            throw new ClosedChannelException();
+        }
     }
 
     void failAll() {
@@ -97,10 +117,11 @@ final class Output {
         }
 
         private boolean send() throws IOException {
-            if (cutShort != null && channel.isOpen()) {
+            requireOpen();
+            if (cutShort != null) {
                 throw new IOException(cutShort);
             }
-            if (shutDown && from.hasRemaining() && channel.isOpen()) {
+            if (shutDown && from.hasRemaining()) {
                 throw new AfterShutdown();
             }
             while (from.hasRemaining()) {
@@ -110,6 +131,7 @@ final class Output {
                     return false;
                 }
                 sent += count;
+                sentAny = true;
                 bytesWithoutWaiting += Math.max(count, BYTES_PER_CALL);
             }
             return true;
@@ -129,7 +151,7 @@ final class Output {
         @Override
         public void abandon() {
             count(0);
-            if (sent == 0 || !channel.isOpen()) {
+            if (sent == 0 || closed.get()) {
                 return;
             }
             cutShort = "This socket's output has ended, because a write was cancelled or timed out after " + sent

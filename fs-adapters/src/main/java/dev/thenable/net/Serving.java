@@ -20,7 +20,7 @@ final class Serving {
 
     private final AsyncServerSocket server;
     private final CheckedFunction1<? super AsyncSocket, ? extends Promise<?>> handler;
-    private final Resolver<@Nullable Void> accepting = Promise.<@Nullable Void>resolver();
+    private final Resolver<@Nullable Void> result = Promise.<@Nullable Void>resolver();
 
     /** Each connection's work, and the promise that settles when that has ended and its socket is closed. */
     private final Map<Promise<?>, Promise<?>> connections = new LinkedHashMap<>();
@@ -31,6 +31,7 @@ final class Serving {
     private Promise<?> step = Promise.resolve();
 
     private boolean failing;
+    private boolean serverClosed;
     private boolean stopped;
 
     private Serving(AsyncServerSocket server, CheckedFunction1<? super AsyncSocket, ? extends Promise<?>> handler) {
@@ -44,7 +45,7 @@ final class Serving {
         return Promise.resolve()
                 .<@Nullable Void>then(onTheLoop -> {
                     serving.acceptNext();
-                    return serving.accepting.promise();
+                    return serving.result.promise();
                 })
                 .finallyThen(serving::stop);
     }
@@ -73,10 +74,11 @@ final class Serving {
             return;
         }
         if (error instanceof ClosedChannelException) {
-            accepting.resolve(null);
+            serverClosed = true;
+            fulfilIfAllHaveEnded();
             server.close(); // The thread that is closing it may have yet to free the address.
         } else if (error instanceof CancellationException) {
-            accepting.reject(error); // the loop is closing
+            result.reject(error); // the loop is closing
         } else {
             waitFor(Promise.sleep(PAUSE_AFTER_FAILURE).thenAccept(slept -> acceptNext()));
             if (!failing) {
@@ -100,6 +102,7 @@ final class Serving {
         Promise<?> ended = work.andFinally(() -> {
             connections.remove(work);
             closed.resolve(null);
+            fulfilIfAllHaveEnded();
             socket.close();
         });
         ended.onSettled((value, error) -> {
@@ -107,6 +110,12 @@ final class Serving {
                 throw error;
             }
         });
+    }
+
+    private void fulfilIfAllHaveEnded() {
+        if (serverClosed && connections.isEmpty()) {
+            result.resolve(null);
+        }
     }
 
     private Promise<?> stop() {

@@ -33,6 +33,16 @@ final class Transfers {
         }
     }
 
+    /** Reads as {@link #read} does, and keeps nothing. */
+    static int discard(SocketChannel channel) throws IOException {
+        ByteBuffer direct = borrow();
+        try {
+            return channel.read(direct);
+        } finally {
+            giveBack(direct);
+        }
+    }
+
     static int write(SocketChannel channel, ByteBuffer from) throws IOException {
         if (from.isDirect()) {
             return channel.write(from);

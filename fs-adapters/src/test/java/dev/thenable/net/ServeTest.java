@@ -67,6 +67,9 @@ class ServeTest {
 
                         server.close();
 
+                        assertThat(ask(good, "still there")).containsExactly("still there");
+                        assertThat(serving.state()).isEqualTo(Promise.State.PENDING);
+                        await(good.shutdownOutput());
                         await(serving);
                         assertThat(await(good.reader().readLine())).isEmpty();
                     }
@@ -98,10 +101,40 @@ class ServeTest {
         assertThat(test.takeReport()).hasMessageContaining("serve's function returned null");
     }
 
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void n3_l1_aGracefulCloseAfterTheServersLetsARequestFinish(Kind kind) throws Exception {
+        EventLoop loop = kind.loop(test);
+        Resolver<String> begun = Promise.resolver();
+        var server = AsyncServerSocket.bind(ANY_PORT).join();
+        Promise<?> serving = Promise.startOn(
+                loop,
+                () -> server.serve(socket -> async(() -> {
+                    begun.resolve("begun");
+                    await(send(
+                            socket, "done " + await(socket.reader().readLine()).get()));
+                })));
+        try (server;
+                var client = SocketChannel.open(server.localAddress())) {
+            begun.promise().join();
+            server.close();
+            Promise<Boolean> closed = Promise.blocking(() -> loop.closeGracefully(ofSeconds(30)));
+
+            client.write(UTF_8.encode("order\n"));
+
+            assertThat(client.socket().getInputStream().readAllBytes())
+                    .asString(UTF_8)
+                    .isEqualTo("done order");
+            assertThat(closed.join()).isTrue();
+            assertThat(serving.settled().join().isSuccess()).isTrue();
+        }
+    }
+
     private enum Stop {
         CANCEL,
         TIMEOUT,
-        CLOSE_SERVER,
+        CLOSE_SERVER_THEN_CANCEL,
+        CLOSE_SERVER_THEN_LOOP,
         CLOSE_LOOP
     }
 
@@ -128,17 +161,20 @@ class ServeTest {
             try (server;
                     var client = SocketChannel.open(server.localAddress())) {
                 assertThat(events.take()).isEqualTo("began");
+                if (stop == Stop.CLOSE_SERVER_THEN_CANCEL || stop == Stop.CLOSE_SERVER_THEN_LOOP) {
+                    server.close();
+                    Promise.startOn(loop, () -> Promise.sleep(ofMillis(1))).join(); // a turn, to hear of it
+                }
                 switch (stop) {
-                    case CANCEL -> ended.cancel();
+                    case CANCEL, CLOSE_SERVER_THEN_CANCEL -> ended.cancel();
                     case TIMEOUT -> ended.timeout(ofMillis(1)).settled();
-                    case CLOSE_SERVER -> server.close();
-                    case CLOSE_LOOP -> loop.close();
+                    case CLOSE_LOOP, CLOSE_SERVER_THEN_LOOP -> loop.close();
                 }
                 assertThat(List.of(events.take(), events.take())).as("%s", stop).containsExactly("cleaned up", "ended");
                 assertThat(client.socket().getInputStream().readAllBytes())
                         .asString(UTF_8)
                         .isEqualTo("bye");
-                assertThat(ended.settled().join().isSuccess()).isEqualTo(stop == Stop.CLOSE_SERVER);
+                assertThat(ended.settled().join().isSuccess()).as("%s", stop).isFalse();
             }
         }
     }
