@@ -2,13 +2,16 @@ package dev.thenable.samples;
 
 import static dev.thenable.promise.Async.await;
 
+import dev.thenable.loop.EventLoop;
 import dev.thenable.net.AsyncServerSocket;
 import dev.thenable.promise.Async;
+import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -28,6 +31,7 @@ import picocli.CommandLine.Spec;
 @Threadless
 final class Chat implements Callable<Integer> {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+    private static final Duration GRACE = Duration.ofSeconds(3);
 
     @Spec
     CommandSpec spec;
@@ -45,10 +49,19 @@ final class Chat implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         try {
             Async.runMain(() -> {
-                try (var server = await(AsyncServerSocket.bind(new InetSocketAddress(LOOPBACK, port)))) {
+                var server = await(AsyncServerSocket.bind(new InetSocketAddress(LOOPBACK, port)));
+                // Ctrl-C closes the loop of main at once, so the room has a loop of its own.
+                EventLoop roomLoop = EventLoop.create();
+                ChatRoom room = new ChatRoom();
+                try (server) {
                     int chosen = ((InetSocketAddress) server.localAddress()).getPort();
                     out.println("Ctrl-C stops the server. Join with: nc " + LOOPBACK.getHostAddress() + " " + chosen);
-                    await(server.serve(new ChatRoom()::attend).andFinally(() -> out.println("Stopped.")));
+                    await(Promise.startOn(roomLoop, () -> server.serve(room::attend))
+                            .shield());
+                } finally {
+                    roomLoop.execute(room::sayGoodbye);
+                    boolean allLeft = await(Promise.blocking(() -> roomLoop.closeGracefully(GRACE)));
+                    out.println(allLeft ? "Stopped." : "Stopped, and dropped the clients that were not reading.");
                 }
             });
             return ExitCode.OK;

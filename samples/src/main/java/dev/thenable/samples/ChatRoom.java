@@ -47,6 +47,14 @@ final class ChatRoom {
         });
     }
 
+    /** Each member gets what is queued for it and a last line, and is then shown out. */
+    void sayGoodbye() {
+        for (AsyncSocket member : members) {
+            member.write(ByteBuffer.wrap(encode("* The server is stopping"))).onSettled((sent, gone) -> member.close());
+        }
+        members.clear(); // so that nobody hears the others leave
+    }
+
     /** A speaker waits only for its own copy, so a slow reader holds up nobody but itself. */
     private Promise<?> tellAll(String text, AsyncSocket speaker) {
         byte[] message = encode(text);

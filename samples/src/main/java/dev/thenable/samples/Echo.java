@@ -15,7 +15,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -30,6 +32,12 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 @Threadless
 final class Echo implements Callable<Integer> {
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    private final AtomicLong begun = new AtomicLong();
+    private final AtomicLong finished = new AtomicLong();
+    private volatile boolean stopping;
+
     @Spec
     CommandSpec spec;
 
@@ -43,25 +51,41 @@ final class Echo implements Callable<Integer> {
     public Integer call() throws Exception {
         Samples.requireBetween(spec, "--connections", connections, 1, 5000);
         Samples.requireBetween(spec, "--trips", trips, 1, 100_000);
-        long start = System.nanoTime();
-        try (var server = await(AsyncServerSocket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
-                EventLoop serverLoop = EventLoop.create()) {
-            Promise<?> serving = Promise.startOn(serverLoop, () -> EchoServer.serve(server));
-            try {
-                Async.run(() -> Promise.race(serving, load(server.localAddress())));
-            } finally {
-                serving.cancel();
-            }
+        try {
+            Async.runMain(() -> {
+                long start = System.nanoTime();
+                var server = await(AsyncServerSocket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
+                // Ctrl-C closes the loop of main at once, so the server and the clients have their own.
+                EventLoop serverLoop = EventLoop.create();
+                EventLoop clientLoop = EventLoop.create();
+                try (server) {
+                    Promise<?> serving = Promise.startOn(serverLoop, () -> EchoServer.serve(server));
+                    Promise<?> loading = Promise.startOn(clientLoop, () -> load(server.localAddress()));
+                    spec.commandLine().getOut().println("Ctrl-C stops after the round trips that are under way.");
+                    try {
+                        await(Promise.race(serving, loading).shield());
+                    } finally {
+                        stopping = true;
+                        await(Promise.blocking(() -> clientLoop.closeGracefully(GRACE)));
+                    }
+                } finally {
+                    await(Promise.blocking(() -> serverLoop.closeGracefully(GRACE)));
+                    report(start);
+                }
+            });
+            return 0;
         } catch (IOException error) {
             spec.commandLine().getErr().println("echo: " + error.getMessage() + ". Try fewer --connections.");
             return 1;
         }
+    }
+
+    private void report(long start) {
         spec.commandLine()
                 .getOut()
                 .printf(
-                        "%,d round trips on %,d connections, every byte right, in %.2f s%n",
-                        (long) connections * trips, connections, (System.nanoTime() - start) / 1e9);
-        return 0;
+                        "%,d of %,d round trips on %,d connections came back right, in %.2f s%n",
+                        finished.get(), begun.get(), connections, (System.nanoTime() - start) / 1e9);
     }
 
     private Promise<?> load(SocketAddress server) {
@@ -75,7 +99,8 @@ final class Echo implements Callable<Integer> {
         return async(() -> {
             ByteBuffer sent = ByteBuffer.allocate(2 * Integer.BYTES);
             ByteBuffer received = ByteBuffer.allocate(sent.capacity());
-            for (int trip = 0; trip < trips; trip++) {
+            for (int trip = 0; trip < trips && !stopping; trip++) {
+                begun.incrementAndGet();
                 await(socket.write(sent.clear().putInt(client).putInt(trip).flip()));
                 for (received.clear(); received.hasRemaining(); ) {
                     if (await(socket.read(received)) < 0) {
@@ -85,6 +110,7 @@ final class Echo implements Callable<Integer> {
                 if (!received.flip().equals(sent.flip())) {
                     throw new IllegalStateException("Client " + client + " got other bytes than it sent");
                 }
+                finished.incrementAndGet();
             }
         });
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class EchoServer {
     private EchoServer() {}
 
-    /** Runs until it is cancelled or the server closes, which also closes every connection. */
+    /** Runs until the server is closed and its clients have left. Cancelling it drops them. */
     static Promise<@Nullable Void> serve(AsyncServerSocket server) {
         return server.serve(EchoServer::echo);
     }

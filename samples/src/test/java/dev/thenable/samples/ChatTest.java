@@ -133,7 +133,7 @@ class ChatTest {
     @ParameterizedTest
     @CsvSource({"INT, 130", "TERM, 143"})
     @DisabledOnOs(OS.WINDOWS)
-    void aSignalClosesTheConnectionsAndEndsTheJvmQuietly(String signal, int status, @TempDir Path dir)
+    void aSignalSaysGoodbyeToTheMembersAndEndsTheJvmQuietly(String signal, int status, @TempDir Path dir)
             throws Exception {
         assumeFalse(signal.equals("INT") && childrenIgnoreCtrlC(), "A shell's background job ignores SIGINT");
         Path errors = dir.resolve("errors");
@@ -148,7 +148,7 @@ class ChatTest {
                         .start()
                         .waitFor();
 
-                assertThat(member.in.readLine()).isNull();
+                assertThat(member.in.lines()).containsExactly("* The server is stopping");
             }
             assertThat(chat.waitFor(20, SECONDS)).isTrue();
             assertThat(printed.lines()).containsExactly("Stopped.");
@@ -159,7 +159,7 @@ class ChatTest {
         }
     }
 
-    private static boolean childrenIgnoreCtrlC() throws Exception {
+    static boolean childrenIgnoreCtrlC() throws Exception {
         return new ProcessBuilder("sh", "-c", "kill -s INT $$").start().waitFor() == 0;
     }
 }
