@@ -39,15 +39,15 @@ import org.jspecify.annotations.Nullable;
  * <p>A null argument throws {@link NullPointerException}.
  */
 public final class AsyncReader implements AutoCloseable {
-    private final Input input;
+    private final ReaderCalls calls;
     private final int maxLineBytes;
 
     /** For the charset that was used last. */
-    private volatile @Nullable LineCuts lineCuts;
+    private volatile @Nullable NextLine nextLine;
 
     /** A socket calls this too, through a method handle, since a public one would be API. */
     private AsyncReader(ByteSource source, int maxLineBytes) {
-        this.input = new Input(source);
+        this.calls = new ReaderCalls(source);
         this.maxLineBytes = maxLineBytes;
     }
 
@@ -108,12 +108,12 @@ public final class AsyncReader implements AutoCloseable {
         if (maxBytes < 0) {
             throw new IllegalArgumentException("maxBytes is " + maxBytes + "; pass the longest line to accept");
         }
-        LineCuts cuts = lineCuts;
-        if (cuts == null || !cuts.charset.equals(charset)) {
-            cuts = new LineCuts(charset);
-            lineCuts = cuts;
+        NextLine line = nextLine;
+        if (line == null || !line.charset.equals(charset)) {
+            line = new NextLine(charset);
+            nextLine = line;
         }
-        return input.read(cuts.next(Math.min(maxBytes, UnreadBytes.MAX_CUT_BYTES)));
+        return calls.read(line.request(Math.min(maxBytes, UnreadBytes.MAX_REQUEST_BYTES)));
     }
 
     /**
@@ -130,11 +130,11 @@ public final class AsyncReader implements AutoCloseable {
      * @throws IllegalArgumentException if {@code count} is negative or more than 1 GiB
      */
     public Promise<byte[]> readExactly(int count) {
-        if (count < 0 || count > UnreadBytes.MAX_CUT_BYTES) {
+        if (count < 0 || count > UnreadBytes.MAX_REQUEST_BYTES) {
             throw new IllegalArgumentException("count is " + count + "; pass a number of bytes from 0 to 1 GiB."
                     + " If it came from the input, check the byte order; read more than that with chunks().");
         }
-        return input.read(Cut.exactly(count));
+        return calls.read(ReadRequest.exactly(count));
     }
 
     /**
@@ -166,7 +166,7 @@ public final class AsyncReader implements AutoCloseable {
      */
     public AsyncStream<String> lines(CharsetDecoder decoder) {
         requireNonNull(decoder, "decoder is null; leave it out for UTF-8");
-        return LineBatches.lines(input, decoder, maxLineBytes);
+        return LineBatches.lines(calls, decoder, maxLineBytes);
     }
 
     /**
@@ -176,9 +176,9 @@ public final class AsyncReader implements AutoCloseable {
      * @throws IllegalStateException if a call is pending, or a stream has taken the reader over
      */
     public AsyncStream<byte[]> chunks() {
-        input.takeOver();
-        Cut<Option<byte[]>> chunk = Cut.atMost(UnreadBytes.MAX_READ_BYTES);
-        return AsyncStream.pull(() -> input.readForStream(chunk), input::release);
+        calls.takeOver();
+        ReadRequest<Option<byte[]>> chunk = ReadRequest.atMost(UnreadBytes.MAX_READ_BYTES);
+        return AsyncStream.pull(() -> calls.readForStream(chunk), calls::release);
     }
 
     /**
@@ -188,6 +188,6 @@ public final class AsyncReader implements AutoCloseable {
      */
     @Override
     public void close() {
-        input.close();
+        calls.close();
     }
 }

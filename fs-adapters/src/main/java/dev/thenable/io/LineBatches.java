@@ -14,25 +14,25 @@ import java.util.Iterator;
 
 /** The rest of a reader as lines, in one batch for each read. Its stream makes one call at a time. */
 final class LineBatches {
-    private final Input input;
+    private final ReaderCalls calls;
     private final LineDecoder decoder;
-    private final Cut<Option<byte[]>> chunk;
+    private final ReadRequest<Option<byte[]>> chunk;
 
     /** The bytes of a character that was cut in two. */
     private ByteBuffer rest = ByteBuffer.allocate(0);
 
     private boolean ended;
 
-    private LineBatches(Input input, CharsetDecoder decoder, int maxLineBytes) {
-        this.input = input;
+    private LineBatches(ReaderCalls calls, CharsetDecoder decoder, int maxLineBytes) {
+        this.calls = calls;
         Faults faults = new Faults(decoder.charset(), maxLineBytes);
-        this.decoder = new LineDecoder(decoder, input.takeOver(), maxLineBytes, faults);
-        this.chunk = Cut.atMost(Math.min(UnreadBytes.MAX_READ_BYTES, maxLineBytes / 2));
+        this.decoder = new LineDecoder(decoder, calls.takeOver(), maxLineBytes, faults);
+        this.chunk = ReadRequest.atMost(Math.min(UnreadBytes.MAX_READ_BYTES, maxLineBytes / 2));
         decoder.reset();
     }
 
-    static AsyncStream<String> lines(Input input, CharsetDecoder decoder, int maxLineBytes) {
-        return AsyncStream.pull(new LineBatches(input, decoder, maxLineBytes)::next, input::release)
+    static AsyncStream<String> lines(ReaderCalls calls, CharsetDecoder decoder, int maxLineBytes) {
+        return AsyncStream.pull(new LineBatches(calls, decoder, maxLineBytes)::next, calls::release)
                 .flatMap(lines -> AsyncStream.from(() -> lines));
     }
 
@@ -43,7 +43,7 @@ final class LineBatches {
         }
         return ended
                 ? Promise.resolve(Option.none())
-                : input.readForStream(chunk).map(this::decode);
+                : calls.readForStream(chunk).map(this::decode);
     }
 
     private Option<Iterator<String>> decode(Option<byte[]> read) {

@@ -8,10 +8,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A reader's buffer, which grows only as bytes arrive. Guarded by its {@link Input}. */
+/** A reader's buffer, which grows only as bytes arrive. Guarded by its {@link ReaderCalls}. */
 final class UnreadBytes {
     /** The most that one call may ask for. */
-    static final int MAX_CUT_BYTES = 1 << 30;
+    static final int MAX_REQUEST_BYTES = 1 << 30;
 
     /** Larger reads are no faster. */
     static final int MAX_READ_BYTES = 64 * 1024;
@@ -29,6 +29,7 @@ final class UnreadBytes {
     /** How many bytes at the front of the buffer are copies of {@link #returned}. The next call copies the rest. */
     private int copied;
 
+    private long version;
     private boolean ended;
 
     UnreadBytes(ByteSource source) {
@@ -40,22 +41,23 @@ final class UnreadBytes {
     }
 
     /** Null if the source must be waited for. */
-    <T> @Nullable Taken<T> take(Cut<T> cut) throws IOException {
+    <T> @Nullable Taken<T> take(ReadRequest<T> request) throws IOException {
         if (copied < returned.size()) {
             copyReturned();
-            cut.startOver();
+            version++;
         }
         int length;
-        while ((length = cut.lengthIn(bytes, offset(), ended)) == Cut.NEEDS_MORE) {
+        while ((length = request.lengthIn(bytes, offset(), version, ended)) == ReadRequest.NEEDS_MORE) {
             if (!fill()) {
                 return null;
             }
         }
         byte[] front = new byte[length];
         bytes.get(bytes.position(), front);
-        Taken<T> taken = new Taken<>(cut.valueOf(front, offset()), ByteBuffer.wrap(front), returned.take(length));
+        Taken<T> taken = new Taken<>(request.valueOf(front), ByteBuffer.wrap(front), returned.take(length));
         bytes.position(bytes.position() + length);
         copied = returned.size();
+        version++;
         shrink();
         return taken;
     }
@@ -104,8 +106,8 @@ final class UnreadBytes {
             // The read that filled it may have had more to give.
             int forReads = Math.min(
                     Math.max(2 * Math.min(bytes.capacity(), MAX_READ_BYTES), FIRST_READ_BYTES), MAX_READ_BYTES);
-            int forCut = (int) Math.min(2L * bytes.remaining(), MAX_CUT_BYTES + MAX_READ_BYTES);
-            resize(Math.max(forReads, forCut));
+            int forRequest = (int) Math.min(2L * bytes.remaining(), MAX_REQUEST_BYTES + MAX_READ_BYTES);
+            resize(Math.max(forReads, forRequest));
         } else if (!bytes.hasRemaining()) {
             bytes.clear().flip();
         }

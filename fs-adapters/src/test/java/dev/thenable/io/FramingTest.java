@@ -122,6 +122,47 @@ class FramingTest {
         }
     }
 
+    @Test
+    void readLineEndsALineWhereItsCharsetDecodesAnLf() {
+        Charset ebcdic = Charset.forName("IBM037");
+        byte[] withBothLineFeeds = {(byte) 0x81, 0x25, (byte) 0x82, 0x15, (byte) 0x83};
+
+        assertThat(lineByLine(readerOf(withBothLineFeeds, 100), ebcdic)).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void n1_inEveryCharsetTheBytesAfterALineStayUnread() {
+        List<String> misread = new ArrayList<>();
+        for (Charset charset : Charset.availableCharsets().values()) {
+            if (charset.canEncode() && charset.newEncoder().canEncode("ab\r\n")) {
+                byte[] text = "a\r\n\nb\n".getBytes(charset);
+                AsyncReader reader = readerOf(Arrays.copyOf(text, text.length + 3), 100);
+                List<String> lines = Stream.generate(
+                                () -> reader.readLine(charset, 100).join().getOrElse("the end"))
+                        .limit(3)
+                        .toList();
+                if (!lines.equals(List.of("a", "", "b"))
+                        || reader.chunks().toList().join().stream()
+                                        .mapToInt(rest -> rest.length)
+                                        .sum()
+                                != 3) {
+                    misread.add(charset + " " + lines);
+                }
+            }
+        }
+        assertThat(misread).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ISO-2022-JP", "x-IBM939", "UTF-16"})
+    void n1_aLineThatWasGivenUpHalfWayIsReadWholeInACharsetThatKeepsState(String name) {
+        Charset charset = Charset.forName(name);
+        AsyncReader reader = readerOf("abc日本語日本語\r\nd".getBytes(charset), 1);
+
+        assertRejects(IOException.class, reader.readLine(charset, 11));
+        assertThat(lineByLine(reader, charset)).containsExactly("abc日本語日本語", "d");
+    }
+
     private static List<String> lineByLine(AsyncReader reader, Charset charset) {
         return AsyncStream.pull(() -> reader.readLine(charset, 100), Promise::resolve)
                 .toList()

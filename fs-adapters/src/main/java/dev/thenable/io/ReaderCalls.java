@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A reader's calls, one at a time. Each hands its value over, and the bytes of one that nobody receives are put back.
  * Any thread may use it: the lock covers nothing that blocks, and no user code.
  */
-final class Input {
+final class ReaderCalls {
     private final ByteSource source;
 
     // Guarded by this.
@@ -25,18 +25,18 @@ final class Input {
     private boolean released;
     private boolean closed;
 
-    Input(ByteSource source) {
+    ReaderCalls(ByteSource source) {
         this.source = source;
         this.unread = new UnreadBytes(source);
     }
 
-    <T> Promise<T> read(Cut<T> cut) {
-        return start(new Call<>(cut), false);
+    <T> Promise<T> read(ReadRequest<T> request) {
+        return start(new Call<>(request), false);
     }
 
     /** For the stream that has taken this over. */
-    <T> Promise<T> readForStream(Cut<T> cut) {
-        return start(new Call<>(cut), true);
+    <T> Promise<T> readForStream(ReadRequest<T> request) {
+        return start(new Call<>(request), true);
     }
 
     /** {@return how many bytes had been read by then} */
@@ -138,11 +138,11 @@ final class Input {
 
     private final class Call<T> {
         final Resolver<T> result = Promise.resolver();
-        private final Cut<T> cut;
+        private final ReadRequest<T> request;
         private volatile @Nullable Promise<?> readable;
 
-        Call(Cut<T> cut) {
-            this.cut = cut;
+        Call(ReadRequest<T> request) {
+            this.request = request;
         }
 
         boolean isPending() {
@@ -151,7 +151,7 @@ final class Input {
 
         boolean tryToFinish() {
             try {
-                Taken<T> taken = unread.take(cut);
+                Taken<T> taken = unread.take(request);
                 if (taken != null) {
                     result.handOver(taken.value(), dropped -> putBack(taken));
                 }
