@@ -38,6 +38,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("exports") // users need not read JSpecify
 public final class AsyncProcess implements AutoCloseable {
+    private static final int READ_AHEAD_BYTES = 16 * 1024;
+
+    /** More than a pipe holds, so that the threads of a process end even if nobody reads or closes it. */
+    private static final int READ_AHEAD_BYTES_AFTER_EXIT = 2 << 20;
+
     private final Process process;
     private final ProcessTree tree;
     private final ProcessInput input;
@@ -48,11 +53,24 @@ public final class AsyncProcess implements AutoCloseable {
     private final Resolver<@Nullable Void> stopped = Promise.<@Nullable Void>resolver();
 
     private AsyncProcess(Command command) throws IOException {
-        process = command.start();
+        ProcessOutputs outputs = new ProcessOutputs(command, READ_AHEAD_BYTES);
+        process = outputs.process;
         tree = new ProcessTree(process, command);
         input = new ProcessInput(process.getOutputStream(), command.program());
-        stdout = AsyncReader.of(process.getInputStream());
-        stderr = AsyncReader.of(process.getErrorStream());
+        stdout = AsyncReader.of(outputs.stdout);
+        stderr = AsyncReader.of(outputs.stderr);
+        WaitingThreads.POOL.execute(() -> endPipesAfterExit(outputs));
+    }
+
+    private void endPipesAfterExit(ProcessOutputs outputs) {
+        try {
+            process.waitFor();
+            input.processExited();
+            outputs.setReadAhead(READ_AHEAD_BYTES_AFTER_EXIT);
+            outputs.awaitEnd();
+        } catch (InterruptedException byAStranger) {
+            Thread.currentThread().interrupt(); // the outputs still end when their pipes do
+        }
     }
 
     /**
@@ -67,9 +85,11 @@ public final class AsyncProcess implements AutoCloseable {
      * }</pre>
      *
      * <p>Cancelling the promise, or closing the current loop, <a href="#stopping">stops</a> the process and its
-     * descendants. The promise is cancelled at once, and cleanup further out waits until they have ended. A command
-     * that exits by itself may leave a descendant running: that is neither waited for nor stopped. {@code
+     * descendants. The promise is cancelled at once, and cleanup further out waits until they have ended. {@code
      * Async.run} does not wait for a command that its body has left behind, and so stops it.
+     *
+     * <p>The outputs are read until they end, so they include what a helper such as {@code tee} writes after the exit. A
+     * descendant that keeps them open in silence is waited for 2 seconds at most, and is not stopped.
      *
      * @param command is copied, so it may be changed or used again at once
      * @return a promise that is fulfilled whatever the exit code. It rejects with an {@link IOException} if the program
@@ -98,8 +118,8 @@ public final class AsyncProcess implements AutoCloseable {
 
     /**
      * {@return the reader of the standard output, the same each time} It is empty if that is redirected. What the process
-     * wrote can still be read after its exit, until it is closed. A descendant that outlives it and keeps the pipe open
-     * may hold up the end of the output.
+     * wrote can still be read after its exit, until it is closed. So can what a descendant goes on writing. One that keeps
+     * the pipe open in silence holds up the end of the output for 2 seconds at most.
      */
     public AsyncReader stdout() {
         return stdout;

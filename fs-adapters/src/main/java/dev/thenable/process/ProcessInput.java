@@ -53,7 +53,20 @@ final class ProcessInput {
         return call.cancellable();
     }
 
-    /** The process has ended, so the JDK closes the pipe. This waits for no write: a stranger may hold the other end. */
+    /** The JDK closes the pipe only after the outputs, and a descendant may keep those open until its input ends. */
+    void processExited() {
+        WaitingThreads.POOL.execute(() -> {
+            synchronized (pipe) { // as the JDK does, so after a write that is under way
+                try {
+                    pipe.close();
+                } catch (IOException ignored) {
+                    // Every write is flushed, and has had its own error.
+                }
+            }
+        });
+    }
+
+    /** The process has ended, which closes the pipe. This waits for no write: a stranger may hold the other end. */
     void abandon() {
         List<Call> left;
         synchronized (this) {

@@ -146,7 +146,7 @@ class LeftBehindTest {
             sources.put(
                     "pipe",
                     new Source("read0", true, () -> AsyncFiles.lines(pipe).toList()));
-            sources.put("run", new Source("readUntilExit", true, () -> AsyncProcess.run(sleep)));
+            sources.put("run", new Source("awaitEnd", true, () -> AsyncProcess.run(sleep)));
             sources.put(
                     "exit",
                     new Source("waitFor", true, () -> Promise.using(AsyncProcess.start(sleep), AsyncProcess::exit)));

@@ -8,6 +8,7 @@ import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -18,6 +19,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs scripts in a folder of their own, and fails a test that leaves one of its sleepers running. */
 abstract class ProcessFixture {
+    /** In a subshell, waits until the JVM has collected the script's own shell. */
+    static final String AFTER_THE_EXIT = "while kill -0 $$ 2>/dev/null; do sleep 0.01; done; ";
+
     private static final AtomicInteger TESTS = new AtomicInteger();
 
     @RegisterExtension
@@ -46,6 +50,15 @@ abstract class ProcessFixture {
         return ProcessHandle.allProcesses()
                 .filter(process -> process.info().commandLine().orElse("").contains("sleep " + nap))
                 .toList();
+    }
+
+    /** The JDK's own thread for a child counts too: it waits for those that read. */
+    static void awaitNoThreadOnAPipe() {
+        eventually()
+                .until(() -> Thread.getAllStackTraces().values().stream()
+                        .flatMap(Arrays::stream)
+                        .noneMatch(frame -> frame.getClassName().startsWith(ProcessOutputs.class.getName())
+                                || frame.getClassName().startsWith("java.lang.ProcessImpl")));
     }
 
     void awaitFile(String name) {

@@ -101,12 +101,62 @@ class RunTest extends ProcessFixture {
     }
 
     @Test
+    void n4_getsWhatAHelperWritesAfterTheExit() throws Exception {
+        String script = "sleep 0.05; (" + AFTER_THE_EXIT + "echo late; yes | head -c 200000 >&2) & echo early";
+
+        Result result = run(sh(script));
+        assertThat(result.stdout()).isEqualTo("early\nlate\n");
+        assertThat(result.stderr()).hasSize(200_000);
+        assertThat(run(sh(script).redirectOutput(ProcessBuilder.Redirect.DISCARD))
+                        .stderr())
+                .hasSize(200_000);
+        assertThat(run(sh(script).redirectErrorStream(true)).stdout()).hasSize(200_011);
+    }
+
+    @Test
+    @Tag("slow")
+    void n4_readsOnForAsLongAsAHelperWritesToEitherOutput() throws Exception {
+        Result result = run(sh("sleep 0.05; (for i in 1 2 3 4 5 6; do sleep 0.5; printf $i; done; echo end >&2) &"));
+        assertThat(result.stdout()).isEqualTo("123456");
+        assertThat(result.stderr()).isEqualTo("end\n");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void n4_cancellingAfterTheExitStopsAHelperThatIsStillWriting() throws Exception {
+        assertThat(leftAfterCancelling(
+                        "sleep 0.2; (" + AFTER_THE_EXIT + "NAP & : > ready; while echo; do sleep 0.1; done) &"))
+                .isEmpty();
+    }
+
+    @Test
+    void aCleanupStepWaitsForTheStoppedProcessBeforeATimeoutButNotAfterIt() throws Exception {
+        CompletableFuture<Boolean> inside = new CompletableFuture<>();
+        CompletableFuture<Boolean> outside = new CompletableFuture<>();
+        String script = "trap 'until [ -e go ]; do sleep 0.01; done; : > ended; exit' TERM; : > ready; NAP & wait";
+        Promise<Result> run = test.call(() ->
+                AsyncProcess.run(sh(script)).andFinally(() -> inside.complete(Files.exists(folder.resolve("ended")))));
+        awaitFile("ready");
+
+        assertThatThrownBy(() -> outcomeOf(() -> run.timeout(ofMillis(1))
+                        .andFinally(() -> outside.complete(Files.exists(folder.resolve("ended"))))))
+                .isInstanceOf(TimeoutException.class);
+        assertThat(outside).isCompletedWithValue(false);
+        Files.createFile(folder.resolve("go"));
+        eventually().until(inside::isDone);
+        assertThat(inside).isCompletedWithValue(true);
+    }
+
+    @Test
     void aGrandchildThatHoldsThePipeDoesNotHoldUpTheResult() throws Exception {
         List<ProcessHandle> left = new ArrayList<>();
         try {
             assertThat(run(sh("NAP & sleep 0.05; echo done")).stdout()).isEqualTo("done\n");
             eventually().until(() -> left.addAll(sleepers())); // a process shows no command while it loads a program
             assertThat(left).hasSize(1);
+            if (OS.LINUX.isCurrentOs()) {
+                awaitNoThreadOnAPipe();
+            }
         } finally {
             left.forEach(ProcessHandle::destroyForcibly);
             eventually().until(() -> sleepers().isEmpty());

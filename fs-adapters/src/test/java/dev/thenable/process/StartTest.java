@@ -41,6 +41,35 @@ class StartTest extends ProcessFixture {
     }
 
     @Test
+    void n4_aReaderThatComesAfterTheExitGetsWhatAHelperWrites() throws Exception {
+        try (AsyncProcess child = start("read go; exec 3<&0; (cat <&3; yes | head -n 100000) &")) {
+            outcomeOf(() -> child.write(UTF_8.encode("go\n")));
+            assertThat(outcomeOf(child::exit)).isZero(); // which ends the input that the helper waits on
+            assertThat(outcomeOf(() -> child.stdout().lines().toList())).hasSize(100_000);
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void n4_theOutputsEndThoughASilentDescendantHoldsThem() throws Exception {
+        try (AsyncProcess child = start("read go; NAP & printf done")) {
+            outcomeOf(child::closeInput);
+            assertThat(outcomeOf(() -> child.stdout().lines().toList())).containsExactly("done");
+            assertThat(outcomeOf(child.stderr()::readLine).isEmpty()).isTrue();
+            assertThat(sleepers()).hasSize(1);
+            outcomeOf(child::closeAsync);
+        }
+    }
+
+    @Test
+    void aProcessThatIsNeitherReadNorClosedKeepsNoThreadAfterItsExit() throws Exception {
+        AsyncProcess child = start("head -c 60000 /dev/zero");
+        assertThat(outcomeOf(child::exit)).isZero();
+        awaitNoThreadOnAPipe();
+        assertThat(outcomeOf(() -> child.stdout().readExactly(60_000))).hasSize(60_000);
+    }
+
+    @Test
     void aWriteToAChildThatExitsBeforeReadingRejects() throws Exception {
         try (AsyncProcess child = start("exit 0")) {
             assertThatThrownBy(() -> outcomeOf(() -> child.write(ByteBuffer.allocate(MORE_THAN_A_PIPE))))
