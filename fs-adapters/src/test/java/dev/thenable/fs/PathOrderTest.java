@@ -7,10 +7,13 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.jimfs.Configuration;
+import com.google.common.jimfs.Jimfs;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.LoopExtension;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.nio.file.FileSystem;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -191,18 +194,21 @@ class PathOrderTest {
         assertThat(log).hasContent("x".repeat(200));
     }
 
+    /** In memory, because for the disk the JDK itself keeps each thread's last path. */
     @Test
-    void f1_anIdlePathIsForgotten() {
-        WeakReference<Path> path = useAPath();
+    void f1_anIdlePathIsForgotten() throws IOException {
+        try (FileSystem memory = Jimfs.newFileSystem(Configuration.unix())) {
+            WeakReference<Path> path = useAPath(memory);
 
-        eventually().until(() -> {
-            System.gc();
-            return path.get() == null;
-        });
+            eventually().until(() -> {
+                System.gc();
+                return path.get() == null;
+            });
+        }
     }
 
-    private WeakReference<Path> useAPath() {
-        Path path = dir.resolve("file").toAbsolutePath().normalize();
+    private static WeakReference<Path> useAPath(FileSystem files) {
+        Path path = files.getPath("/file");
         AsyncFiles.exists(path);
         AsyncFiles.exists(path).cancel();
         AsyncFiles.exists(path).join();
