@@ -11,6 +11,7 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -91,9 +92,14 @@ abstract class WatchSource implements BatchSource<WatchEvent<?>> {
     }
 
     final void requireAt(Path place) throws IOException {
-        if (!Files.isDirectory(place) || !identity.equals(identityOf(place))) {
-            throw FileErrors.watchLost(path);
+        try {
+            if (identity.equals(identityOf(place))) {
+                return;
+            }
+        } catch (FileSystemException unreachable) {
+            throw (IOException) FileErrors.watchLost(path).initCause(unreachable);
         }
+        throw FileErrors.watchLost(path);
     }
 
     /** Windows has no file keys. */
