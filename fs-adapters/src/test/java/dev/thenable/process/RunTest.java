@@ -102,7 +102,8 @@ class RunTest extends ProcessFixture {
 
     @Test
     void n4_getsWhatAHelperWritesAfterTheExit() throws Exception {
-        String script = "sleep 0.05; (" + AFTER_THE_EXIT + "echo late; yes | head -c 200000 >&2) & echo early";
+        // cat waits for run to close the input, so the exit comes after the start has returned.
+        String script = "cat; (" + AFTER_THE_EXIT + "echo late; yes | head -c 200000 >&2) & echo early";
 
         Result result = run(sh(script));
         assertThat(result.stdout()).isEqualTo("early\nlate\n");
@@ -116,7 +117,7 @@ class RunTest extends ProcessFixture {
     @Test
     @Tag("slow")
     void n4_readsOnForAsLongAsAHelperWritesToEitherOutput() throws Exception {
-        Result result = run(sh("sleep 0.05; (for i in 1 2 3 4 5 6; do sleep 0.5; printf $i; done; echo end >&2) &"));
+        Result result = run(sh("cat; (for i in 1 2 3 4 5 6; do sleep 0.5; printf $i; done; echo end >&2) &"));
         assertThat(result.stdout()).isEqualTo("123456");
         assertThat(result.stderr()).isEqualTo("end\n");
     }
@@ -125,7 +126,7 @@ class RunTest extends ProcessFixture {
     @EnabledOnOs(OS.LINUX)
     void n4_cancellingAfterTheExitStopsAHelperThatIsStillWriting() throws Exception {
         assertThat(leftAfterCancelling(
-                        "sleep 0.2; (" + AFTER_THE_EXIT + "NAP & : > ready; while echo; do sleep 0.1; done) &"))
+                        "cat; (" + AFTER_THE_EXIT + "NAP & : > ready; while echo; do sleep 0.1; done) &"))
                 .isEmpty();
     }
 
