@@ -40,6 +40,7 @@ final class Lingering {
     private final Set<Connection> connections = new LinkedHashSet<>();
 
     private long maxSilenceNanos;
+    private long lastAdded;
     private @Nullable Selector selector;
 
     Lingering(Duration maxSilence, Duration maxTime, int maxConnections) {
@@ -68,6 +69,7 @@ final class Lingering {
         Selector running = selector != null ? selector : start();
         connection.channel.register(running, SelectionKey.OP_READ, connection);
         connections.add(connection);
+        lastAdded = connection.began;
         if (connections.size() > maxConnections) {
             end(connections.iterator().next());
         }
@@ -77,6 +79,7 @@ final class Lingering {
     private synchronized void end(Connection connection) {
         connections.remove(connection);
         connection.close();
+        notifyAll();
     }
 
     private Selector start() throws IOException {
@@ -102,7 +105,7 @@ final class Lingering {
         try {
             Runtime.getRuntime().removeShutdownHook(exitHook);
         } catch (IllegalStateException | SecurityException exitingOrForbidden) {
-            notifyAll();
+            // It has nothing left to wait for.
         }
     }
 
@@ -126,17 +129,18 @@ final class Lingering {
         }
     }
 
-    /** Returns whether any connection is left. */
+    /** Returns whether to go on. It does for a moment after the last connection, or each short one would pay for a start. */
     private synchronized boolean endOverdue(Selector opened) {
         long now = System.nanoTime();
         connections.stream()
                 .filter(each -> now - each.lastInput >= maxSilenceNanos || now - each.began >= maxNanos)
                 .toList()
                 .forEach(this::end);
-        if (connections.isEmpty()) {
+        boolean idle = connections.isEmpty() && TimeUnit.NANOSECONDS.toMillis(now - lastAdded) >= CHECK_MILLIS;
+        if (idle) {
             stop(opened);
         }
-        return !connections.isEmpty();
+        return !idle;
     }
 
     private synchronized void delayExit() {

@@ -196,6 +196,8 @@ class LingeringTest {
             try (var peer = listener.accept();
                     var exitSignal = listener.accept()) {
                 assertThat(exitSignal.read(ByteBuffer.allocate(1))).isEqualTo(-1);
+                // For longer than a JVM takes to halt, after which a write would fail.
+                eventually().during(ofMillis(600)).until(() -> peer.write(ByteBuffer.allocate(1)) == 1);
 
                 assertThat(readWhileSending(peer.socket())).isEqualTo(REPLY_BYTES);
             }
