@@ -35,9 +35,9 @@ final class TreeWatch extends WatchSource implements WatchedTree.Observer {
     /** Set by any thread, to stop a long scan. */
     private volatile boolean closed;
 
-    private TreeWatch(Path path, Path root, Set<WatchEvent.Kind<?>> wanted) throws IOException {
-        super(path);
-        this.root = root;
+    private TreeWatch(Path given, Path real, Set<WatchEvent.Kind<?>> wanted) throws IOException {
+        super(given);
+        root = real;
         this.wanted = wanted;
         watched.addAll(wanted);
     }
