@@ -8,8 +8,8 @@ import dev.thenable.promise.internal.kernel.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a generator's body awaits between two items. It never settles: the body is taken off it again, so one pause
- * serves all its items. A promise for each would outlive every young collection.
+ * What a generator's body awaits between two items. It never settles, and the body stays its consumer while it runs.
+ * So one pause serves all its items, with no atomic update. A promise for each would outlive every young collection.
  */
 public final class Pause extends Cell<@Nullable Void> {
     private final Body<?> body;
@@ -31,7 +31,7 @@ public final class Pause extends Cell<@Nullable Void> {
     /** A body that is cancelled stays, for its cancellation to take it off. */
     private void resume() {
         StackRoom.require();
-        if (body.isPending() && remove(body)) {
+        if (body.isPending() && body.source == this) {
             body.source = DONE;
             body.resumeCodeInCaller();
         }

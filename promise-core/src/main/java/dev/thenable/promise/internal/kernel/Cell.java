@@ -170,7 +170,11 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         }
     }
 
-    /** Like {@link #attach}, but false if this promise has settled and the caller is to queue the reaction. */
+    /**
+     * Like {@link #attach}, but false if this promise has settled and the caller is to queue the reaction. A lone
+     * consumer that comes again keeps its place.
+     */
+    @SuppressWarnings("ReferenceEquality")
     public final boolean enlist(Reaction reaction) {
         reaction.source = this;
         if (Trace.ON && reaction instanceof Cell<?> derived) {
@@ -186,7 +190,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         } else if (isValue(seen)) {
             return false;
         }
-        return enlistAmongOthers(reaction);
+        return seen == reaction || enlistAmongOthers(reaction);
     }
 
     /**
