@@ -27,8 +27,14 @@ final class Delivery {
     /** Null unless the promise has had several consumers, or lost one. */
     private final @Nullable Consumers consumers;
 
-    /** The batches that have not arrived. Guarded by this once published. */
-    private Map<Loop, Batch> travelling = Map.of();
+    /** Null if no loop gets the outcome in a task. */
+    private @Nullable Batch firstBatch;
+
+    /** Only for a second loop, which is rare. */
+    private Map<Loop, Batch> laterBatches = Map.of();
+
+    /** How many batches have not arrived. Guarded by this once published. */
+    private int travelling;
 
     /** Null unless callbacks that run on no loop are yet to be dispatched. Guarded by this once published. */
     private @Nullable Queue<Reaction> lateOffLoop;
@@ -57,10 +63,21 @@ final class Delivery {
     }
 
     private Batch batchFor(Loop loop) {
-        if (travelling.isEmpty()) {
-            travelling = new LinkedHashMap<>(2);
+        Batch batch = batchOf(loop);
+        if (batch == null) {
+            batch = new Batch(loop);
+            if (travelling++ == 0) {
+                firstBatch = batch;
+            } else {
+                laterBatches = laterBatches.isEmpty() ? new LinkedHashMap<>() : laterBatches;
+                laterBatches.put(loop, batch);
+            }
         }
-        return travelling.computeIfAbsent(loop, Batch::new);
+        return batch;
+    }
+
+    private @Nullable Batch batchOf(Loop loop) {
+        return firstBatch != null && firstBatch.loop == loop ? firstBatch : laterBatches.get(loop);
     }
 
     /** What the promise's state becomes. Call this before publishing. */
@@ -69,7 +86,7 @@ final class Delivery {
     }
 
     private boolean isOver() {
-        return travelling.isEmpty() && lateOffLoop == null;
+        return travelling == 0 && lateOffLoop == null;
     }
 
     /** On the thread that made this delivery, after publishing its state. */
@@ -84,16 +101,15 @@ final class Delivery {
             }
         }
         boolean takesLatecomers = lateOffLoop != null;
-        List<Batch> batches;
-        synchronized (this) {
-            batches = List.copyOf(travelling.values());
-        }
         for (Reaction reaction : reactions) {
             if (!travels(reaction)) {
                 reaction.dispatch();
             }
         }
-        batches.forEach(batch -> batch.loop.post(batch));
+        if (firstBatch != null) {
+            firstBatch.loop.post(firstBatch);
+            laterBatches.forEach(Loop::post);
+        }
         reactions.forEach(reaction -> promise.countWait(reaction, -1));
         for (Reaction latecomer; takesLatecomers && (latecomer = nextLateOffLoop()) != null; ) {
             latecomer.dispatch();
@@ -120,8 +136,8 @@ final class Delivery {
         if (latecomer.keepsOrderOffLoop()) {
             return lateOffLoop != null && lateOffLoop.add(latecomer);
         }
-        Batch batch = latecomer.runsOnLoop() ? travelling.get(latecomer.loop()) : null;
-        return batch != null && batch.members.add(latecomer);
+        Batch batch = latecomer.runsOnLoop() ? batchOf(latecomer.loop()) : null;
+        return batch != null && !batch.arrived && batch.members.add(latecomer);
     }
 
     private boolean travels(Reaction reaction) {
@@ -130,7 +146,8 @@ final class Delivery {
     }
 
     private synchronized List<Reaction> arrive(Batch batch) {
-        travelling.remove(batch.loop);
+        batch.arrived = true;
+        travelling--;
         endIfOver();
         return batch.members;
     }
@@ -138,6 +155,9 @@ final class Delivery {
     private final class Batch extends Job {
         final Loop loop;
         final List<Reaction> members = new ArrayList<>(1);
+
+        /** Guarded by the delivery. */
+        boolean arrived;
 
         Batch(Loop loop) {
             this.loop = loop;
