@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>test-kit</artifactId>
-  <description>Tests of async code as straight code, on JUnit 5.</description>
+  <description>Tests of async code as straight code, on JUnit 5 or 6.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,8 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <!-- A version of ours beside the user's engine would break the test run. -->
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>

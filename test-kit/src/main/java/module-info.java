@@ -1,4 +1,4 @@
-/** Tests of async code as straight code, on JUnit 5. */
+/** Tests of async code as straight code, on JUnit 5 or 6. */
 module dev.thenable.test {
     requires transitive dev.thenable.promise;
     requires transitive org.junit.jupiter.api;

@@ -38,6 +38,11 @@ final class ManualClock implements Pacer {
         return request(loop.nanoTime(), 0);
     }
 
+    void followRealTime() {
+        loop.clock().followRealTime();
+        loop.offer(() -> {}); // it may be asleep with no thought of its timers
+    }
+
     /** Lets time jump by itself, so that cleanup which sleeps does not hold up the close. */
     void release() {
         loop.setPacer(null);

@@ -10,7 +10,7 @@ import java.util.concurrent.CountDownLatch;
  *
  * @param limit for one wait of a test, and for a loop to answer
  * @param grace for offloaded work to end, and for a test that is stuck to unwind
- * @param pause how JUnit's thread passes the time between two looks at a test
+ * @param pause how the watching thread passes the time between two looks at a test
  */
 record Patience(Duration limit, Duration grace, Pause pause) {
     static final Patience USUAL = new Patience(

@@ -72,6 +72,21 @@ public final class TestLoop {
     }
 
     /**
+     * Has the clock move by itself, as fast as real time, for the rest of the test. Use it where a real socket or another
+     * thread decides when timers are set, so that the test can't know when to {@link #advance}. That still skips ahead.
+     * From now on a slow machine can set off a timeout.
+     *
+     * <pre>{@code
+     * time.followRealTime();
+     * Retry briskly = Retry.attempts(5).backoff(Duration.ofMillis(10), Duration.ofMillis(100));
+     * assertEquals("pong", assertFulfils(Promise.retry(briskly, () -> client.ping())));
+     * }</pre>
+     */
+    public void followRealTime() {
+        clock.followRealTime();
+    }
+
+    /**
      * Lets the loop run until it has nothing to do, without moving the clock. That includes waiting for its
      * {@code blocking}, {@code compute} and file work, and for each {@link EventLoop#hold}. After two real seconds
      * such work counts as stuck, and is passed over. Sockets and other threads are not waited for: await their promises.

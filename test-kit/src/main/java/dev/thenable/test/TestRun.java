@@ -51,7 +51,7 @@ final class TestRun {
         if (!isUsable()) {
             return method.proceed();
         }
-        TestBody<T> body = new TestBody<>(loop, patience);
+        TestBody body = new TestBody(loop, patience);
         try {
             return body.call(method);
         } finally {

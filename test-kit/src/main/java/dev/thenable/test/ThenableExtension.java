@@ -13,7 +13,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /**
- * Runs each JUnit 5 test as an async body on an event loop of its own, and fails a test that leaves something behind.
+ * Runs each JUnit test as an async body on an event loop of its own, and fails a test that leaves something behind.
  *
  * <pre>{@code
  * @ExtendWith(ThenableExtension.class)
@@ -28,9 +28,9 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
  * }</pre>
  *
  * <p>The test and its {@code @BeforeEach} and {@code @AfterEach} methods run on that loop, so they may call
- * {@code await} and take a {@link TestLoop} as a parameter. Each runs on a thread of its own, also in a
- * {@code @Threadless} class, so they share no {@code ThreadLocal}. Constructors, field initializers and
- * {@code @BeforeAll} methods run on no loop. The dynamic tests of one factory share a loop.
+ * {@code await} and take a {@link TestLoop} as a parameter. They stay on JUnit's thread, also in a
+ * {@code @Threadless} class, so they see the {@code ThreadLocal}s of other extensions. Constructors, field initializers
+ * and {@code @BeforeAll} methods run on no loop. The dynamic tests of one factory share a loop.
  *
  * <p>A test fails, with a message that says what was left, if after its {@code @AfterEach} methods there is
  *

@@ -248,6 +248,15 @@ class FailuresTest {
         }
 
         @Test
+        void startsABodyThatBlocks() {
+            var unused = async(() -> {
+                        looks.allowAll();
+                        new CountDownLatch(1).await();
+                    })
+                    .settled();
+        }
+
+        @Test
         void waitsOftenButNeverLong() throws Exception {
             for (int round = 0; round < 3; round++) {
                 await(looks.allowWhileWaiting(15));
@@ -257,17 +266,18 @@ class FailuresTest {
 
     @Test
     void k2_aHangFailsWithItsLineAndADump() {
-        Map<String, Throwable> failures = run(Hanging.class, 3, Map.of());
+        Map<String, Throwable> failures = run(Hanging.class, 4, Map.of());
 
-        assertThat(failures).containsOnlyKeys("forgetsToAdvance", "blocksItsLoop");
+        assertThat(failures).containsOnlyKeys("forgetsToAdvance", "blocksItsLoop", "startsABodyThatBlocks");
         assertThat(failures.get("forgetsToAdvance"))
-                .hasMessageContainingAll("waited here for 10000 ms", "advance", "EventLoop[", "due in 3600000 ms");
+                .hasMessageContainingAll(
+                        "waited here for 10000 ms", "advance", "followRealTime()", "EventLoop[", "due in 3600000 ms");
         assertThat(failures.get("blocksItsLoop")).hasMessageContaining("It blocks its loop");
         failures.forEach(FailuresTest::assertShowsLineOf);
         assertThat(EVENTS)
                 .contains("unwound after 10 s")
                 .filteredOn("torn down"::equals)
-                .hasSize(3);
+                .hasSize(4);
     }
 
     static class Stuck {

@@ -16,7 +16,7 @@ final class Looks implements Patience.Pause {
     private volatile int allowed;
     private volatile Duration passed = Duration.ZERO;
 
-    /** The end of the test method, which is the first to be watched. On JUnit's thread. */
+    /** The end of the test method, which is the first to be watched. On the watching threads, one after another. */
     private CountDownLatch testEnded;
 
     void allowAll() {

@@ -47,6 +47,9 @@ public final class BodyThread {
     @Nullable
     BodyThread startedWithin;
 
+    /** The thread that runs the code in place of its own, if any. Any thread may read it. */
+    volatile @Nullable GuestThread guest;
+
     /** Only its own thread writes this. */
     private int suspensions;
 
@@ -64,7 +67,21 @@ public final class BodyThread {
     }
 
     public boolean is(Thread other) {
-        return thread == other;
+        return threadOfCode() == other;
+    }
+
+    private Thread threadOfCode() {
+        GuestThread visitor = guest;
+        return visitor == null ? thread : visitor.thread;
+    }
+
+    Baton baton() {
+        return group.baton;
+    }
+
+    /** From its guest. */
+    void takeBaton() {
+        group.baton.passTo(thread);
     }
 
     /** Runs the code up to its first suspension. Throws if it can have no thread. */
@@ -138,12 +155,12 @@ public final class BodyThread {
 
     /** Any thread. */
     public boolean isRunning() {
-        return group.baton.holder() == thread;
+        return group.baton.holder() == threadOfCode();
     }
 
     /** Any thread. */
     public StackTraceElement[] stack() {
-        return thread.getStackTrace();
+        return threadOfCode().getStackTrace();
     }
 
     /** Any thread. Empty if too many have been asked for lately. */
@@ -158,6 +175,15 @@ public final class BodyThread {
 
     /** Gives up the baton until a job resumes this thread. */
     public void suspend() {
+        GuestThread visitor = guest;
+        if (visitor == null) {
+            suspendOwnThread();
+        } else {
+            visitor.runOnHost(this::suspendOwnThread);
+        }
+    }
+
+    private void suspendOwnThread() {
         suspensions++;
         Thread next = nextHolder();
         if (next != thread) {
@@ -170,6 +196,15 @@ public final class BodyThread {
 
     /** Gives up the baton and never takes it again: the end of code that refuses to unwind. */
     public void freeze() {
+        GuestThread visitor = guest;
+        if (visitor == null) {
+            freezeOwnThread();
+        } else {
+            visitor.runOnHost(this::freezeOwnThread);
+        }
+    }
+
+    private void freezeOwnThread() {
         passBaton(nextHolder());
         group.baton.awaitReturn();
     }

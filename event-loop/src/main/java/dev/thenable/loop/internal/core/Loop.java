@@ -303,6 +303,10 @@ public final class Loop implements Mailbox {
         return reportTap;
     }
 
+    public Clock clock() {
+        return clock;
+    }
+
     /** With null, the virtual clock moves by itself again. */
     public void setPacer(@Nullable Pacer pacer) {
         this.pacer = pacer;

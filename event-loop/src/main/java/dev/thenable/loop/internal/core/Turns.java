@@ -150,7 +150,9 @@ final class Turns {
             if (untilTimer <= 0 || (channels.size() > 0 && channels.poll() > 0) || pacer.onIdle(clock, held)) {
                 return 0;
             }
-            untilTimer = Clock.NEVER;
+            if (clock.standsStill()) {
+                untilTimer = Clock.NEVER;
+            }
         } else if (clock.isVirtual() && !timers.isEmpty()) {
             if (channels.size() > 0 && channels.poll() > 0) {
                 return 0;

@@ -8,8 +8,11 @@ public final class Clock {
     private final boolean virtual;
     private final long origin;
 
-    /** Written on the loop only. */
-    private volatile long virtualNow;
+    /** How far a virtual clock has jumped in all. Written on the loop only. */
+    private volatile long jumped;
+
+    /** The real time at which a virtual clock began to move between its jumps too (K2). */
+    private volatile long followsSince = NEVER;
 
     private Clock(boolean virtual) {
         this.virtual = virtual;
@@ -25,7 +28,23 @@ public final class Clock {
     }
 
     public long now() {
-        return virtual ? virtualNow : System.nanoTime() - origin;
+        return virtual ? virtualNow() : System.nanoTime() - origin;
+    }
+
+    private long virtualNow() {
+        return standsStill() ? jumped : Math.min(saturatedSum(jumped, REAL.now() - followsSince), NEVER - 1);
+    }
+
+    /** Whether only a jump moves it. */
+    public boolean standsStill() {
+        return virtual && followsSince == NEVER;
+    }
+
+    /** Any thread. */
+    public synchronized void followRealTime() {
+        if (standsStill()) {
+            followsSince = REAL.now();
+        }
     }
 
     /** On the scale of {@link System#nanoTime}, unless virtual. */
@@ -42,10 +61,9 @@ public final class Clock {
         return deadline == NEVER ? NEVER : deadline - now();
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
     public void jumpTo(long deadline) {
-        if (deadline > virtualNow) {
-            virtualNow = deadline;
-        }
+        jumped = saturatedSum(jumped, Math.max(0, deadline - virtualNow()));
     }
 
     public static long saturatedSum(long time, long delay) {
