@@ -118,7 +118,11 @@ final class Compilation implements TaskListener {
             } else if (Files.exists(file)) { // After an error javac sends the event but writes nothing.
                 unit.written.add(file);
                 if (!unit.source.hasFailed()) {
-                    ClassFiles.replace(file, ClassRewriter.rewrite(Files.readAllBytes(file), facts), unit.written);
+                    Map<String, byte[]> rewritten = ClassRewriter.rewrite(
+                            Files.readAllBytes(file),
+                            facts,
+                            (line, text) -> unit.source.warn(facts.pathAt(line), text));
+                    ClassFiles.replace(file, rewritten, unit.written);
                 }
             }
         } catch (RewriteException e) {

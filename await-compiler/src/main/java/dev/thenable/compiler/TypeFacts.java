@@ -18,15 +18,15 @@ import javax.lang.model.element.ExecutableElement;
 /** What is kept of a top-level type's tree for the time when its classes are rewritten. */
 final class TypeFacts implements SourceFacts {
     private final Casts casts;
-    private final Tree declaration;
+    private final TreePath declaration;
     private final Set<Reference> references = new HashSet<>();
 
     /** javac places a message by a tree, and only one without parts is sure to be reported on its first line. */
-    private final NavigableMap<Integer, Tree> leafByLine = new TreeMap<>();
+    private final NavigableMap<Integer, TreePath> leafByLine = new TreeMap<>();
 
     TypeFacts(Source source, TreePath type, Casts casts) {
         this.casts = casts;
-        this.declaration = type.getLeaf();
+        this.declaration = type;
         Source.forEach(type, path -> {
             Tree tree = path.getLeaf();
             casts.meet(source.type(path));
@@ -36,7 +36,7 @@ final class TypeFacts implements SourceFacts {
                 callee.getParameters().forEach(parameter -> casts.meet(parameter.asType()));
             }
             if (tree instanceof IdentifierTree || tree instanceof LiteralTree || tree instanceof PrimitiveTypeTree) {
-                leafByLine.putIfAbsent(source.firstLine(tree), tree);
+                leafByLine.putIfAbsent(source.firstLine(tree), path);
             } else if (tree instanceof MemberReferenceTree reference && source.isPassedAsBody(path)) {
                 IntStream.rangeClosed(source.firstLine(tree), source.lastLine(tree))
                         .forEach(line -> references.add(
@@ -56,7 +56,11 @@ final class TypeFacts implements SourceFacts {
     }
 
     Tree treeAt(int line) {
-        Map.Entry<Integer, Tree> leaf = leafByLine.floorEntry(line);
+        return pathAt(line).getLeaf();
+    }
+
+    TreePath pathAt(int line) {
+        Map.Entry<Integer, TreePath> leaf = leafByLine.floorEntry(line);
         return leaf == null || leaf.getKey() == 0 ? declaration : leaf.getValue();
     }
 }

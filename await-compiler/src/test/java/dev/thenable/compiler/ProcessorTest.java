@@ -71,12 +71,14 @@ class ProcessorTest {
         javac.options.add("-Xlint:all,-classfile");
         assertThat(javac.compile().call("app.A")).isEqualTo(3);
         assertThat(javac.files()).containsExactlyInAnyOrder("A.class", "A$Member.class", "A$1Local.class", "A$1.class");
-        assertThat(ClassRewriter.rewrite(javac.bytesOf("app/A"), NO_FACTS)).isEmpty();
-        assertThat(ClassRewriter.rewrite(javac.bytesOf("app/A$1"), NO_FACTS)).isEmpty();
+        assertThat(ClassRewriter.rewrite(javac.bytesOf("app/A"), NO_FACTS, (line, warning) -> {}))
+                .isEmpty();
+        assertThat(ClassRewriter.rewrite(javac.bytesOf("app/A$1"), NO_FACTS, (line, warning) -> {}))
+                .isEmpty();
 
         byte[] fromTheFuture = javac.bytesOf("app/A");
         fromTheFuture[7] = 120;
-        assertThatThrownBy(() -> ClassRewriter.rewrite(fromTheFuture, NO_FACTS))
+        assertThatThrownBy(() -> ClassRewriter.rewrite(fromTheFuture, NO_FACTS, (line, warning) -> {}))
                 .isInstanceOf(RewriteException.class)
                 .hasMessageContainingAll("version 120", "Upgrade");
     }

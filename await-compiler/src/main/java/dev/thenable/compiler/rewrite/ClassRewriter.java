@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassTooLargeException;
 import org.objectweb.asm.ClassWriter;
@@ -26,7 +27,8 @@ public final class ClassRewriter {
      * Returns the class files to write, by internal name: helpers in the same package first, and the class itself last.
      * There are none for a class that has been rewritten already, or that is nested and has no bodies.
      */
-    public static Map<String, byte[]> rewrite(byte[] classFile, SourceFacts facts) throws RewriteException {
+    public static Map<String, byte[]> rewrite(
+            byte[] classFile, SourceFacts facts, BiConsumer<Integer, String> warnAtLine) throws RewriteException {
         ClassNode type = read(classFile);
         if (isRewritten(type)) {
             return Map.of();
@@ -38,7 +40,9 @@ public final class ClassRewriter {
         }
         type.visitAnnotation(RuntimeNames.REWRITTEN, true).visit("value", FORMAT);
         Map<String, byte[]> files = new LinkedHashMap<>(holders.classFiles());
-        files.put(type.name, write(type));
+        byte[] rewritten = write(type);
+        JitLimit.check(type, classFile, rewritten, warnAtLine);
+        files.put(type.name, rewritten);
         return files;
     }
 

@@ -7,8 +7,10 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.IntInsnNode;
+import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -59,7 +61,9 @@ final class Instructions {
 
     /** Up to 32,767, which is more slots or positions than fit in a method. */
     static AbstractInsnNode constant(int value) {
-        return value <= 5 ? new InsnNode(Opcodes.ICONST_0 + value) : new IntInsnNode(Opcodes.SIPUSH, value);
+        return value <= 5
+                ? new InsnNode(Opcodes.ICONST_0 + value)
+                : new IntInsnNode(value <= Byte.MAX_VALUE ? Opcodes.BIPUSH : Opcodes.SIPUSH, value);
     }
 
     static VarInsnNode load(Type type, int slot) {
@@ -70,13 +74,14 @@ final class Instructions {
         return new VarInsnNode(type.getOpcode(Opcodes.ISTORE), slot);
     }
 
-    /** With an empty stack, from a list with an entry for each slot. A frame has only one for a long or a double. */
-    static FrameNode frame(List<Object> slots) {
+    /** Adds a jump's target, with the type in each slot there. A frame has only one entry for a long or a double. */
+    static void mark(InsnList code, LabelNode label, List<Object> slots, Object... stack) {
         List<Object> locals = new ArrayList<>();
         for (int slot = 0; slot < slots.size(); slot += size(slots.get(slot))) {
             locals.add(slots.get(slot));
         }
-        return new FrameNode(Opcodes.F_NEW, locals.size(), locals.toArray(), 0, new Object[0]);
+        code.add(label);
+        code.add(new FrameNode(Opcodes.F_NEW, locals.size(), locals.toArray(), stack.length, stack));
     }
 
     static Type typeOf(Object frameType) {

@@ -3,8 +3,13 @@ package dev.thenable.compiler.rewrite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.InsnList;
@@ -13,7 +18,6 @@ import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
-import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /** Which local variables a wait must keep. Valid until the method's instructions change. */
@@ -27,10 +31,22 @@ final class Liveness {
     /** Slots that the method writes. The other parameters are passed anew at each resumption. */
     private final BitSet written = new BitSet();
 
-    Liveness(MethodNode method) {
+    /** For each instruction, the slots that may hold a reference which no earlier wait has cleared. */
+    private final BitSet[] filled;
+
+    /**
+     * The locals at one wait.
+     *
+     * @param kept those that are read later, and those that a debugger shows (W6)
+     * @param newlyDead the others that may still hold a reference, which the wait is to clear
+     * @param declared the type of each variable in scope, if javac has recorded it
+     */
+    record AtWait(BitSet kept, BitSet newlyDead, Map<Integer, Type> declared) {}
+
+    Liveness(MethodNode method, Set<AbstractInsnNode> waits) {
         this.method = method;
         this.code = method.instructions;
-        this.live = new BitSet[code.size() + 1];
+        this.live = new BitSet[code.size()];
         Arrays.setAll(live, index -> new BitSet());
         for (boolean changed = true; changed; ) {
             changed = false;
@@ -40,35 +56,61 @@ final class Liveness {
                 live[index] = before;
             }
         }
+        this.filled = new BitSet[code.size()];
+        Arrays.setAll(filled, index -> new BitSet());
+        filled[0].set(0, Type.getArgumentsAndReturnSizes(method.desc) >> 2);
+        for (boolean changed = true; changed; ) {
+            changed = false;
+            for (int index = 0; index < code.size(); index++) {
+                changed |= passOnFilled(index, waits.contains(code.get(index)));
+            }
+        }
     }
 
-    /** Those that are read later, and those that a debugger shows (W6). */
-    BitSet keptAt(AbstractInsnNode wait) {
+    AtWait at(AbstractInsnNode wait) {
         int index = code.indexOf(wait);
         BitSet kept = (BitSet) live[index].clone();
+        Map<Integer, Type> declared = new HashMap<>();
         for (LocalVariableNode variable :
                 method.localVariables == null ? List.<LocalVariableNode>of() : method.localVariables) {
             if (code.indexOf(variable.start) <= index && index < code.indexOf(variable.end)) {
                 kept.set(variable.index);
+                declared.put(variable.index, Type.getType(variable.desc));
             }
         }
-        return kept;
+        BitSet newlyDead = (BitSet) filled[index].clone();
+        newlyDead.andNot(kept);
+        return new AtWait(kept, newlyDead, declared);
     }
 
     boolean isWritten(int slot) {
         return written.get(slot);
     }
 
+    /** Returns whether that was news to an instruction which may come next. */
+    private boolean passOnFilled(int index, boolean isWait) {
+        AbstractInsnNode instruction = code.get(index);
+        BitSet slots = (BitSet) filled[index].clone();
+        if (isWait) {
+            slots.and(at(instruction).kept);
+        } else if (instruction instanceof VarInsnNode store && store.getOpcode() == Opcodes.ASTORE) {
+            slots.set(store.var);
+        }
+        boolean changed = false;
+        for (AbstractInsnNode target : Stream.concat(targetsOf(instruction).stream(), handlersOf(index))
+                .toList()) {
+            BitSet there = filled[code.indexOf(target)];
+            int known = there.cardinality();
+            there.or(slots);
+            changed |= there.cardinality() > known;
+        }
+        return changed;
+    }
+
     private BitSet liveBefore(int index) {
         AbstractInsnNode instruction = code.get(index);
         int opcode = instruction.getOpcode();
         BitSet slots = new BitSet();
-        boolean ends = opcode == Opcodes.GOTO
-                || opcode == Opcodes.ATHROW
-                || (opcode >= Opcodes.TABLESWITCH && opcode <= Opcodes.RETURN);
-        if (!ends) {
-            slots.or(live[index + 1]);
-        }
         targetsOf(instruction).forEach(target -> slots.or(live[code.indexOf(target)]));
         if (instruction instanceof VarInsnNode access) {
             boolean reads = opcode <= Opcodes.ALOAD;
@@ -77,16 +119,26 @@ final class Liveness {
         } else if (instruction instanceof IincInsnNode increment) {
             slots.set(increment.var);
         }
-        for (TryCatchBlockNode block : method.tryCatchBlocks) {
-            if (code.indexOf(block.start) <= index && index < code.indexOf(block.end)) {
-                slots.or(live[code.indexOf(block.handler)]);
-            }
-        }
+        handlersOf(index).forEach(handler -> slots.or(live[code.indexOf(handler)]));
         return slots;
     }
 
+    private Stream<AbstractInsnNode> handlersOf(int index) {
+        return method.tryCatchBlocks.stream()
+                .filter(block -> code.indexOf(block.start) <= index && index < code.indexOf(block.end))
+                .map(block -> block.handler);
+    }
+
+    /** What may run next, unless it throws. */
     private static List<AbstractInsnNode> targetsOf(AbstractInsnNode instruction) {
         List<AbstractInsnNode> targets = new ArrayList<>();
+        int opcode = instruction.getOpcode();
+        boolean ends = opcode == Opcodes.GOTO
+                || opcode == Opcodes.ATHROW
+                || (opcode >= Opcodes.TABLESWITCH && opcode <= Opcodes.RETURN);
+        if (!ends && instruction.getNext() != null) {
+            targets.add(instruction.getNext());
+        }
         if (instruction instanceof JumpInsnNode jump) {
             targets.add(jump.label);
         } else if (instruction instanceof TableSwitchInsnNode table) {

@@ -1,16 +1,16 @@
 package dev.thenable.compiler.rewrite;
 
+import static dev.thenable.compiler.rewrite.Instructions.mark;
 import static dev.thenable.compiler.rewrite.RuntimeNames.FRAME;
-import static dev.thenable.compiler.rewrite.RuntimeNames.onFrame;
 
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.AnalyzerAdapter;
@@ -21,30 +21,34 @@ import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
-import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
  * Turns one lambda's method into a state machine, in place:
  *
  * <pre>
- *           switch (frame.position()) { case 1: goto restore1; default: goto start; }
+ *           if (frame.position() == 0) goto start;
+ *           take back the locals of the wait at that position; goto end1;
  * begin1:   if (!frame.beginAwait(promise)) goto end1;
  *           save the locals; return frame.suspend(1, place);
- * restore1: take them back; goto end1;
  * start:    the user's code, in which the await has become:
  *           move the stack into locals; goto begin1;
  * end1:     move it back; frame.endAwait()
  * </pre>
  *
- * All branching that is not the user's stands before the first line number, so coverage tools leave it out (W6). The
- * stack is empty at each jump, because HotSpot gives up compiling a method whose hot backward jump has operands.
+ * All branching that is not the user's stands before the first line number, so it counts for no line's coverage (W6).
+ * The stack is empty at each jump back, because HotSpot gives up compiling a method whose hot backward jump has operands.
  */
 final class StateMachine {
-    /** The frame, a slot's number and a long, above the user's operands. */
-    private static final int EXTRA_STACK = 4;
+    /** The position and the place, and then the frame, a slot's number and a long. */
+    private static final int EXTRA_STACK = 6;
+
+    /**
+     * A wait with more locals than this saves the dead ones too, as nulls. That takes room in the frame, but lets it
+     * share its code with the other waits in whatever order the locals die (W8).
+     */
+    private static final int FEW_LOCALS = 12;
 
     private final ClassNode owner;
     private final MethodNode method;
@@ -54,10 +58,11 @@ final class StateMachine {
     /** The types of the receiver and the lambda's own parameters. The frame is passed in the slot after them. */
     private final List<Object> parameters;
 
-    /** The slot that the frame is moved to, beyond the user's. At a wait, the operand stack is kept after it. */
+    /** The slot that the frame is moved to, beyond the user's. */
     private final int frame;
 
-    private final InsnList prologue = new InsnList();
+    /** The first slot for the operand stack at a wait. The one before it is for the position. */
+    private final int operands;
 
     StateMachine(ClassNode owner, MethodNode method, Holders holders) {
         this.owner = owner;
@@ -68,18 +73,19 @@ final class StateMachine {
         this.parameters = new AnalyzerAdapter(owner.name, method.access, method.name, method.desc, null).locals;
         HalfBuiltObjects.moveBehindWaits(owner.name, method, waits);
         this.frame = Math.max(method.maxLocals, parameters.size() + 1);
+        this.operands = frame + 2;
     }
 
-    private record Point(Wait at, Snapshot types, BitSet kept) {}
+    private record Point(Wait at, Snapshot types, Liveness.AtWait locals) {}
 
     void build(String descriptor) {
         Set<AbstractInsnNode> calls = waits.stream().map(Wait::call).collect(Collectors.toSet());
         Map<AbstractInsnNode, Snapshot> snapshots = Snapshot.before(calls::contains, owner.name, method);
-        Liveness liveness = new Liveness(method);
+        Liveness liveness = new Liveness(method, calls);
         List<Point> points = waits.stream()
                 .filter(wait -> snapshots.containsKey(wait.call()))
-                .map(wait -> new Point(
-                        wait, Objects.requireNonNull(snapshots.get(wait.call())), liveness.keptAt(wait.call())))
+                .map(wait ->
+                        new Point(wait, Objects.requireNonNull(snapshots.get(wait.call())), liveness.at(wait.call())))
                 .toList();
         for (AbstractInsnNode each : method.instructions.toArray()) {
             if (each.getOpcode() == Opcodes.RETURN) {
@@ -108,71 +114,81 @@ final class StateMachine {
     }
 
     private void addDispatch(List<Point> points, Liveness liveness) {
+        List<SavedState.Stop> stops =
+                points.stream().map(point -> split(point, liveness)).toList();
         LabelNode start = new LabelNode();
-        LabelNode[] restores = points.stream().map(point -> new LabelNode()).toArray(LabelNode[]::new);
+        InsnList prologue = new InsnList();
         prologue.add(new VarInsnNode(Opcodes.ALOAD, parameters.size()));
-        prologue.add(new InsnNode(Opcodes.DUP));
         prologue.add(new VarInsnNode(Opcodes.ASTORE, frame));
-        prologue.add(onFrame("position", "()I"));
-        prologue.add(new TableSwitchInsnNode(1, restores.length, start, restores));
-        for (int i = 0; i < restores.length; i++) {
-            split(points.get(i), i + 1, restores[i], liveness);
-        }
+        prologue.add(new SavedState(withFrameSlot(parameters), holders).write(stops, start));
         mark(prologue, start, withFrameSlot(parameters));
         prologue.add(new InsnNode(Opcodes.NOP)); // the user's first instruction may have a frame of its own
         method.instructions.insert(prologue);
     }
 
-    private void split(Point point, int position, LabelNode restore, Liveness liveness) {
+    private SavedState.Stop split(Point point, Liveness liveness) {
         Wait wait = point.at;
+        String place = placeOf(wait);
         List<Object> stack = point.types.stack();
         int below = stack.size() - wait.kind().operands;
         List<Object> locals = withFrameSlot(point.types.locals());
+        boolean hasMany = slotsToRestore(locals, liveness).count() > FEW_LOCALS;
+        if (hasMany) {
+            // Or a variable that starts as null would have one type before its assignment and another after it.
+            point.locals.declared().forEach((slot, type) -> {
+                if (Opcodes.NULL.equals(locals.get(slot))) {
+                    locals.set(slot, type.getInternalName());
+                }
+            });
+        }
+        locals.add(Opcodes.TOP);
         locals.addAll(stack);
-        List<Object> localsAtEnd = locals.subList(0, frame + 1 + below);
-        SavedState state = saveAndRestore(localsAtEnd, point.kept, liveness);
+        List<Object> localsAtEnd = locals.subList(0, operands + below);
+        List<SavedLocal> saved = slotsToRestore(localsAtEnd, liveness)
+                .mapToObj(slot -> new SavedLocal(
+                        slot,
+                        locals.get(slot),
+                        !Opcodes.NULL.equals(locals.get(slot))
+                                && (hasMany
+                                        || slot >= operands
+                                        || point.locals.kept().get(slot))))
+                .toList();
         LabelNode begin = new LabelNode();
         LabelNode end = new LabelNode();
         method.maxLocals = Math.max(method.maxLocals, locals.size());
 
-        mark(prologue, begin, locals);
-        prologue.add(wait.begin(frame, frame + 1 + stack.size()));
-        prologue.add(new JumpInsnNode(Opcodes.IFEQ, end));
-        prologue.add(state.save);
-        prologue.add(new VarInsnNode(Opcodes.ALOAD, frame));
-        prologue.add(Instructions.constant(position));
-        prologue.add(new LdcInsnNode(placeOf(wait)));
-        prologue.add(onFrame("suspend", "(ILjava/lang/String;)Ljava/lang/Object;"));
-        prologue.add(new InsnNode(Opcodes.ARETURN));
-
-        mark(prologue, restore, withFrameSlot(parameters));
-        prologue.add(state.restore);
-        prologue.add(new JumpInsnNode(Opcodes.GOTO, end));
+        InsnList beginning = new InsnList();
+        mark(beginning, begin, locals);
+        for (SavedLocal local : saved) {
+            if (local.isReference() && point.locals.newlyDead().get(local.slot())) {
+                beginning.add(new InsnNode(Opcodes.ACONST_NULL));
+                beginning.add(new VarInsnNode(Opcodes.ASTORE, local.slot()));
+            }
+        }
+        beginning.add(wait.begin(frame, operands + stack.size()));
+        beginning.add(new JumpInsnNode(Opcodes.IFEQ, end));
 
         InsnList inPlace = new InsnList();
         inPlace.add(new JumpInsnNode(Opcodes.GOTO, begin));
         mark(inPlace, end, localsAtEnd);
         for (int depth = 0; depth < stack.size(); depth += Instructions.size(stack.get(depth))) {
             Type type = Instructions.typeOf(stack.get(depth));
-            inPlace.insert(Instructions.store(type, frame + 1 + depth));
+            inPlace.insert(Instructions.store(type, operands + depth));
             if (depth < below) {
-                inPlace.add(Instructions.load(type, frame + 1 + depth));
+                inPlace.add(Instructions.load(type, operands + depth));
             }
         }
         inPlace.add(wait.end(frame));
         method.instructions.insert(wait.call(), inPlace);
         method.instructions.remove(wait.call());
+        return new SavedState.Stop(beginning, saved, place, end);
     }
 
-    private SavedState saveAndRestore(List<Object> locals, BitSet kept, Liveness liveness) {
-        SavedState state = new SavedState(frame, holders);
-        for (int slot = 0; slot < locals.size(); slot++) {
-            boolean passedAgain = slot == frame || (slot < parameters.size() && !liveness.isWritten(slot));
-            if (!passedAgain && !Opcodes.TOP.equals(locals.get(slot))) {
-                state.local(locals.get(slot), slot, slot > frame || kept.get(slot));
-            }
-        }
-        return state;
+    /** The frame, and each parameter that the body leaves alone, are passed anew at each resumption. */
+    private IntStream slotsToRestore(List<Object> locals, Liveness liveness) {
+        return IntStream.range(0, locals.size())
+                .filter(slot -> slot != frame && (slot >= parameters.size() || liveness.isWritten(slot)))
+                .filter(slot -> !Opcodes.TOP.equals(locals.get(slot)));
     }
 
     private List<Object> withFrameSlot(List<Object> locals) {
@@ -189,11 +205,5 @@ final class StateMachine {
                 method.name,
                 Integer.toString(Instructions.lineOf(wait.call())),
                 Objects.toString(owner.sourceFile, ""));
-    }
-
-    /** Adds a jump's target, with the types that hold there. */
-    private static void mark(InsnList code, LabelNode label, List<Object> locals) {
-        code.add(label);
-        code.add(Instructions.frame(locals));
     }
 }

@@ -332,7 +332,7 @@ class ShapesTest {
     void aBodyTooLargeForAMethodIsRefusedAtItsLine() throws Exception {
         byte[] type = bytesOf(Compilation.plain(folder, "Shape", HEAD + bodyOfWaits(1500) + "}", "-g"), "Shape");
 
-        assertThatThrownBy(() -> ClassRewriter.rewrite(type, new Facts(Set.of())))
+        assertThatThrownBy(() -> ClassRewriter.rewrite(type, new Facts(Set.of()), (line, warning) -> {}))
                 .isInstanceOfSatisfying(
                         RewriteException.class,
                         error -> assertThat(error.line()).isEqualTo(3))
