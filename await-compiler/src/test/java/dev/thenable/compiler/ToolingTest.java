@@ -19,6 +19,7 @@ import org.jacoco.core.runtime.RuntimeData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.tree.ClassNode;
 
 /** Lines, local variables and coverage stay the user's (W6). */
@@ -83,9 +84,54 @@ class ToolingTest {
         assertThat(variablesOf(rewritten))
                 .contains("sum J", "text Ljava/lang/String;")
                 .containsAll(variablesOf(plain));
-        assertThat(coverageOf(rewritten))
+        IClassCoverage measured = coverageOf(rewritten);
+        IClassCoverage asWritten = coverageOf(plain);
+        assertThat(measured.getLineCounter()).isEqualTo(asWritten.getLineCounter());
+        assertThat(measured.getMethodCounter()).isEqualTo(asWritten.getMethodCounter());
+        assertThat(asWritten.getBranchCounter().getTotalCount()).isEqualTo(6);
+        assertThat(asWritten.getBranchCounter().getMissedCount()).isOne();
+        assertThat(linesOf(measured))
                 .contains("7: partly, 1 of 2 branches", "8: not, 0 of 0 branches")
-                .containsExactlyElementsOf(coverageOf(plain));
+                .containsExactlyElementsOf(linesOf(asWritten));
+    }
+
+    @Test
+    void w6_aClassOfANewerFormatIsRefusedBeforeItsBodyRuns() throws Exception {
+        Javac javac = new Javac(dir).source("A", """
+                @Threadless public class A {
+                    static int ran;
+                    static String attempt(Callable<Promise<?>> start) {
+                        try {
+                            return "ran " + start.call().join();
+                        } catch (Throwable error) {
+                            return ran + " " + error;
+                        }
+                    }
+                    public static Object test() {
+                        return List.of(
+                                attempt(() -> async(() -> ran++)),
+                                attempt(() -> async(() -> { ran++; })),
+                                attempt(() -> scope(tasks -> ran++)),
+                                attempt(() -> runScope(tasks -> { ran++; })),
+                                attempt(() -> AsyncStream.generate(out -> { ran++; }).toList()));
+                    }
+                }
+                """);
+        ClassNode type = new ClassNode();
+        new ClassReader(javac.compile().bytesOf("A")).accept(type, 0);
+        type.visibleAnnotations.stream()
+                .filter(annotation -> annotation.desc.endsWith("/Rewritten;"))
+                .forEach(annotation -> annotation.values.set(1, 99));
+        ClassWriter writer = new ClassWriter(0);
+        type.accept(writer);
+        Files.write(javac.classes.resolve("A.class"), writer.toByteArray());
+
+        assertThat((List<?>) javac.call("A"))
+                .hasSize(5)
+                .allSatisfy(error -> assertThat(error)
+                        .asString()
+                        .startsWith("0 java.lang.UnsupportedClassVersionError: A was rewritten")
+                        .contains("format 99", "Upgrade promise-core"));
     }
 
     private static List<String> variablesOf(Javac javac) throws IOException {
@@ -98,7 +144,7 @@ class ToolingTest {
                 .toList();
     }
 
-    private static List<String> coverageOf(Javac javac) throws Exception {
+    private static IClassCoverage coverageOf(Javac javac) throws Exception {
         byte[] original = javac.bytesOf("A");
         var runtime = new LoggerRuntime();
         var data = new RuntimeData();
@@ -113,7 +159,10 @@ class ToolingTest {
         }
         var coverage = new CoverageBuilder();
         new Analyzer(executed, coverage).analyzeClass(original, "A");
-        IClassCoverage type = coverage.getClasses().iterator().next();
+        return coverage.getClasses().iterator().next();
+    }
+
+    private static List<String> linesOf(IClassCoverage type) {
         return IntStream.rangeClosed(type.getFirstLine(), type.getLastLine())
                 .mapToObj(number -> number + ": " + describe(type.getLine(number)))
                 .toList();

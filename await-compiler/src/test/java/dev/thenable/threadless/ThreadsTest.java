@@ -18,6 +18,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -42,19 +45,28 @@ class ThreadsTest extends ThreadlessFixture {
         threads.add(Thread.currentThread());
     }
 
+    private Thread threadOf(String step) {
+        return threads.get(log.indexOf(step));
+    }
+
     private static <T> Promise<T> threaded(Work<T> code) {
         return async(code);
     }
 
     /** Asserts that each step that starts with the name ran where a body of that kind runs. */
     private void assertRanAs(Kind kind, String name) throws Exception {
-        Thread ofLoop = loopThread();
+        assertRanAs(kind, name, loopThread());
+    }
+
+    /** A threadless body runs on the thread of the code that starts it, and on the loop's once that has resumed it. */
+    private void assertRanAs(Kind kind, String name, Thread starter) throws Exception {
+        List<Thread> borrowed = List.of(loopThread(), starter);
         assertThat(IntStream.range(0, log.size())
                         .filter(i -> log.get(i).toString().startsWith(name))
                         .mapToObj(threads::get))
                 .as(name)
                 .isNotEmpty()
-                .allMatch(thread -> thread.equals(ofLoop) == (kind == Kind.THREADLESS));
+                .allMatch(thread -> borrowed.contains(thread) == (kind == Kind.THREADLESS));
     }
 
     @Test
@@ -150,8 +162,91 @@ class ThreadsTest extends ThreadlessFixture {
                         "b ends",
                         "a ends");
         assertRanAs(kinds.get(0), "a");
-        assertRanAs(kinds.get(1), "b");
-        assertRanAs(kinds.get(2), "c");
+        assertRanAs(kinds.get(1), "b", threadOf("a starts"));
+        assertRanAs(kinds.get(2), "c", threadOf("b starts"));
+    }
+
+    private synchronized void noteLocked(String step) {
+        note(step);
+    }
+
+    private Promise<?> start(Kind kind, Runnable code) {
+        return kind == Kind.THREADED
+                ? threaded(() -> {
+                    code.run();
+                    return true;
+                })
+                : async(() -> code.run());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void w1_aBodyEntersTheMonitorsAndLocksThatItsStarterHolds(Kind starter) throws Exception {
+        ReentrantLock lock = new ReentrantLock();
+        test.call(() -> start(starter, () -> {
+                    lock.lock();
+                    try {
+                        synchronized (this) {
+                            async(() -> noteLocked("monitor"));
+                            async(() -> note("lock " + lock.isHeldByCurrentThread()));
+                            runScope(tasks -> tasks.fork(() -> noteLocked("fork")));
+                        }
+                    } finally {
+                        lock.unlock();
+                    }
+                }))
+                .join();
+
+        assertThat(log).containsExactly("monitor", "lock true", "fork");
+    }
+
+    private static final class StartsInItsInitialiser {
+        static final Promise<String> VALUE = async(() -> name());
+
+        static String name() {
+            return "initialised";
+        }
+    }
+
+    @Test
+    void w1_aBodyUsesTheClassThatABodyWithAThreadIsInitialising() throws Exception {
+        assertThat(test.call(() -> threaded(() -> await(StartsInItsInitialiser.VALUE)))
+                        .join())
+                .isEqualTo("initialised");
+    }
+
+    @Test
+    void w1_aGeneratorsFinallyEntersTheMonitorOfTheBodyThatClosesIt() throws Exception {
+        test.call(() -> threaded(() -> {
+                    AsyncStream<Integer> items = AsyncStream.generate(out -> {
+                        try {
+                            out.emit(1);
+                        } finally {
+                            noteLocked("finally");
+                        }
+                    });
+                    await(items.next());
+                    synchronized (this) {
+                        items.close();
+                        return log.add("closed");
+                    }
+                }))
+                .join();
+
+        assertThat(log).containsExactly("finally", "closed");
+    }
+
+    @Test
+    void h2_onAHostedLoopEvenABodyWithAThreadStartsItOnTheHostsThread() throws Exception {
+        ExecutorService host = Executors.newSingleThreadExecutor();
+        try (EventLoop loop = EventLoop.builder().host(host).build()) {
+            Thread ranOn = Promise.startOn(loop, () -> threaded(() -> await(async(() -> Thread.currentThread()))))
+                    .join();
+
+            assertThat(ranOn).isSameAs(host.submit(Thread::currentThread).get());
+        } finally {
+            host.shutdown();
+        }
     }
 
     private void forkBothKinds(TaskScope scope) {
@@ -264,7 +359,7 @@ class ThreadsTest extends ThreadlessFixture {
                 .filteredOn(step -> !step.equals("generator ends"))
                 .containsExactly("generator 1", "consumer 1", "generator 2", "consumer 2");
         assertThat(log).containsOnlyOnce("generator ends");
-        assertRanAs(generator, "generator");
+        assertRanAs(generator, "generator", threadOf("consumer 1"));
         assertRanAs(consumer, "consumer");
     }
 

@@ -23,7 +23,7 @@ import java.lang.annotation.Target;
  *
  * <p>Put {@code dev.thenable:await-compiler} on javac's processor path. It rewrites each lambda that is written in the
  * type, or in a type within it, as the body of {@code async}, {@code run}, {@code runMain}, {@code scope}, {@code
- * runScope}, {@code fork} or {@code generate}. Such a body runs on its loop's thread, on Java 17 too, and there is no
+ * runScope}, {@code fork} or {@code generate}. Such a body needs no thread, on Java 17 too, and there is no
  * limit on their number. Order, errors, cancellation and closing are those of a body with a thread, and the two kinds
  * mix freely. Three things differ:
  *
@@ -31,7 +31,8 @@ import java.lang.annotation.Target;
  *   <li>It suspends only at {@code await}, {@code join()}, {@code emit} and a for-each over {@code awaitEach()} that are
  *       written in the lambda itself. Waiting inside {@code synchronized}, or through a method of the same file, is a
  *       compile error. Waiting through any other call throws {@link IllegalStateException}.
- *   <li>It shares the {@link ThreadLocal}s and the context class loader of the loop's thread. {@code AsyncLocal} values
+ *   <li>It starts on its caller's thread and continues on the loop's; a hosted loop runs all of it on the host's. It
+ *       sees the {@link ThreadLocal}s and the context class loader of that thread. {@code AsyncLocal} values
  *       stay with it, and {@code propagate} wrappers capture at each suspension.
  *   <li>If it is started within 200 other bodies that have not yet suspended, it begins in the next microtask.
  * </ul>

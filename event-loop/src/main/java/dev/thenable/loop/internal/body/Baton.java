@@ -86,11 +86,6 @@ public final class Baton {
         return thread == loopThread;
     }
 
-    @Nullable
-    Thread loopThread() {
-        return loopThread;
-    }
-
     /** The loop's thread runs the errand, and passes the baton back. */
     void lendToLoop(Runnable task) {
         Thread lender = Thread.currentThread();

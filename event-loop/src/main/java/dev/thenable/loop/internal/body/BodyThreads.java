@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** What the threads of one loop's bodies share. On the loop only, unless it says. */
 public final class BodyThreads {
     private final String loopName;
+    private final boolean hosted;
     final Baton baton;
     final StackAllowance stackAllowance = new StackAllowance();
     final Bodies bodies;
@@ -26,8 +27,9 @@ public final class BodyThreads {
     /** Threads that have given up the baton for good, but may not have exited yet. Null until there is one. */
     private @Nullable ArrayDeque<Thread> exiting;
 
-    public BodyThreads(String loopName, Baton baton, Bodies bodies, Resumptions resumptions) {
+    public BodyThreads(String loopName, boolean hosted, Baton baton, Bodies bodies, Resumptions resumptions) {
         this.loopName = loopName;
+        this.hosted = hosted;
         this.baton = baton;
         this.bodies = bodies;
         this.resumptions = resumptions;
@@ -40,8 +42,9 @@ public final class BodyThreads {
         return threadName;
     }
 
-    public boolean onLoopThread() {
-        return baton.isLoopThread(Thread.currentThread());
+    /** Whether the loop has a host, and the caller is on a body's thread in place of the host's. */
+    public boolean isAwayFromHost() {
+        return hosted && !baton.isLoopThread(Thread.currentThread());
     }
 
     /** From a body's thread, which waits meanwhile. The errand must not throw. */
@@ -50,8 +53,8 @@ public final class BodyThreads {
     }
 
     /** Any thread. */
-    public StackTraceElement[] loopThreadStack() {
-        Thread thread = baton.loopThread();
+    public StackTraceElement[] runningStack() {
+        Thread thread = baton.holder();
         return thread == null ? new StackTraceElement[0] : thread.getStackTrace();
     }
 

@@ -82,7 +82,7 @@ public final class Loop implements Mailbox {
         this.microtasks = new Microtasks(host == null ? ROOMY : COMPACT);
         this.timers = new Timers(this, clock, waits);
         this.channels = new ChannelWaits(this, waits, host == null ? null : HostServices::channels);
-        this.bodyThreads = new BodyThreads(settings.name(), baton, bodies, microtasks);
+        this.bodyThreads = new BodyThreads(settings.name(), host != null, baton, bodies, microtasks);
         this.errors = new ErrorReporter(settings.name());
         this.reportTap = new ReportTap(errors);
         this.laterChecks = new LaterChecks(errors, this::nudge, () -> shared().laterChecks);

@@ -36,7 +36,9 @@ public final class BodyCode {
     }
 
     public static <T extends @Nullable Object> Work<T> of(Work<T> code, String name) {
-        if (!(required(code, name) instanceof Machine)) {
+        if (required(code, name) instanceof Machine) {
+            NewerFormat.refuse(code);
+        } else {
             NotRewritten.warnOnce(code);
         }
         return code;
@@ -44,6 +46,7 @@ public final class BodyCode {
 
     public static Work<?> withoutValue(CheckedRunnable code, String name) {
         if (code instanceof Machine machine) {
+            NewerFormat.refuse(machine);
             return machine;
         }
         NotRewritten.warnOnce(required(code, name));
@@ -52,6 +55,7 @@ public final class BodyCode {
 
     public static <A> Work<?> applying(CheckedFunction1<A, ?> code, A argument) {
         if (code instanceof Machine.OfFunction machine) {
+            NewerFormat.refuse(machine);
             return (Machine) frame -> machine.resume(argument, frame);
         }
         NotRewritten.warnOnce(code);
@@ -60,6 +64,7 @@ public final class BodyCode {
 
     public static <A> Work<?> accepting(CheckedConsumer<A> code, A argument) {
         if (code instanceof Machine.OfConsumer machine) {
+            NewerFormat.refuse(machine);
             return (Machine) frame -> machine.resume(argument, frame);
         }
         NotRewritten.warnOnce(code);

@@ -19,7 +19,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** A body whose code is a state machine, which runs on the loop's own thread (W1). It is its machine's frame. */
+/** A body whose code is a state machine, and so needs no thread of its own (W1). It is its machine's frame. */
 final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implements Frame {
     /** What a machine returns in place of a value. */
     static final Object SUSPENDED = new Object();
@@ -70,13 +70,16 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
         runInCaller();
     }
 
-    /** On the loop's own thread, and without the context of the code that is running there. */
+    /**
+     * On the caller's thread, so that it can enter the monitors that the caller holds, but without the caller's context.
+     * A host's objects may be confined to the host's thread, so on a hosted loop it is always that one (H2).
+     */
     private void runInCaller() {
         Bodies bodies = loop().bodies();
         bodies.nestedStarts++;
         callerWaits = true;
         try {
-            if (!loop().bodyThreads().onLoopThread()) {
+            if (loop().bodyThreads().isAwayFromHost()) {
                 loop().bodyThreads().runOnLoopThread(() -> Context.EMPTY.run(this::runStretch));
             } else if (context == null && !present(ThreadState.current()).isBlank()) {
                 Context.EMPTY.run(this::runStretch);
@@ -183,7 +186,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
     public StackTraceElement[] stack() {
         String at = place;
         if (at == null || !suspended) {
-            return loop().bodyThreads().loopThreadStack();
+            return loop().bodyThreads().runningStack();
         }
         String[] parts = at.split(";", 4);
         String file = parts[3].isEmpty() ? null : parts[3];
