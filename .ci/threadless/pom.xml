@@ -11,6 +11,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.proc>full</maven.compiler.proc>
   </properties>
 
   <dependencies>
@@ -18,6 +19,18 @@
       <groupId>dev.thenable</groupId>
       <artifactId>promise-core</artifactId>
       <version>0.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>await-compiler</artifactId>
+      <version>0.2.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.auto.value</groupId>
+      <artifactId>auto-value</artifactId>
+      <version>1.11.0</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.google.auto.value</groupId>
@@ -37,18 +50,6 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
         <configuration>
-          <annotationProcessorPaths>
-            <path>
-              <groupId>com.google.auto.value</groupId>
-              <artifactId>auto-value</artifactId>
-              <version>1.11.0</version>
-            </path>
-            <path>
-              <groupId>dev.thenable</groupId>
-              <artifactId>await-compiler</artifactId>
-              <version>0.2.0</version>
-            </path>
-          </annotationProcessorPaths>
           <showWarnings>true</showWarnings>
           <compilerArgs>
             <!-- AutoValue leaves its annotation unclaimed, and its jar is an automatic module. -->
@@ -56,6 +57,24 @@
             <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <?m2e ignore?>
+            <id>check-threadless</id>
+            <phase>process-classes</phase>
+            <goals><goal>java</goal></goals>
+            <configuration>
+              <mainClass>dev.thenable.compiler.RewriteCheck</mainClass>
+              <arguments><argument>${project.build.outputDirectory}</argument></arguments>
+              <classpathScope>compile</classpathScope>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -27,8 +27,11 @@ final class NotRewritten {
                             Level.WARNING,
                             code.getClass().getNestHost().getName()
                                     + " is @Threadless but was compiled without await-compiler, so its bodies run on"
-                                    + " threads. Add dev.thenable:await-compiler to Maven's annotationProcessorPaths or"
-                                    + " to Gradle's annotationProcessor, and let the IDE build with javac.");
+                                    + " threads. If dev.thenable:await-compiler is set up as docs/threadless.md shows, an"
+                                    + " IDE or an earlier build wrote the class: clean, and build with javac. If the"
+                                    + " build lists its processors, as <annotationProcessors> does, add"
+                                    + " dev.thenable.compiler.AwaitProcessor. From JDK 23 on, a processor on the class"
+                                    + " path needs -proc:full.");
         }
     }
 }
