@@ -28,15 +28,17 @@ final class Compilation implements TaskListener {
     private final Trees trees;
     private final ClassFiles classFiles;
     private final Map<CompilationUnitTree, Unit> units = new HashMap<>();
+    private final WaitingMethods waitingMethods;
     private boolean warnedOfOutput;
 
     /** A source file that has a {@code @Threadless} type. */
-    private record Unit(Source source, WaitingMethods methods, Map<Element, TypeFacts> facts, List<Path> written) {}
+    private record Unit(Source source, Map<Element, TypeFacts> facts, List<Path> written) {}
 
     private Compilation(ProcessingEnvironment javac) {
         this.javac = javac;
         this.trees = Trees.instance(javac);
         this.classFiles = new ClassFiles(javac.getFiler(), javac.getElementUtils());
+        this.waitingMethods = new WaitingMethods(javac);
     }
 
     static void follow(ProcessingEnvironment javac) {
@@ -45,6 +47,10 @@ final class Compilation implements TaskListener {
 
     @Override
     public void finished(TaskEvent event) {
+        if (event.getKind() == TaskEvent.Kind.COMPILATION) {
+            waitingMethods.report();
+            units.values().forEach(this::discardIfFailed);
+        }
         TypeElement type = event.getTypeElement();
         CompilationUnitTree file = event.getCompilationUnit();
         if (type == null || file == null) {
@@ -68,12 +74,14 @@ final class Compilation implements TaskListener {
         if (!units.containsKey(file)
                 && declarations.stream().map(trees::getElement).anyMatch(Library::isThreadless)) {
             Source source = new Source(javac, file);
-            units.put(file, new Unit(source, new WaitingMethods(source), new HashMap<>(), new ArrayList<>()));
+            units.put(file, new Unit(source, new HashMap<>(), new ArrayList<>()));
         }
         Unit unit = units.get(file);
         for (TreePath declaration : declarations) {
             if (type.equals(trees.getElement(declaration))) {
-                refuseNestedAnnotations(declaration, type, unit == null ? new Source(javac, file) : unit.source);
+                Source source = unit == null ? new Source(javac, file) : unit.source;
+                refuseNestedAnnotations(declaration, type, source);
+                waitingMethods.add(source, declaration, Library.isThreadless(type));
                 if (unit != null) {
                     check(declaration, type, unit);
                 }
@@ -95,13 +103,9 @@ final class Compilation implements TaskListener {
     }
 
     private void check(TreePath declaration, TypeElement type, Unit unit) {
-        boolean threadless = Library.isThreadless(type);
-        unit.methods.add(declaration, threadless);
-        if (threadless) {
+        if (Library.isThreadless(type)) {
             unit.facts.put(type, new TypeFacts(unit.source, declaration, new Casts(javac, type)));
-            new WaitChecks(unit.source).check(declaration);
-            new PromiseChecks(unit.source).check(declaration);
-            new SwallowedCancellation(unit.source).check(declaration);
+            SourceChecks.run(unit.source, declaration);
         }
         discardIfFailed(unit);
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Library {
     static final String THREADLESS = "dev.thenable.promise.Threadless";
     static final String ASYNC = "dev.thenable.promise.Async";
+    static final String ASYNC_LOCAL = "dev.thenable.loop.AsyncLocal";
     static final String PROMISE = "dev.thenable.promise.Promise";
     static final String TASK_SCOPE = "dev.thenable.promise.TaskScope";
     static final String WORK = "dev.thenable.promise.Work";
@@ -55,6 +56,13 @@ final class Library {
         return type instanceof DeclaredType declared && declared.asElement() instanceof TypeElement element
                 ? element.getQualifiedName().toString()
                 : "";
+    }
+
+    /** Whether it is a type such as {@code Runnable} or {@code List}, which unrelated code everywhere implements. */
+    static boolean isGeneralPurpose(@Nullable Element type) {
+        String name =
+                type instanceof TypeElement named ? named.getQualifiedName().toString() : "";
+        return name.startsWith("java.") || name.startsWith("io.vavr.") || name.equals(WORK);
     }
 
     static boolean isPromise(@Nullable TypeMirror type) {

@@ -78,6 +78,11 @@ final class PromiseChecks {
         if (Library.is(receiver, Library.STREAM, "forEach")) {
             return "Use forEachThen.";
         }
+        if (Set.of("forEach", "forEachOrdered")
+                        .contains(receiver.getSimpleName().toString())
+                && Library.isGeneralPurpose(receiver.getEnclosingElement())) {
+            return "Await each in a for loop, or await Promise.mapConcurrent(items, limit, item -> ...).";
+        }
         return Library.ownerOf(receiver).equals(Library.PROMISE)
                 ? FIXES.get(receiver.getSimpleName().toString())
                 : null;

@@ -7,25 +7,30 @@ import com.sun.source.tree.ConditionalExpressionTree;
 import com.sun.source.tree.EnhancedForLoopTree;
 import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.LambdaExpressionTree;
+import com.sun.source.tree.MemberReferenceTree;
+import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.NewClassTree;
 import com.sun.source.tree.ParenthesizedTree;
 import com.sun.source.tree.SwitchExpressionTree;
 import com.sun.source.tree.Tree;
+import com.sun.source.tree.TryTree;
 import com.sun.source.tree.TypeCastTree;
 import com.sun.source.tree.VariableTree;
 import com.sun.source.tree.YieldTree;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreePathScanner;
 import com.sun.source.util.Trees;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javax.annotation.processing.ProcessingEnvironment;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.TypeElement;
-import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.tools.Diagnostic;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +60,49 @@ final class Source {
                 return super.scan(tree, null);
             }
         }.scan(root, null);
+    }
+
+    /** The tree and all within it, outermost first and then in the order written. */
+    static List<TreePath> partsOf(TreePath root) {
+        List<TreePath> parts = new ArrayList<>();
+        forEach(root, parts::add);
+        return parts;
+    }
+
+    static boolean isWithin(TreePath path, Tree outer) {
+        return path.getLeaf().equals(outer) || (path.getParentPath() != null && isWithin(path.getParentPath(), outer));
+    }
+
+    /** False for the code of a lambda or a class within the function. */
+    static boolean isOwnCodeOf(TreePath function, TreePath part) {
+        return functionOf(part).getLeaf().equals(function.getLeaf());
+    }
+
+    static boolean isResource(TreePath path) {
+        return path.getParentPath().getLeaf() instanceof TryTree attempt
+                && attempt.getResources().contains(path.getLeaf());
+    }
+
+    /** What stands before the dot of a call, or before the colons of a method reference. */
+    static @Nullable TreePath objectOf(TreePath call) {
+        if (call.getLeaf() instanceof MemberReferenceTree reference) {
+            return new TreePath(call, reference.getQualifierExpression());
+        }
+        return call.getLeaf() instanceof MethodInvocationTree invocation
+                        && invocation.getMethodSelect() instanceof MemberSelectTree select
+                ? new TreePath(new TreePath(call, select), select.getExpression())
+                : null;
+    }
+
+    static String objectNameOf(TreePath call) {
+        TreePath object = objectOf(call);
+        return object == null ? "this" : nameOf(object.getLeaf());
+    }
+
+    /** An expression's text, which is the same with and without {@code this}. */
+    static String nameOf(Tree expression) {
+        String text = expression.toString();
+        return text.startsWith("this.") ? text.substring("this.".length()) : text;
     }
 
     /** The nearest lambda, method or class around a tree. It is a class for the code of an initialiser. */
@@ -108,6 +156,22 @@ final class Source {
                 : null;
     }
 
+    /** Whether this calls, or refers to, one of these methods of the named type or of a subtype. */
+    boolean calls(TreePath path, String type, String... names) {
+        Element method = path.getLeaf() instanceof MemberReferenceTree ? element(path) : callee(path);
+        return method != null
+                && Stream.of(names).anyMatch(method.getSimpleName()::contentEquals)
+                && method.getEnclosingElement() instanceof TypeElement owner
+                && isSubtype(owner.asType(), type);
+    }
+
+    private boolean isSubtype(TypeMirror type, String name) {
+        return Library.nameOf(type).equals(name)
+                || (type.getKind() == TypeKind.DECLARED
+                        && javac.getTypeUtils().directSupertypes(type).stream()
+                                .anyMatch(parent -> isSubtype(parent, name)));
+    }
+
     /** The method or constructor to which this expression is an argument. */
     @Nullable
     ExecutableElement receiverOf(TreePath argument) {
@@ -124,6 +188,11 @@ final class Source {
 
     boolean isBody(TreePath path) {
         return path.getLeaf() instanceof LambdaExpressionTree && isPassedAsBody(path);
+    }
+
+    /** Whether this is a threadless body's own code. */
+    boolean isInBody(TreePath path) {
+        return isBody(functionOf(path));
     }
 
     /** Whether this is one of the four ways to wait (W3). */
@@ -144,13 +213,6 @@ final class Source {
                     || mayBeAwaitEach(path, choice.getFalseExpression());
         }
         return Library.is(callee(path), Library.STREAM, "awaitEach");
-    }
-
-    /** The members of a class or an interface, with those that it inherits. */
-    List<? extends Element> membersOf(@Nullable TypeMirror type) {
-        return type instanceof DeclaredType declared && declared.asElement() instanceof TypeElement element
-                ? javac.getElementUtils().getAllMembers(element)
-                : List.of();
     }
 
     /** Zero for a tree that javac made up. */
@@ -179,12 +241,18 @@ final class Source {
     }
 
     void warn(TreePath path, String message) {
-        for (TreePath outer = path; outer != null; outer = outer.getParentPath()) {
-            if (suppressesWarnings(outer)) {
-                return;
-            }
+        if (!isSuppressed(path)) {
+            warn(path.getLeaf(), message);
         }
-        trees.printMessage(Diagnostic.Kind.WARNING, "[thenable] " + message, path.getLeaf(), file);
+    }
+
+    /** For a caller that asked {@link #isSuppressed} while the tree was whole. */
+    void warn(Tree tree, String message) {
+        trees.printMessage(Diagnostic.Kind.WARNING, "[thenable] " + message, tree, file);
+    }
+
+    boolean isSuppressed(TreePath path) {
+        return suppressesWarnings(path) || (path.getParentPath() != null && isSuppressed(path.getParentPath()));
     }
 
     private boolean suppressesWarnings(TreePath path) {

@@ -10,7 +10,6 @@ import com.sun.source.tree.Tree;
 import com.sun.source.tree.TryTree;
 import com.sun.source.tree.UnionTypeTree;
 import com.sun.source.util.TreePath;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -38,7 +37,7 @@ final class SwallowedCancellation {
 
     void check(TreePath type) {
         Source.forEach(type, path -> {
-            if (source.isWait(path) && source.isBody(Source.functionOf(path))) {
+            if (source.isWait(path) && source.isInBody(path)) {
                 followCancellation(path);
             }
         });
@@ -118,11 +117,7 @@ final class SwallowedCancellation {
 
     /** Leaves out the code of lambdas and classes within. */
     private static boolean contains(TreePath root, Predicate<TreePath> test) {
-        Tree function = Source.functionOf(root).getLeaf();
-        List<TreePath> parts = new ArrayList<>();
-        Source.forEach(root, parts::add);
-        return parts.stream()
-                .anyMatch(part ->
-                        test.test(part) && Source.functionOf(part).getLeaf().equals(function));
+        TreePath function = Source.functionOf(root);
+        return Source.partsOf(root).stream().anyMatch(part -> test.test(part) && Source.isOwnCodeOf(function, part));
     }
 }

@@ -1,135 +1,119 @@
 package dev.thenable.compiler;
 
-import static java.util.Objects.requireNonNull;
-
-import com.sun.source.tree.BlockTree;
-import com.sun.source.tree.LambdaExpressionTree;
-import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.MemberReferenceTree;
 import com.sun.source.tree.Tree;
-import com.sun.source.tree.TryTree;
-import com.sun.source.tree.VariableTree;
 import com.sun.source.util.TreePath;
+import dev.thenable.compiler.CallGraph.Call;
+import dev.thenable.compiler.CallGraph.Code;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
+import javax.annotation.processing.ProcessingEnvironment;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
-import javax.lang.model.element.ExecutableElement;
-import javax.lang.model.element.Modifier;
-import javax.lang.model.util.ElementFilter;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses a body's call of a method or constructor of the same file that waits, itself or through others (W3). javac
- * analyses a file's top-level types one by one, so a call is kept until its callee is known to wait.
+ * Refuses a body's call of a method or constructor of the same compilation that waits, itself or through others (W3).
+ * If only some of the overrides that the call may run wait, it warns.
  */
 final class WaitingMethods {
-    private final Source source;
+    private final CallGraph graph;
+    private final Set<Code> waits = new HashSet<>();
+    private final Set<Code> emits = new HashSet<>();
+    private final List<CallInBody> callsInBodies = new ArrayList<>();
 
-    /** Callers by callee. A class stands for its instance initialisers, which each of its constructors calls. */
-    private final Map<Element, Set<Element>> callers = new HashMap<>();
+    private record CallInBody(Source source, Tree tree, Call call, boolean closes, boolean suppressed) {}
 
-    private final Set<Element> waiting = new HashSet<>();
-    private final List<Call> callsInBodies = new ArrayList<>();
-
-    private record Call(Tree tree, ExecutableElement callee) {}
-
-    WaitingMethods(Source source) {
-        this.source = source;
+    WaitingMethods(ProcessingEnvironment javac) {
+        this.graph = new CallGraph(javac);
     }
 
-    void add(TreePath type, boolean threadless) {
-        Source.forEach(type, path -> {
+    void add(Source source, TreePath type, boolean threadless) {
+        graph.add(source, type, (path, code) -> {
             if (source.isWait(path)) {
-                Element method = methodOf(path);
-                if (method != null) {
-                    markWaiting(method);
+                waits.add(code);
+                if (Library.is(source.callee(path), Library.EMITTER, "emit")) {
+                    emits.add(code);
                 }
-            } else if (path.getLeaf() instanceof MethodTree
-                    && source.element(path) instanceof ExecutableElement method
-                    && method.getKind() == ElementKind.CONSTRUCTOR) {
-                link(method, requireNonNull(method.getEnclosingElement()));
-            } else if (path.getLeaf() instanceof TryTree attempt) {
-                for (Tree resource : attempt.getResources()) {
-                    TreePath place = new TreePath(path, resource);
-                    addCall(place, closeOf(place), threadless);
+            } else if (threadless && !(path.getLeaf() instanceof MemberReferenceTree)) {
+                for (Call call : graph.callsAt(source, path)) {
+                    if (source.isInBody(path)) {
+                        callsInBodies.add(new CallInBody(
+                                source, path.getLeaf(), call, Source.isResource(path), source.isSuppressed(path)));
+                    }
                 }
-            } else {
-                addCall(path, source.callee(path), threadless);
             }
         });
-        for (Call call : callsInBodies) {
-            if (waiting.contains(call.callee)) {
-                source.error(call.tree, messageFor(call.callee));
-            }
-        }
-        callsInBodies.removeIf(call -> waiting.contains(call.callee));
     }
 
-    private @Nullable ExecutableElement closeOf(TreePath resource) {
-        return ElementFilter.methodsIn(source.membersOf(source.type(resource))).stream()
-                .filter(method -> method.getSimpleName().contentEquals("close")
-                        && method.getParameters().isEmpty()
-                        && !method.getModifiers().contains(Modifier.ABSTRACT))
-                .findFirst()
-                .orElse(null);
-    }
-
-    private void addCall(TreePath call, @Nullable ExecutableElement callee, boolean threadless) {
-        if (callee == null) {
-            return;
-        }
-        Element caller = methodOf(call);
-        if (caller != null) {
-            link(caller, callee);
-        } else if (threadless && source.isBody(Source.functionOf(call))) {
-            callsInBodies.add(new Call(call.getLeaf(), callee));
-        }
-    }
-
-    /** Null in a lambda or a static initialiser, which no call is known to run. */
-    private @Nullable Element methodOf(TreePath path) {
-        TreePath function = Source.functionOf(path);
-        if (function.getLeaf() instanceof LambdaExpressionTree) {
-            return null;
-        }
-        TreePath member = path;
-        while (!member.getParentPath().getLeaf().equals(function.getLeaf())) {
-            member = member.getParentPath();
-        }
-        Element field = member.getLeaf() instanceof VariableTree ? source.element(member) : null;
-        boolean isStatic = (member.getLeaf() instanceof BlockTree block && block.isStatic())
-                || (field != null && field.getModifiers().contains(Modifier.STATIC));
-        return isStatic ? null : source.element(function);
-    }
-
-    private void link(Element caller, Element callee) {
-        callers.computeIfAbsent(callee, unused -> new HashSet<>()).add(caller);
-        if (waiting.contains(callee)) {
-            markWaiting(caller);
-        }
-    }
-
-    private void markWaiting(Element method) {
-        Deque<Element> found = new ArrayDeque<>(List.of(method));
-        while (!found.isEmpty()) {
-            Element next = found.remove();
-            if (waiting.add(next)) {
-                found.addAll(callers.getOrDefault(next, Set.of()));
+    /** Call it once every type has been added. */
+    void report() {
+        Set<Code> reached = reachedFromBodies();
+        Set<Code> sure = withCallers(waits, reached, this::mustRun);
+        Set<Code> possible = withCallers(waits, reached, this::mayRun);
+        Set<Code> emitting = withCallers(emits, reached, this::mayRun);
+        for (CallInBody site : callsInBodies) {
+            if (mustRun(site.call, sure)) {
+                site.source.error(site.tree, messageFor(site, " waits", emitting));
+            } else if (mayRun(site.call, possible) && !site.suppressed) {
+                site.source.warn(site.tree, messageFor(site, " may run an override that waits", emitting));
             }
         }
     }
 
-    private static String messageFor(ExecutableElement callee) {
-        String rule = " waits, and a threadless body can suspend only in its own lambda. ";
-        return callee.getKind() == ElementKind.CONSTRUCTOR
-                ? "This constructor" + rule + "Await the value first, and pass it in."
-                : callee.getSimpleName() + "()" + rule
-                        + "Make the method return async(() -> ...), and await that here.";
+    private boolean mustRun(Call call, Set<Code> code) {
+        return mayRun(call, code) && graph.seesAllTargetsOf(call) && code.containsAll(graph.targetsOf(call));
+    }
+
+    private boolean mayRun(Call call, Set<Code> code) {
+        return graph.targetsOf(call).stream().anyMatch(code::contains);
+    }
+
+    private Set<Code> reachedFromBodies() {
+        Set<Code> reached = new HashSet<>();
+        Deque<Call> calls = new ArrayDeque<>();
+        callsInBodies.forEach(site -> calls.add(site.call));
+        while (!calls.isEmpty()) {
+            for (Code target : graph.targetsOf(calls.remove())) {
+                if (reached.add(target)) {
+                    calls.addAll(target.calls);
+                }
+            }
+        }
+        return reached;
+    }
+
+    private static Set<Code> withCallers(Set<Code> start, Set<Code> candidates, BiPredicate<Call, Set<Code>> runs) {
+        Set<Code> found = new HashSet<>(start);
+        int before;
+        do {
+            before = found.size();
+            for (Code code : candidates) {
+                if (!found.contains(code) && code.calls.stream().anyMatch(call -> runs.test(call, found))) {
+                    found.add(code);
+                }
+            }
+        } while (found.size() > before);
+        return found;
+    }
+
+    private String messageFor(CallInBody site, String verb, Set<Code> emitting) {
+        Element callee = site.call.callee();
+        boolean constructs = callee.getKind() == ElementKind.CONSTRUCTOR;
+        String problem = (constructs ? "This constructor" : callee.getSimpleName() + "()") + verb
+                + ", and a threadless body can suspend only in its own lambda. ";
+        if (mayRun(site.call, emitting)) {
+            return problem + "Only the generator's body may emit, so make the method return its items as an"
+                    + " AsyncStream, and write for (var item : items.awaitEach()) out.emit(item) here.";
+        } else if (constructs) {
+            return problem + "Await the value first, and pass it in.";
+        } else if (site.closes && callee.getSimpleName().contentEquals("close")) {
+            return problem + "Close it with a method that returns async(() -> ...), and await that in finally.";
+        }
+        return problem + "Make the method return async(() -> ...), and await that here.";
     }
 }

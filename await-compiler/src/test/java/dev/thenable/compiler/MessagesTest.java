@@ -82,7 +82,7 @@ class MessagesTest {
                             new Constant();
                             await(ownBody());
                             await(Promise.blocking(() -> direct()));
-                            await(async(this::direct));
+                            await(async(this::direct)); // warning: keeps a thread
                         });
                         direct();
                     }
@@ -100,7 +100,7 @@ class MessagesTest {
                 }
                 class After { static void waits() { Promise.resolve().join(); } }
                 """);
-        assertThat(javac.files()).isEmpty();
+        assertThat(javac.files()).containsExactly("After.class");
     }
 
     @Test
@@ -112,7 +112,7 @@ class MessagesTest {
                             all.forEach(Promise::join); // error: method reference
                             Promise.resolve(p).map(Async::await); // error: method reference
                             Promise.resolve("").thenAccept(out::emit); // error: method reference
-                            await(async(p::join));
+                            await(async(p::join)); // warning: keeps a thread
                             Runnable forAThread = p::join;
                             new Thread(p::join) {};
                             await(Promise.blocking(p::join));
@@ -139,6 +139,13 @@ class MessagesTest {
                         p.catchAccept(e -> save(e)); // warning: Use catchThen.
                         p.andFinally(() -> save(1)); // warning: Use finallyThen.
                         s.forEach(x -> save(x)); // warning: forEach drops the promise of save()
+                        List.of(1).forEach(x -> save(x)); // warning: Await each in a for loop
+                        List.of(1).stream().forEach(this::save); // warning: Await each in a for loop
+                        map.forEach((k, v) -> { save(k); }); // warning: Await each in a for loop
+                        List.of(1).forEach(x -> scope.own(save(x)));
+                        List.of(1).forEach(x -> save(x).catchAccept(e -> {}));
+                        List.of("").forEach(x -> map.put(x, save(x)));
+                        List.of(p).forEach(Promise::cancel);
                         p.then(x -> save(x));
                         p.thenAccept(x -> map.remove(x));
                         p.thenAccept(x -> map.put(x, save(x)));
@@ -205,7 +212,7 @@ class MessagesTest {
                         async(() -> {
                             all.forEach(x -> x.join()); // warning: not a body
                             p.map(x -> await(p)); // warning: not a body
-                            all.forEach(x -> async(() -> await(x)));
+                            all.stream().map(x -> async(() -> await(x)));
                             Promise.blocking(() -> await(p));
                             Promise.compute(() -> all.forEach(x -> x.join()));
                             pool.submit(() -> await(p));

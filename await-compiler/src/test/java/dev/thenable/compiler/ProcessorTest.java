@@ -191,7 +191,7 @@ class ProcessorTest {
                     static String waits(Object... varargs) { Promise.sleep(java.time.Duration.ofMillis(1)).join(); return "ok"; }
                     public static Object test() throws Exception {
                         return run(
-                                A::waits);
+                                A::waits); // warning: keeps a thread
                     }
                 }
                 """);

@@ -6,28 +6,29 @@ import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.AsyncStream;
 import dev.thenable.stream.Emitter;
+import io.vavr.CheckedConsumer;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 
-/** Code in another file, which is never rewritten. */
+/** Stands for a library: the compiler cannot see that a call of a general-purpose interface waits. */
 final class Elsewhere {
     private Elsewhere() {}
 
     static <T> T awaitIt(Promise<T> promise) throws Exception {
-        return await(promise);
+        return ((Callable<T>) () -> await(promise)).call();
     }
 
     static <T> T joinIt(Promise<T> promise) {
-        return promise.join();
+        return ((Supplier<T>) promise::join).get();
     }
 
-    static void emitOne(Emitter<Integer> out) throws Exception {
-        out.emit(1);
+    static void emitOne(Emitter<Integer> out) throws Throwable {
+        ((CheckedConsumer<Integer>) out::emit).accept(1);
     }
 
     static void readAll(AsyncStream<Integer> stream, List<Object> into) {
-        for (Integer item : stream.awaitEach()) {
-            into.add(item);
-        }
+        stream.awaitEach().forEach(into::add);
     }
 
     static void runProgram(List<Object> log) throws Exception {

@@ -41,12 +41,15 @@ class WaitingTest extends ThreadlessFixture {
 
     @Test
     void w3_emitThroughAnotherFileThrowsAndDeliversNothing() {
-        assertRefused(
-                Promise.startOn(
-                        test.loop(),
-                        () -> AsyncStream.<Integer>generate(out -> Elsewhere.emitOne(out))
-                                .forEach(log::add)),
-                "emit");
+        Promise<?> reading = Promise.startOn(
+                test.loop(),
+                () -> AsyncStream.<Integer>generate(out -> Elsewhere.emitOne(out))
+                        .forEach(log::add));
+
+        assertThatThrownBy(reading::join)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContainingAll("emit()", "threadless", "return its items as an AsyncStream")
+                .hasStackTraceContaining("Elsewhere.java");
         assertThat(log).isEmpty();
     }
 

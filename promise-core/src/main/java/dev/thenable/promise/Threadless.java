@@ -29,8 +29,8 @@ import java.lang.annotation.Target;
  *
  * <ul>
  *   <li>It suspends only at {@code await}, {@code join()}, {@code emit} and a for-each over {@code awaitEach()} that are
- *       written in the lambda itself. Waiting inside {@code synchronized}, or through a method of the same file, is a
- *       compile error. Waiting through any other call throws {@link IllegalStateException}.
+ *       written in the lambda itself. Waiting while it holds a monitor or a lock, or through a method of the same
+ *       compilation, is a compile error. Waiting through any other call throws {@link IllegalStateException}.
  *   <li>It starts on its caller's thread and continues on the loop's; a hosted loop runs all of it on the host's. It
  *       sees the {@link ThreadLocal}s and the context class loader of that thread. {@code AsyncLocal} values
  *       stay with it, and {@code propagate} wrappers capture at each suspension.

@@ -12,7 +12,11 @@ public final class Waits {
 
     /** All of {@code emit}, from within the emitter's own body. */
     public static void emit(Emit emitter, @Nullable Object item) throws Exception {
-        Waiter.refuseInHandler("emit()");
+        if (Body.current() instanceof ThreadlessBody) {
+            throw new IllegalStateException("emit() was reached through a call from a threadless generator, which can"
+                    + " emit only in its own lambda. Have the method return its items as an AsyncStream, and write"
+                    + " for (var item : items.awaitEach()) out.emit(item) in the generator.");
+        }
         StackRoom.require();
         Async.await(emitter.handOver(item));
     }
