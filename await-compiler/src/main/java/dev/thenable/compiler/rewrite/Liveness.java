@@ -3,9 +3,7 @@ package dev.thenable.compiler.rewrite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
@@ -39,9 +37,8 @@ final class Liveness {
      *
      * @param kept those that are read later, and those that a debugger shows (W6)
      * @param newlyDead the others that may still hold a reference, which the wait is to clear
-     * @param declared the type of each variable in scope, if javac has recorded it
      */
-    record AtWait(BitSet kept, BitSet newlyDead, Map<Integer, Type> declared) {}
+    record AtWait(BitSet kept, BitSet newlyDead) {}
 
     Liveness(MethodNode method, Set<AbstractInsnNode> waits) {
         this.method = method;
@@ -70,17 +67,15 @@ final class Liveness {
     AtWait at(AbstractInsnNode wait) {
         int index = code.indexOf(wait);
         BitSet kept = (BitSet) live[index].clone();
-        Map<Integer, Type> declared = new HashMap<>();
         for (LocalVariableNode variable :
                 method.localVariables == null ? List.<LocalVariableNode>of() : method.localVariables) {
             if (code.indexOf(variable.start) <= index && index < code.indexOf(variable.end)) {
                 kept.set(variable.index);
-                declared.put(variable.index, Type.getType(variable.desc));
             }
         }
         BitSet newlyDead = (BitSet) filled[index].clone();
         newlyDead.andNot(kept);
-        return new AtWait(kept, newlyDead, declared);
+        return new AtWait(kept, newlyDead);
     }
 
     boolean isWritten(int slot) {

@@ -21,7 +21,9 @@ import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
@@ -69,11 +71,25 @@ final class StateMachine {
         this.method = method;
         this.holders = holders;
         Wait.spellOutStages(method);
+        if (method.maxLocals > FEW_LOCALS && method.localVariables != null) {
+            method.localVariables.forEach(this::giveNullItsType);
+        }
         this.waits = Wait.findAll(method);
         this.parameters = new AnalyzerAdapter(owner.name, method.access, method.name, method.desc, null).locals;
         HalfBuiltObjects.moveBehindWaits(owner.name, method, waits);
         this.frame = Math.max(method.maxLocals, parameters.size() + 1);
         this.operands = frame + 2;
+    }
+
+    /** Or a variable that starts as null has another type once it is assigned, and the waits can't share its code. */
+    private void giveNullItsType(LocalVariableNode variable) {
+        if (variable.start.getPrevious() instanceof VarInsnNode store
+                && store.getOpcode() == Opcodes.ASTORE
+                && store.var == variable.index
+                && store.getPrevious().getOpcode() == Opcodes.ACONST_NULL) {
+            String type = Type.getType(variable.desc).getInternalName();
+            method.instructions.insertBefore(store, new TypeInsnNode(Opcodes.CHECKCAST, type));
+        }
     }
 
     private record Point(Wait at, Snapshot types, Liveness.AtWait locals) {}
@@ -133,14 +149,6 @@ final class StateMachine {
         int below = stack.size() - wait.kind().operands;
         List<Object> locals = withFrameSlot(point.types.locals());
         boolean hasMany = slotsToRestore(locals, liveness).count() > FEW_LOCALS;
-        if (hasMany) {
-            // Or a variable that starts as null would have one type before its assignment and another after it.
-            point.locals.declared().forEach((slot, type) -> {
-                if (Opcodes.NULL.equals(locals.get(slot))) {
-                    locals.set(slot, type.getInternalName());
-                }
-            });
-        }
         locals.add(Opcodes.TOP);
         locals.addAll(stack);
         List<Object> localsAtEnd = locals.subList(0, operands + below);

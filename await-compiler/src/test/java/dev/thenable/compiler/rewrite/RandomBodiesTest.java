@@ -31,7 +31,8 @@ class RandomBodiesTest {
     Path folder;
 
     static IntStream fewBatches() {
-        return IntStream.range(0, 200 / BATCH);
+        // Batch 39 has a null local that passes a wait with many locals and then one with few.
+        return IntStream.concat(IntStream.range(0, 200 / BATCH - 1), IntStream.of(39));
     }
 
     static IntStream manyBatches() {
