@@ -15,6 +15,7 @@
     <module>test-kit</module>
     <module>fs-adapters</module>
     <module>await-compiler</module>
+    <module>integrations</module>
     <module>samples</module>
   </modules>
 
