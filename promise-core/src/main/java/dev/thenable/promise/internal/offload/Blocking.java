@@ -58,9 +58,7 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
             try {
                 ticket.submit(promise.loop());
             } catch (Throwable refused) {
-                if (ticket.withdraw()) {
-                    promise.finishWork(new Failure(refused));
-                }
+                ticket.fail(refused);
             }
         });
 

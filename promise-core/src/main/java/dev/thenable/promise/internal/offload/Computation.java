@@ -12,7 +12,6 @@ import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -34,22 +33,20 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
     /** Noted where the error is caught, as another worker may finish the root (D3). Published by climbing. */
     private @Nullable Context failedIn;
 
-    private Computation() {
+    private final WorkerTurns.Share share;
+
+    private Computation(WorkerTurns turns) {
         super(true);
+        share = turns.new Share();
     }
 
     public static <T extends @Nullable Object> Promise<T> start(Problem<T> problem, ForkJoinPool pool) {
         Problem<T> bound = BoundProblem.toCaller(problem);
 
-        Computation<T> promise = new Computation<>();
+        WorkerTurns turns = WorkerTurns.of(pool);
+        Computation<T> promise = new Computation<>(turns);
         Computation<T>.Node root = promise.new Node(bound, null, 0);
-        promise.submit(() -> {
-            try {
-                pool.execute((ForkJoinTask<?>) root);
-            } catch (Throwable refused) {
-                root.fail(refused);
-            }
-        });
+        promise.submit(() -> turns.start(root, pool));
         return promise;
     }
 
@@ -102,7 +99,7 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
 
     /** Every node reports to its parent once, even when stopped, so the root finishes after the running leaves. */
     @SuppressWarnings("serial") // never serialised
-    private final class Node extends ForkJoinTask<@Nullable Void> implements Runnable {
+    private final class Node extends WorkerTurns.Part implements Runnable {
         private final Problem<T> problem;
         private final @Nullable Node parent;
         private final int index;
@@ -120,9 +117,13 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
         }
 
         @Override
-        protected boolean exec() {
+        WorkerTurns.Share share() {
+            return share;
+        }
+
+        @Override
+        void work() {
             runAsCaller(this);
-            return false; // nobody joins a node, so it is never marked as done
         }
 
         @Override
@@ -149,12 +150,7 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
             slots = parts;
             unfinished = parts.length;
             for (int i = parts.length - 1; i > 0; i--) {
-                Node child = child(parts, i);
-                try {
-                    child.fork();
-                } catch (Throwable queueFull) {
-                    child.fail(queueFull);
-                }
+                child(parts, i).forkOrFail();
             }
             return child(parts, 0);
         }
@@ -189,24 +185,10 @@ public final class Computation<T extends @Nullable Object> extends Offloaded<T> 
             }
         }
 
+        @Override
         void fail(Throwable error) {
             noteError(error, null);
             climb(null);
         }
-
-        /** The pool calls this for the tasks that it drops at {@code shutdownNow}. */
-        @Override
-        public boolean cancel(boolean mayInterruptIfRunning) {
-            fail(droppedByExecutor());
-            return true;
-        }
-
-        @Override
-        public @Nullable Void getRawResult() {
-            return null;
-        }
-
-        @Override
-        protected void setRawResult(@Nullable Void value) {}
     }
 }

@@ -34,8 +34,12 @@ final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, Lat
 
     /** Throws what the executor does. */
     void submit(Loop loop) {
+        if (executor instanceof ForkJoinPool pool) {
+            WorkerTurns.of(pool).startWhole(this, this::fail, pool);
+            return;
+        }
         executor.execute(this);
-        if (executor instanceof ExecutorService && !(executor instanceof ForkJoinPool) && isNeeded()) {
+        if (executor instanceof ExecutorService && isNeeded()) {
             loop.laterChecks().add(this, RECHECK_NANOS); // its shutdownNow tells nobody but the caller
         }
     }
@@ -69,11 +73,15 @@ final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, Lat
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        Blocking<?> taken = work.getAndSet(null);
-        if (taken != null) {
-            taken.finishWork(new Failure(Offloaded.droppedByExecutor()));
-        }
+        fail(Offloaded.droppedByExecutor());
         return super.cancel(mayInterruptIfRunning);
+    }
+
+    void fail(Throwable error) {
+        Blocking<?> taken = work.get();
+        if (taken != null && withdraw()) {
+            taken.finishWork(new Failure(error));
+        }
     }
 
     @Override
