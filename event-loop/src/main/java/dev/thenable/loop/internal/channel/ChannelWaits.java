@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +55,6 @@ public final class ChannelWaits {
     final Registry registry;
 
     private final ArrayDeque<ChannelWait> ready = new ArrayDeque<>(0);
-    private final Consumer<SelectionKey> collectReady = this::collectReady;
 
     /** Any thread may read it, to wake the loop. */
     private volatile @Nullable Selector selector;
@@ -283,9 +281,9 @@ public final class ChannelWaits {
         try {
             Selector open = selectorOnceFree();
             if (limit == 0) {
-                open.selectNow(collectReady);
+                open.selectNow(this::collectReady);
             } else {
-                open.select(collectReady, limit == Clock.NEVER ? 0 : (limit - 1) / 1_000_000 + 1);
+                open.select(this::collectReady, limit == Clock.NEVER ? 0 : (limit - 1) / 1_000_000 + 1);
             }
             justSelected = true;
             if (open.keys().size() < keysMade && Clock.REAL.until(nextSweep) <= 0) {

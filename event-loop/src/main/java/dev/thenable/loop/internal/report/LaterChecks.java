@@ -3,7 +3,6 @@ package dev.thenable.loop.internal.report;
 import static dev.thenable.loop.internal.support.Fields.present;
 
 import dev.thenable.loop.internal.support.Clock;
-import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Supplier;
@@ -26,10 +25,14 @@ public final class LaterChecks {
         }
     }
 
-    private record Entry(Check check, ErrorReporter errors, long deadline, long sequence) {}
-
-    private static final Comparator<Entry> SOONEST_FIRST =
-            Comparator.comparingLong(Entry::deadline).thenComparingLong(Entry::sequence);
+    private record Entry(Check check, ErrorReporter errors, long deadline, long sequence) implements Comparable<Entry> {
+        @Override
+        public int compareTo(Entry other) {
+            return deadline != other.deadline
+                    ? Long.compare(deadline, other.deadline)
+                    : Long.compare(sequence, other.sequence);
+        }
+    }
 
     private final ErrorReporter errors;
     private final Runnable wakeLoop;
@@ -72,7 +75,7 @@ public final class LaterChecks {
             return false;
         }
         if (entries == null) {
-            entries = new PriorityQueue<>(SOONEST_FIRST);
+            entries = new PriorityQueue<>();
         } else if (entries.size() >= purgeSize) {
             entries.removeIf(entry -> !entry.check.isNeeded());
             purgeSize = Math.max(MIN_PURGE_SIZE, entries.size() * 2);
@@ -121,7 +124,7 @@ public final class LaterChecks {
             }
             early = entries.stream()
                     .filter(entry -> entry.check.runsEarly())
-                    .sorted(SOONEST_FIRST)
+                    .sorted()
                     .toList();
             entries.removeIf(entry -> entry.check.runsEarly());
         }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the library's threads. None inherits thread-locals from whoever happened to cause it. */
 public final class Threads {
-    private static final @Nullable ThreadFactory VIRTUAL = Runtime.version().feature() >= 21 ? virtualFactory() : null;
+    /** Made for the first body, since its reflection would slow the start of a program that has none. */
+    private static volatile @Nullable ThreadFactory virtual;
 
     private Threads() {}
 
@@ -71,14 +72,18 @@ public final class Threads {
     }
 
     public static boolean bodiesAreVirtual() {
-        return VIRTUAL != null;
+        return Runtime.version().feature() >= 21;
     }
 
     public static Thread forBody(String name, Runnable task) {
-        if (VIRTUAL == null) {
+        if (!bodiesAreVirtual()) {
             return helper(name, task);
         }
-        Thread thread = present(VIRTUAL.newThread(task));
+        ThreadFactory factory = virtual;
+        if (factory == null) {
+            virtual = factory = virtualFactory();
+        }
+        Thread thread = present(factory.newThread(task));
         thread.setName(name);
         return thread;
     }

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** With {@code -Dthenable.trace=true}: remembers where each promise was made, and shows that on its error. */
@@ -14,8 +13,10 @@ final class Trace {
     static final boolean ON = Boolean.getBoolean("thenable.trace");
 
     private static final int MAX_PLACES = 64;
-    private static final Pattern LIBRARY = Pattern.compile(
-            "(java|jdk|io\\.vavr|dev\\.thenable\\.(loop|promise|parallel|stream|fs|io|net|process))\\..*");
+
+    /** Not compiled ahead, which every program would pay for at its start. */
+    private static final String LIBRARY =
+            "(java|jdk|io\\.vavr|dev\\.thenable\\.(loop|promise|parallel|stream|fs|io|net|process))\\..*";
 
     /** For each promise, the places of its chain so far, ending with its own. Guarded by itself. */
     private static final Map<Cell<?>, List<StackTraceElement>> chains = new WeakHashMap<>();
@@ -24,8 +25,7 @@ final class Trace {
 
     static void made(Cell<?> promise) {
         List<StackTraceElement> place = StackWalker.getInstance()
-                .walk(frames -> frames.filter(
-                                frame -> !LIBRARY.matcher(frame.getClassName()).matches())
+                .walk(frames -> frames.filter(frame -> !frame.getClassName().matches(LIBRARY))
                         .limit(1)
                         .map(StackWalker.StackFrame::toStackTraceElement)
                         .toList());
