@@ -30,6 +30,7 @@ module dev.thenable.loop {
             dev.thenable.promise,
             dev.thenable.test;
     exports dev.thenable.loop.internal.support to
+            dev.thenable.fs,
             dev.thenable.promise,
             dev.thenable.test;
     exports dev.thenable.loop.internal.timer to

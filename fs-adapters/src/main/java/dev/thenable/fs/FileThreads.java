@@ -2,7 +2,7 @@ package dev.thenable.fs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thenable.io.internal.DetachedThread;
+import dev.thenable.loop.internal.support.Threads;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
@@ -94,6 +94,6 @@ final class FileThreads {
     }
 
     static Thread newThread(Runnable worker) {
-        return DetachedThread.madeBy(() -> new DetachedThread(worker, "thenable-file-" + STARTED.incrementAndGet()));
+        return Threads.service("thenable-file-" + STARTED.incrementAndGet(), worker);
     }
 }

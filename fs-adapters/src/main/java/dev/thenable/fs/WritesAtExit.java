@@ -1,6 +1,6 @@
 package dev.thenable.fs;
 
-import dev.thenable.io.internal.DetachedThread;
+import dev.thenable.loop.internal.support.Threads;
 import java.io.File;
 import java.util.HashSet;
 import java.util.List;
@@ -15,8 +15,7 @@ import java.util.concurrent.TimeUnit;
 final class WritesAtExit {
     private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final Object LOCK = new Object();
-    private static final Thread HOOK =
-            DetachedThread.madeBy(() -> new DetachedThread(WritesAtExit::awaitWrites, "thenable-file-exit"));
+    private static final Thread HOOK = Threads.service("thenable-file-exit", WritesAtExit::awaitWrites);
 
     // Guarded by the lock.
     private static final Set<List<File>> TEMPORARY = new HashSet<>();

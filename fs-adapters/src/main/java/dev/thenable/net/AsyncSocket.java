@@ -41,8 +41,8 @@ public final class AsyncSocket implements AutoCloseable {
     private final SocketChannel channel;
     private final SocketAddress localAddress;
     private final SocketAddress remoteAddress;
-    private final Input input;
-    private final Output output;
+    private final SocketInput input;
+    private final SocketOutput output;
 
     /** The channel may stay open for a while longer, in {@link Lingering}. */
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -54,8 +54,8 @@ public final class AsyncSocket implements AutoCloseable {
         this.channel = channel;
         this.localAddress = channel.getLocalAddress();
         this.remoteAddress = channel.getRemoteAddress();
-        this.input = new Input(channel, closed);
-        this.output = new Output(channel, closed);
+        this.input = new SocketInput(channel, closed);
+        this.output = new SocketOutput(channel, closed);
     }
 
     /** Takes a connected channel over, even if it throws. */

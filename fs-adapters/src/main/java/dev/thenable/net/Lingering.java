@@ -1,7 +1,7 @@
 package dev.thenable.net;
 
-import dev.thenable.io.internal.DetachedThread;
 import dev.thenable.io.internal.WaitingThreads;
+import dev.thenable.loop.internal.support.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.StandardSocketOptions;
@@ -33,8 +33,7 @@ final class Lingering {
 
     private final long maxNanos;
     private final int maxConnections;
-    private final Thread exitHook =
-            DetachedThread.madeBy(() -> new DetachedThread(this::delayExit, "thenable-socket-exit"));
+    private final Thread exitHook = Threads.service("thenable-socket-exit", this::delayExit);
 
     /** The oldest is first. */
     private final Set<Connection> connections = new LinkedHashSet<>();

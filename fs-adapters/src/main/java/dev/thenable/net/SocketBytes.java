@@ -10,7 +10,7 @@ import java.lang.invoke.MethodType;
 import java.nio.ByteBuffer;
 
 /** A socket as the source of its reader. */
-record SocketBytes(AsyncSocket socket, Input input) implements ByteSource {
+record SocketBytes(AsyncSocket socket, SocketInput input) implements ByteSource {
     private static final MethodHandle NEW_READER = readersConstructor();
 
     /** It is private, because Java has no access for one module's packages alone. */

@@ -2,10 +2,10 @@ package dev.thenable.stream;
 
 import static dev.thenable.loop.internal.support.Arguments.required;
 
+import dev.thenable.loop.internal.support.Arguments;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Parcel;
-import dev.thenable.stream.internal.pipeline.Checks;
 import dev.thenable.stream.internal.pipeline.Stage;
 import dev.thenable.stream.internal.queue.QueueSource;
 import dev.thenable.stream.internal.queue.QueueState;
@@ -47,7 +47,7 @@ public final class AsyncQueue<T extends @Nullable Object> {
      * @throws IllegalArgumentException if {@code capacity} is less than 1
      */
     public static <T extends @Nullable Object> AsyncQueue<T> bounded(int capacity) {
-        Checks.atLeast(1, capacity, "capacity");
+        Arguments.positive(capacity, "capacity");
         return new AsyncQueue<>(capacity);
     }
 

@@ -2,12 +2,12 @@ package dev.thenable.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thenable.loop.internal.support.Arguments;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Parcel;
 import dev.thenable.promise.internal.kernel.Slot;
 import dev.thenable.promise.internal.operator.Deferred;
-import dev.thenable.stream.internal.pipeline.Checks;
 import dev.thenable.stream.internal.pipeline.Stage;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -47,7 +47,7 @@ public final class AsyncSemaphore {
      * @throws IllegalArgumentException if {@code permits} is less than 1
      */
     public static AsyncSemaphore create(int permits) {
-        Checks.atLeast(1, permits, "permits");
+        Arguments.positive(permits, "permits");
         return new AsyncSemaphore(permits);
     }
 

@@ -2,6 +2,7 @@ package dev.thenable.stream;
 
 import static dev.thenable.loop.internal.support.Arguments.required;
 
+import dev.thenable.loop.internal.support.Arguments;
 import dev.thenable.promise.Promise;
 import dev.thenable.stream.internal.flow.Demand;
 import dev.thenable.stream.internal.flow.PublisherSource;
@@ -16,7 +17,6 @@ import dev.thenable.stream.internal.operator.Merging;
 import dev.thenable.stream.internal.operator.Taking;
 import dev.thenable.stream.internal.pipeline.Authored;
 import dev.thenable.stream.internal.pipeline.AwaitingIterator;
-import dev.thenable.stream.internal.pipeline.Checks;
 import dev.thenable.stream.internal.pipeline.Pipeline;
 import dev.thenable.stream.internal.pipeline.Read;
 import dev.thenable.stream.internal.pipeline.Stage;
@@ -139,7 +139,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @throws IllegalArgumentException if {@code prefetch} is less than 1
      */
     public static <T> AsyncStream<T> from(Flow.Publisher<? extends T> publisher, int prefetch) {
-        Checks.atLeast(1, prefetch, "prefetch");
+        Arguments.positive(prefetch, "prefetch");
         return new AsyncStream<T>(new PublisherSource<T>(required(publisher, "publisher"), prefetch));
     }
 
@@ -159,7 +159,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public static <T extends @Nullable Object> AsyncStream<T> merge(
             Iterable<? extends AsyncStream<? extends T>> streams) {
-        List<AsyncStream<?>> inputs = Checks.<AsyncStream<?>>listOf(streams, "streams");
+        List<AsyncStream<?>> inputs = Arguments.<AsyncStream<?>>listOf(streams, "streams");
         Merging merging = new Merging();
         AsyncStream<T> merged = new AsyncStream<T>(merging);
         try {
@@ -195,7 +195,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      */
     public static <T extends @Nullable Object> AsyncStream<T> asCompleted(
             Iterable<? extends Promise<? extends T>> promises) {
-        return new AsyncStream<T>(new Completions(Checks.<Promise<?>>listOf(promises, "promises")));
+        return new AsyncStream<T>(new Completions(Arguments.<Promise<?>>listOf(promises, "promises")));
     }
 
     /**
@@ -302,7 +302,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @throws IllegalArgumentException if {@code count} is negative
      */
     public AsyncStream<T> take(long count) {
-        Checks.atLeast(0, count, "count");
+        Arguments.notNegative(count, "count");
         return this.<T>append(upstream -> new Taking<T>(upstream, count, item -> true));
     }
 
@@ -321,7 +321,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @throws IllegalArgumentException if {@code count} is negative
      */
     public AsyncStream<T> drop(long count) {
-        Checks.atLeast(0, count, "count");
+        Arguments.notNegative(count, "count");
         long[] seen = {0};
         return this.<T>append(upstream -> new Filtering<T>(upstream, item -> seen[0]++ >= count));
     }
@@ -333,7 +333,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @throws IllegalArgumentException if {@code size} is less than 1
      */
     public AsyncStream<List<T>> batch(int size) {
-        Checks.atLeast(1, size, "size");
+        Arguments.positive(size, "size");
         return append(upstream -> new Batching(upstream, size, null));
     }
 
@@ -350,7 +350,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
      * @throws IllegalArgumentException if {@code size} is less than 1
      */
     public AsyncStream<List<T>> batch(int size, Duration maxWait) {
-        Checks.atLeast(1, size, "size");
+        Arguments.positive(size, "size");
         required(maxWait, "maxWait");
         return append(upstream -> new Batching(upstream, size, maxWait));
     }
@@ -412,7 +412,7 @@ public final class AsyncStream<T extends @Nullable Object> implements AutoClosea
 
     private <U extends @Nullable Object> AsyncStream<U> mapAtMost(
             int limit, boolean ordered, CheckedFunction1<? super T, ? extends Promise<?>> start) {
-        Checks.atLeast(1, limit, "limit");
+        Arguments.positive(limit, "limit");
         var bound = ConcurrentMapping.<T>starting(required(start, "start"));
         return this.<U>append(upstream -> new ConcurrentMapping<T>(upstream, limit, ordered, bound));
     }

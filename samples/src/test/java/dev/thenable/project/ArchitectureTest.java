@@ -1,11 +1,14 @@
 package dev.thenable.project;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import dev.thenable.loop.internal.support.Threads;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -42,8 +45,9 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         "dev.thenable.fs..", "dev.thenable.net..", "dev.thenable.io..", "dev.thenable.process..")
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("dev.thenable.loop.internal..", "dev.thenable.promise.internal..")
+                .dependOnClassesThat(
+                        resideInAnyPackage("dev.thenable.loop.internal..", "dev.thenable.promise.internal..")
+                                .and(not(equivalentTo(Threads.class)).as("do more than make a daemon thread")))
                 .check(Library.CLASSES);
     }
 

@@ -1,5 +1,6 @@
 package dev.thenable.io.internal;
 
+import dev.thenable.loop.internal.support.Threads;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -20,6 +21,6 @@ public final class WaitingThreads {
     private WaitingThreads() {}
 
     private static Thread newThread(Runnable worker) {
-        return DetachedThread.madeBy(() -> new DetachedThread(worker, "thenable-io-" + STARTED.incrementAndGet()));
+        return Threads.service("thenable-io-" + STARTED.incrementAndGet(), worker);
     }
 }

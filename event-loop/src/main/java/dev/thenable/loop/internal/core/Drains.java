@@ -1,6 +1,7 @@
 package dev.thenable.loop.internal.core;
 
 import dev.thenable.loop.internal.support.Clock;
+import dev.thenable.loop.internal.support.Threads;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -38,19 +39,13 @@ final class Drains {
     }
 
     private static boolean isAnswered(Drain drain, long deadline) {
-        boolean interrupted = false;
-        for (long left; !drain.drained.isDone() && (left = Clock.REAL.until(deadline)) > 0; ) {
+        Threads.waitThroughInterrupts(() -> {
             try {
-                drain.drained.get(left, TimeUnit.NANOSECONDS);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            } catch (ExecutionException | TimeoutException notYet) {
-                // The clock says whether to go on.
+                drain.drained.get(Clock.REAL.until(deadline), TimeUnit.NANOSECONDS);
+            } catch (ExecutionException | TimeoutException unanswered) {
+                // The result says so.
             }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        });
         return drain.drained.isDone();
     }
 

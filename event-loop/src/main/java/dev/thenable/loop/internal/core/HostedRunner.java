@@ -281,8 +281,8 @@ final class HostedRunner implements Runner {
 
     @Override
     public boolean awaitEnd() {
-        if (!callerHoldsHost() && !HostServices.onWatchdog() && !Closers.gaveUpOn(host)) {
-            CloseWaits.waitFor(loop, () -> Closers.waitWhileServed(this));
+        if (!callerHoldsHost() && !HostServices.onWatchdog() && !HostedCloseWait.gaveUpOn(host)) {
+            CloseCycles.waitFor(loop, () -> HostedCloseWait.waitWhileServed(this));
         }
         return hasEnded();
     }

@@ -94,7 +94,7 @@ final class LoopThread implements Runner {
 
     @Override
     public boolean awaitEnd() {
-        if (watchdog.isCurrentThread() || !CloseWaits.waitFor(loop, () -> Threads.join(thread))) {
+        if (watchdog.isCurrentThread() || !CloseCycles.waitFor(loop, () -> Threads.join(thread))) {
             return false;
         }
         // An error handler that closes loops may be running on the watchdog, and waiting for this caller.

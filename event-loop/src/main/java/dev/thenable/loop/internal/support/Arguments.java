@@ -1,6 +1,8 @@
 package dev.thenable.loop.internal.support;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,23 @@ public final class Arguments {
             throw new IllegalArgumentException(name + " is " + value + ". Pass 1 or more.");
         }
         return value;
+    }
+
+    public static void notNegative(long value, String name) {
+        if (value < 0) {
+            throw new IllegalArgumentException(name + " is " + value + ". Pass 0 or more.");
+        }
+    }
+
+    public static <T> List<T> listOf(Iterable<? extends T> items, String name) {
+        List<T> all = new ArrayList<>();
+        for (T item : required(items, name)) {
+            if (item == null) {
+                throw new NullPointerException(name + " has null at index " + all.size() + ". Leave it out.");
+            }
+            all.add(item);
+        }
+        return all;
     }
 
     /** A negative duration counts as zero, and a huge one as the longest that fits (O4). */

@@ -88,19 +88,28 @@ public final class Threads {
         return thread;
     }
 
-    /** Waits through interrupts, and keeps the flag. */
-    public static void join(Thread thread) {
-        boolean interrupted = false;
-        while (thread.isAlive()) {
+    /** A wait that starts again after an interrupt, so it must work out itself how long is left. */
+    public interface Interruptible {
+        void run() throws InterruptedException;
+    }
+
+    /** Keeps the thread's flag for whoever looks next. */
+    public static void waitThroughInterrupts(Interruptible wait) {
+        for (boolean interrupted = false; ; interrupted = true) {
             try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
+                wait.run();
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
+                return;
+            } catch (InterruptedException again) {
+                // Noted by the loop.
             }
         }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+    }
+
+    public static void join(Thread thread) {
+        waitThroughInterrupts(thread::join);
     }
 
     /** By reflection, because the bytecode is Java 17's. */

@@ -18,11 +18,11 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     /** Keeps an interrupt from reaching the thread's next task. */
     private final Object lock = new Object();
 
-    /** For whoever takes this promise from its ticket. */
+    /** For whoever takes this promise out of the queue. */
     private @Nullable Work<?> work;
 
     /** Null once finished, since it leads to the executor. Any thread may read it. */
-    private @Nullable Ticket ticket;
+    private @Nullable QueuedWork queued;
 
     // Guarded by the lock.
     private @Nullable Thread runner;
@@ -52,13 +52,13 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
             Work<?> work, Executor executor, boolean interruptible) {
 
         Blocking<T> promise = new Blocking<>(work, interruptible, executor instanceof ForkJoinPool);
-        Ticket ticket = new Ticket(promise, executor);
-        promise.ticket = ticket;
+        QueuedWork queued = new QueuedWork(promise, executor);
+        promise.queued = queued;
         promise.submit(() -> {
             try {
-                ticket.submit(promise.loop());
+                queued.submit(promise.loop());
             } catch (Throwable refused) {
-                ticket.fail(refused);
+                queued.fail(refused);
             }
         });
 
@@ -91,7 +91,7 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
     @Override
     void finishWork(Object outcome) {
         work = null;
-        ticket = null;
+        queued = null;
         super.finishWork(outcome);
     }
 
@@ -102,8 +102,8 @@ public final class Blocking<T extends @Nullable Object> extends Offloaded<T> {
 
     @Override
     protected void stop(Cancellation walk, Owner stopped) {
-        Ticket queued = ticket;
-        if (queued != null && queued.withdraw()) {
+        QueuedWork waiting = queued;
+        if (waiting != null && waiting.withdraw()) {
             finishWork(Outcomes.NULL);
             return;
         }

@@ -6,10 +6,10 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Slot;
 import dev.thenable.stream.internal.pipeline.Authored;
 import dev.thenable.stream.internal.pipeline.Awaited;
-import dev.thenable.stream.internal.pipeline.Checks;
 import dev.thenable.stream.internal.pipeline.Poll;
 import dev.thenable.stream.internal.pipeline.Releases;
 import dev.thenable.stream.internal.pipeline.Stage;
+import dev.thenable.stream.internal.pipeline.StreamErrors;
 import io.vavr.CheckedFunction1;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,8 +47,8 @@ public final class ConcurrentMapping<T extends @Nullable Object> extends Bufferi
 
     public static <T extends @Nullable Object> CheckedFunction1<T, Slot> starting(
             CheckedFunction1<? super T, ? extends Promise<?>> start) {
-        return Authored.<T, Slot>function(
-                item -> Slot.start(() -> Checks.returned(start.apply(item), "The function that starts the work")));
+        return Authored.<T, Slot>function(item ->
+                Slot.start(() -> StreamErrors.returned(start.apply(item), "The function that starts the work")));
     }
 
     @Override

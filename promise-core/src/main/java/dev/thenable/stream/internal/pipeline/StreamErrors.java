@@ -3,6 +3,7 @@ package dev.thenable.stream.internal.pipeline;
 import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
+import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cell;
 import dev.thenable.promise.internal.kernel.Failure;
 import dev.thenable.promise.internal.kernel.Outcomes;
@@ -60,5 +61,14 @@ public final class StreamErrors {
 
     private synchronized boolean isNews(Throwable error) {
         return carriers.putIfAbsent(error, Cell.DONE) == null;
+    }
+
+    /** For what a user's function gave in place of a promise. */
+    public static <P extends Promise<?>> P returned(@Nullable P promise, String function) {
+        if (promise == null) {
+            throw new IllegalStateException(
+                    function + " returned null. Return a promise, such as Promise.resolve(value).");
+        }
+        return promise;
     }
 }

@@ -4,9 +4,9 @@ import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
 import dev.thenable.stream.internal.pipeline.Authored;
 import dev.thenable.stream.internal.pipeline.Awaited;
-import dev.thenable.stream.internal.pipeline.Checks;
 import dev.thenable.stream.internal.pipeline.Poll;
 import dev.thenable.stream.internal.pipeline.Stage;
+import dev.thenable.stream.internal.pipeline.StreamErrors;
 import io.vavr.control.Option;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +20,9 @@ public final class PullSource extends Stage {
     private @Nullable Awaited asked;
 
     public PullSource(Callable<? extends Promise<?>> next, Callable<? extends Promise<?>> close) {
-        this.next = Authored.<Promise<?>>work(() -> Checks.returned(next.call(), "A stream's next function"));
-        this.close = Authored.<Promise<?>>cleanup(() -> Checks.returned(close.call(), "A stream's close function"));
+        this.next = Authored.<Promise<?>>work(() -> StreamErrors.returned(next.call(), "A stream's next function"));
+        this.close =
+                Authored.<Promise<?>>cleanup(() -> StreamErrors.returned(close.call(), "A stream's close function"));
     }
 
     @Override

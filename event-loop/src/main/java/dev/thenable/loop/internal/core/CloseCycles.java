@@ -5,11 +5,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Which loop is blocked in closing which other, so that loops which close each other do not deadlock (L1). */
-final class CloseWaits {
+final class CloseCycles {
     /** Guarded by the class. It never holds a circle. */
     private static final Map<Loop, Loop> waitsFor = new HashMap<>();
 
-    private CloseWaits() {}
+    private CloseCycles() {}
 
     /** Runs the wait, unless the closing loop is the caller's own, or is itself waiting for that. Says whether it did. */
     static boolean waitFor(Loop closing, Runnable wait) {

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A socket's writes, which reach the peer whole and in order, or end the output (N2). */
-final class Output {
+final class SocketOutput {
     /** Then a backlog waits for the loop's next turn, even if the peer keeps up with it. */
     private static final int MAX_BYTES_WITHOUT_WAITING = 8 << 20;
 
@@ -36,7 +36,7 @@ final class Output {
     /** Whether the system has taken any byte. Likewise. */
     private boolean sentAny;
 
-    Output(SocketChannel channel, AtomicBoolean closed) {
+    SocketOutput(SocketChannel channel, AtomicBoolean closed) {
         this.channel = channel;
         this.closed = closed;
         this.writes = new Operations(channel, SelectionKey.OP_WRITE);

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  * <p>It is a {@link ForkJoinTask} because a fork/join pool cancels those when it drops them.
  */
 @SuppressWarnings("serial") // never serialised
-final class Ticket extends ForkJoinTask<@Nullable Void> implements Runnable, LaterChecks.Check {
+final class QueuedWork extends ForkJoinTask<@Nullable Void> implements Runnable, LaterChecks.Check {
     private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final AtomicReference<@Nullable Blocking<?>> work;
     private final Executor executor;
 
-    Ticket(Blocking<?> work, Executor executor) {
+    QueuedWork(Blocking<?> work, Executor executor) {
         this.work = new AtomicReference<>(work);
         this.executor = executor;
     }

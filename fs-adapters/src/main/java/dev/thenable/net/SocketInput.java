@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A socket's reads. A read goes to the selector first when a system call would most likely find nothing: a wrong guess
  * costs one turn of the loop. The fields are guarded by the lock of {@link #reads}, unless they say.
  */
-final class Input {
+final class SocketInput {
     /** Then a read waits for the loop's next turn, since one call of a reader may make any number of them (N2). */
     private static final int MAX_READS_WITHOUT_WAITING = 64;
 
@@ -41,7 +41,7 @@ final class Input {
     /** Any thread, with no lock: it is only a hint. */
     private boolean wroteSinceRead;
 
-    Input(SocketChannel channel, AtomicBoolean closed) {
+    SocketInput(SocketChannel channel, AtomicBoolean closed) {
         this.channel = channel;
         this.closed = closed;
         this.reads = new Operations(channel, SelectionKey.OP_READ);

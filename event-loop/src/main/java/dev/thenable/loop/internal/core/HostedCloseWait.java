@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * How a thread waits for a hosted loop to close. An executor does not say which threads are its own, so the closer may
  * itself be what keeps the host from the loop's last turns. It waits only while the host begins them (H4).
  */
-final class Closers {
+final class HostedCloseWait {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long MILLIS_BETWEEN_LOOKS = 50;
 
     /** The last turn that this thread gave up waiting for. While that has not begun, nor will another of its host. */
     private static final ThreadLocal<@Nullable WeakReference<Request>> UNSERVED = new ThreadLocal<>();
 
-    private Closers() {}
+    private HostedCloseWait() {}
 
     /** So that closing many loops of one host takes one wait, and not one each. */
     static boolean gaveUpOn(Executor host) {
@@ -30,7 +30,6 @@ final class Closers {
 
     /** Waits through interrupts, and keeps the flag. */
     static void waitWhileServed(HostedRunner runner) {
-        boolean interrupted = false;
         Request last = null;
         for (long patience = Clock.NEVER; !runner.hasEnded(); ) {
             runner.rescueQueuedTurn();
@@ -42,14 +41,7 @@ final class Closers {
                 UNSERVED.set(new WeakReference<>(queued));
                 break;
             }
-            try {
-                runner.waitForEnd(MILLIS_BETWEEN_LOOKS);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            Threads.waitThroughInterrupts(() -> runner.waitForEnd(MILLIS_BETWEEN_LOOKS));
         }
     }
 }
