@@ -13,9 +13,12 @@ import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.common.ComponentLoader;
 import io.opentelemetry.context.Scope;
 import io.opentelemetry.sdk.trace.ReadableSpan;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import io.opentelemetry.sdk.trace.export.SpanExporter;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.List;
@@ -39,7 +42,9 @@ class RequestContextTest {
     private final EventLoop loop = EventLoop.builder().build();
 
     @AutoClose
-    private final SdkTracerProvider provider = SdkTracerProvider.builder().build();
+    private final SdkTracerProvider provider = SdkTracerProvider.builder()
+            .addSpanProcessor(SimpleSpanProcessor.create(SpanExporter.composite()))
+            .build();
 
     private final Tracer tracer = provider.get("test");
     private final ContextRegistry registry = ContextRegistry.getInstance();
@@ -160,7 +165,12 @@ class RequestContextTest {
     @ValueSource(
             strings = {"org.slf4j.MDC", "io.opentelemetry.context.Context", "io.micrometer.context.ContextRegistry"})
     void oneLibraryIsEnough(String library) throws Exception {
-        URL[] path = Stream.of(RequestContext.class, EventLoop.class, io.vavr.Value.class, Class.forName(library))
+        URL[] path = Stream.of(
+                        RequestContext.class,
+                        EventLoop.class,
+                        io.vavr.Value.class,
+                        ComponentLoader.class,
+                        Class.forName(library))
                 .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
                 .toArray(URL[]::new);
         try (var loader = new URLClassLoader(path, ClassLoader.getPlatformClassLoader())) {
