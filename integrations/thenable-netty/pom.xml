@@ -11,4 +11,58 @@
 
   <artifactId>thenable-netty</artifactId>
   <description>Loops on Netty's executors, and promises to and from its futures.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
+      <version>4.2.21.Final</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>event-loop</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>await-compiler</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>dev.thenable</groupId>
+                  <artifactId>await-compiler</artifactId>
+                  <version>${project.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.thenable.netty</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

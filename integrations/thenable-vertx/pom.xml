@@ -11,4 +11,63 @@
 
   <artifactId>thenable-vertx</artifactId>
   <description>Loops on Vert.x contexts, and promises to and from its futures.</description>
+
+  <properties>
+    <!-- The jar is compiled against Vert.x 5. CI runs the same classes on 4.5, with this property and maven.main.skip. -->
+    <vertx.version>5.2.3</vertx.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+      <version>${vertx.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>event-loop</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>await-compiler</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>dev.thenable</groupId>
+                  <artifactId>await-compiler</artifactId>
+                  <version>${project.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.thenable.vertx</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
