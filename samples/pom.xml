@@ -21,6 +21,11 @@
       <groupId>dev.thenable</groupId>
       <artifactId>test-kit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>thenable-netty</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
     <dependency>
       <groupId>dev.thenable</groupId>
@@ -98,12 +103,6 @@
       <groupId>jakarta.servlet</groupId>
       <artifactId>jakarta.servlet-api</artifactId>
       <version>6.1.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.vertx</groupId>
-      <artifactId>vertx-core</artifactId>
-      <version>5.2.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -13,7 +13,6 @@
   <description>Loops on Vert.x contexts, and promises to and from its futures.</description>
 
   <properties>
-    <!-- The jar is compiled against Vert.x 5. CI runs the same classes on 4.5, with this property and maven.main.skip. -->
     <vertx.version>5.2.3</vertx.version>
   </properties>
 
@@ -70,4 +69,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- After an ordinary build, -Dvertx.version=4.5.36 tests the same classes on that version, as users get them. -->
+    <profile>
+      <id>other-vertx</id>
+      <activation>
+        <property>
+          <name>vertx.version</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.main.skip>true</maven.main.skip>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,6 +1,6 @@
 package dev.thenable.samples.service;
 
-import static dev.thenable.samples.service.NettyFutures.fromNetty;
+import static dev.thenable.netty.NettyFutures.fromNetty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thenable.promise.Promise;

@@ -1,9 +1,11 @@
 package dev.thenable.samples.service;
 
+import static dev.thenable.netty.NettyFutures.fromNetty;
+import static dev.thenable.netty.NettyLoops.loopOf;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
-import static dev.thenable.samples.service.NettyFutures.fromNetty;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
@@ -13,7 +15,10 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -26,6 +31,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
+import io.netty.util.concurrent.EventExecutor;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -46,16 +52,16 @@ final class NettyServer implements Service {
         Promise<Reply> answer(Channel channel, HttpRequest request);
     }
 
-    private final NettyLoops loops;
+    private final EventLoopGroup group;
     private final Handler handler;
     private final URI uri;
     private volatile boolean closing;
 
     NettyServer(int threads, @Nullable SslContext tls, Handler handler) {
-        this.loops = new NettyLoops(threads);
+        this.group = new MultiThreadIoEventLoopGroup(threads, NioIoHandler.newFactory());
         this.handler = handler;
         Channel listener = new ServerBootstrap()
-                .group(loops.group)
+                .group(group)
                 .channel(NioServerSocketChannel.class)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
@@ -98,7 +104,7 @@ final class NettyServer implements Service {
             if (unanswered.size() > 1) {
                 return; // the running body will come to it
             }
-            answering = async(loops.of(channel), () -> {
+            answering = async(loopOf(channel), () -> {
                 for (; !unanswered.isEmpty() && channel.isActive(); unanswered.remove()) {
                     Reply reply = await(answer(channel, unanswered.element()));
                     Promise<?> written = fromNetty(channel.writeAndFlush(response(reply)));
@@ -142,12 +148,20 @@ final class NettyServer implements Service {
     @Override
     public boolean drain(Duration grace) {
         closing = true;
-        return loops.closeGracefully(grace);
+        long deadline = System.nanoTime() + grace.toNanos();
+        boolean finished = true;
+        for (EventExecutor executor : group) {
+            // A channel handler that found the intake still open has started its body by the time this returns.
+            executor.submit(() -> {}).syncUninterruptibly();
+            finished &= loopOf(executor).closeGracefully(Duration.ofNanos(deadline - System.nanoTime()));
+        }
+        return finished;
     }
 
     @Override
     public void close() {
         closing = true;
-        loops.close();
+        group.forEach(executor -> loopOf(executor).close()); // waits for the bodies' cleanup
+        group.shutdownGracefully(0, 5, SECONDS).syncUninterruptibly();
     }
 }

@@ -10,6 +10,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
+import dev.thenable.netty.NettyFutures;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.UnhandledRejectionException;
