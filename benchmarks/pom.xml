@@ -24,6 +24,21 @@
       <groupId>dev.thenable</groupId>
       <artifactId>fs-adapters</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.thenable</groupId>
+      <artifactId>thenable-context</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.20</version>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-context</artifactId>
+      <version>1.68.0</version>
+    </dependency>
     <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
     <dependency>
       <groupId>dev.thenable</groupId>

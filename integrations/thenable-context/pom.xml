@@ -49,6 +49,12 @@
       <version>1.18.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-tracing-bridge-otel</artifactId>
+      <version>1.8.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that Maven builds it first: a processor path does not order the modules. -->
     <dependency>
       <groupId>dev.thenable</groupId>
