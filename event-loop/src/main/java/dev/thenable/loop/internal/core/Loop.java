@@ -411,7 +411,9 @@ public final class Loop implements Mailbox {
     /** Closes once no work is pending or the grace is over. True if it waited for that, and nothing was cut short. */
     public boolean closeGracefully(long graceNanos) {
         if (isShared()) {
-            return !inLoop() && SHARED_DRAINS.await(graceNanos, this::nudge);
+            boolean drained = !inLoop() && SHARED_DRAINS.await(graceNanos, this::nudge);
+            laterChecks().runEarlyIfJvmIsExiting();
+            return drained;
         }
         life.requestEnd(graceNanos);
         return runner.awaitEnd() && !life.cutWorkShort();

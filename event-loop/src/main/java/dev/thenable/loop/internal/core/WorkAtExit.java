@@ -28,7 +28,8 @@ record WorkAtExit(Registry waits) implements Runnable {
         if (bodies + work > 0) {
             System.err.println("Exiting with unfinished work on Thenable's shared loop (async bodies: " + bodies
                     + ", blocking, compute or file calls: " + work
-                    + "). Wait for it, or call EventLoop.shared().closeGracefully(...) first.");
+                    + "). It is lost unless a shutdown hook calls EventLoop.shared().closeGracefully(...), as the"
+                    + " Spring Boot starter does.");
         }
     }
 }

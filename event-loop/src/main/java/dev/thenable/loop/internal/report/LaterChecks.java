@@ -115,6 +115,13 @@ public final class LaterChecks {
         }
     }
 
+    /** For work that another shutdown hook has waited for. It ended too late for this library's own hook. */
+    public void runEarlyIfJvmIsExiting() {
+        if (ExitHook.isJvmExiting()) {
+            runEarly();
+        }
+    }
+
     /** Makes now the checks that closing would make. */
     public void runEarly() {
         List<Entry> early;
