@@ -15,7 +15,8 @@ record LoopMeters(Loops loops) implements MeterBinder {
     public void bindTo(MeterRegistry registry) {
         loops.names().forEach((loop, name) -> {
             Tags tags = Tags.of("loop", name);
-            TimeGauge.builder("thenable.loop.lag", loop, NANOSECONDS, it -> (double) it.stats().lagNanos())
+            TimeGauge.builder("thenable.loop.lag", loop, NANOSECONDS, it ->
+                            (double) it.stats().lagNanos())
                     .description("How long the oldest queued task or due timer has waited")
                     .tags(tags)
                     .register(registry);

@@ -100,6 +100,11 @@ public final class ThenableAutoConfiguration {
             }
             return new WebFluxPromises();
         }
+
+        @Bean
+        UnsentResults thenableUnsentResults() {
+            return new UnsentResults();
+        }
     }
 
     @Configuration(proxyBeanMethods = false)

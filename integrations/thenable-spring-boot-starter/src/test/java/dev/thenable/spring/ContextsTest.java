@@ -95,13 +95,15 @@ class ContextsTest {
             assertThat(others.cancel()).isTrue();
             assertThat(log).hasSize(2).allMatch(event -> event.getMessage().contains("did not finish within 50 ms"));
             assertThat(mdcIsCarried()).isTrue();
-            assertThat(async(staying.getBean(EventLoop.class), () -> "open").join()).isEqualTo("open");
+            assertThat(async(staying.getBean(EventLoop.class), () -> "open").join())
+                    .isEqualTo("open");
         }
     }
 
     @Test
     void aContextThatIsStoppedAndStartedKeepsItsLoopAndStillDrains() {
-        ConfigurableApplicationContext context = application().properties("spring.main.lazy-initialization=true").run();
+        ConfigurableApplicationContext context =
+                application().properties("spring.main.lazy-initialization=true").run();
         context.stop();
         context.start();
         context.stop();
@@ -117,7 +119,8 @@ class ContextsTest {
             assertThat(context.getBeanNamesForType(EventLoop.class)).containsExactly("orders");
             work.add(async(context.getBean(EventLoop.class), () -> await(Promise.sleep(ofMillis(50)))));
             for (int i = 0; i < 7; i++) {
-                work.add(async(context.getBean(EventLoopGroup.class).next(), () -> await(Promise.sleep(ofMillis(200)))));
+                work.add(
+                        async(context.getBean(EventLoopGroup.class).next(), () -> await(Promise.sleep(ofMillis(200)))));
             }
             assertThat(context.getBean(Loops.class).names()).hasSize(9);
         }

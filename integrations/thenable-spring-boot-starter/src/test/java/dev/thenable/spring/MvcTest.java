@@ -97,7 +97,10 @@ class MvcTest extends WebContract {
     @Test
     void actuatorHasEachLoopsMeters() {
         for (String meter : List.of("lag", "busy", "queued", "bodies")) {
-            assertThat(application.getBean(MeterRegistry.class).get("thenable.loop." + meter).meters())
+            assertThat(application
+                            .getBean(MeterRegistry.class)
+                            .get("thenable.loop." + meter)
+                            .meters())
                     .extracting(each -> each.getId().getTag("loop"))
                     .containsExactlyInAnyOrder("shared", "applicationEventLoop");
         }

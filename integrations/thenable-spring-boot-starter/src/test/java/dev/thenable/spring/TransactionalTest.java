@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thenable.promise.Promise;
-import reactor.core.publisher.Mono;
-import org.springframework.transaction.ReactiveTransaction;
-import org.springframework.transaction.TransactionDefinition;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,10 +16,13 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.ReactiveTransaction;
 import org.springframework.transaction.ReactiveTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import reactor.core.publisher.Mono;
 
 class TransactionalTest {
     private static final DataSource DATABASE = new DriverManagerDataSource("jdbc:h2:mem:orders;DB_CLOSE_DELAY=-1");
@@ -39,12 +39,21 @@ class TransactionalTest {
         @Bean
         ReactiveTransactionManager reactive() {
             return new ReactiveTransactionManager() {
- @Override public Mono<ReactiveTransaction> getReactiveTransaction(TransactionDefinition definition) { return Mono.empty(); }
+                @Override
+                public Mono<ReactiveTransaction> getReactiveTransaction(TransactionDefinition definition) {
+                    return Mono.empty();
+                }
 
- @Override public Mono<Void> commit(ReactiveTransaction transaction) { return Mono.empty(); }
+                @Override
+                public Mono<Void> commit(ReactiveTransaction transaction) {
+                    return Mono.empty();
+                }
 
- @Override public Mono<Void> rollback(ReactiveTransaction transaction) { return Mono.empty(); }
-};
+                @Override
+                public Mono<Void> rollback(ReactiveTransaction transaction) {
+                    return Mono.empty();
+                }
+            };
         }
     }
 
@@ -80,7 +89,9 @@ class TransactionalTest {
     @ParameterizedTest
     @ValueSource(classes = {OnMethod.class, OnClass.class, OnInterface.class, NotYetMade.class})
     void startUpNamesTheMethodAndTheFix(Class<?> service) {
-        assertThatThrownBy(() -> Boot.application("none", Application.class, service).run().close())
+        assertThatThrownBy(() -> Boot.application("none", Application.class, service)
+                        .run()
+                        .close())
                 .hasMessageContainingAll(service.getName() + ".place", "Promise.blocking");
     }
 
@@ -112,7 +123,8 @@ class TransactionalTest {
     void theAdvisedFixStartsCommitsAndRollsBack() {
         var jdbc = new JdbcTemplate(DATABASE);
         jdbc.execute("create table orders (id int)");
-        try (var context = Boot.application("none", Application.class, Fixed.class).run()) {
+        try (var context =
+                Boot.application("none", Application.class, Fixed.class).run()) {
             Fixed orders = context.getBean(Fixed.class);
             Promise.blocking(() -> orders.place(1)).join();
             assertThatThrownBy(Promise.blocking(() -> orders.place(-1))::join).hasMessage("no such order");

@@ -131,7 +131,8 @@ abstract class WebContract {
         try (Socket client = send("/script/write", "ann", !noticesDisconnects())) {
             writing.join();
         }
-        eventually().untilAsserted(() -> assertThat(steps).containsExactly("written, interrupted: false", "cleaned up"));
+        eventually()
+                .untilAsserted(() -> assertThat(steps).containsExactly("written, interrupted: false", "cleaned up"));
     }
 
     @Test
@@ -187,7 +188,8 @@ abstract class WebContract {
             eventually()
                     .untilAsserted(() -> assertThat(loop.dump())
                             .contains("queuedTasks=0, timers=0, channelWaits=0, suspendedBodies=0, holds=0"));
-            assertThat(Promise.startOn(loop, () -> Promise.resolve(MDC.get("request"))).join())
+            assertThat(Promise.startOn(loop, () -> Promise.resolve(MDC.get("request")))
+                            .join())
                     .isNull();
         }
         assertThat(log)
@@ -202,13 +204,15 @@ abstract class WebContract {
         String path = "/mixed/" + id + "/";
         return () -> {
             switch (dice) {
-                case 0 -> assertThat(read(send(path + "hang", user, true)).status()).isEqualTo(503);
+                case 0 ->
+                    assertThat(read(send(path + "hang", user, true)).status()).isEqualTo(503);
                 case 1, 2 -> {
                     try (Socket leaving = send(path + "hang", user, !noticesDisconnects())) {
                         eventually().until(() -> !noticesDisconnects() || requests.begun.containsKey(user));
                     }
                 }
-                case 3, 4, 5 -> assertThat(read(send(path + "fail", user, false)).status()).isEqualTo(409);
+                case 3, 4, 5 ->
+                    assertThat(read(send(path + "fail", user, false)).status()).isEqualTo(409);
                 default -> assertThat(read(send(path + "succeed", user, false))).isEqualTo(new Response(200, user));
             }
             return null;

@@ -44,7 +44,8 @@ class WebFluxTest extends WebContract {
 
         @Bean
         ReactiveAuthenticationManager anybody() {
-            return login -> Mono.just(UsernamePasswordAuthenticationToken.authenticated(login.getName(), null, List.of()));
+            return login ->
+                    Mono.just(UsernamePasswordAuthenticationToken.authenticated(login.getName(), null, List.of()));
         }
 
         @Bean
@@ -110,7 +111,7 @@ class WebFluxTest extends WebContract {
             return work.promise();
         });
         assertThat(get("/script/slow").status()).isEqualTo(503);
-        eventually().atMost(Duration.ofSeconds(5)).until(() -> work.promise().state() == Promise.State.CANCELLED);
+        eventually().until(() -> work.promise().state() == Promise.State.CANCELLED);
     }
 
     @Test
