@@ -23,6 +23,13 @@
       <version>${vertx.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Vert.x's classes carry these annotations, and javac warns if it cannot find them. -->
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-codegen-api</artifactId>
+      <version>5.2.3</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>event-loop</artifactId>

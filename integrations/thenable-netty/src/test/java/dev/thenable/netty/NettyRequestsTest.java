@@ -44,6 +44,7 @@ import org.junit.jupiter.api.Test;
 
 /** Whole servers, on Netty's transport within one process. */
 @Threadless
+@SuppressWarnings("FutureReturnValueIgnored") // the replies show that the writes were made
 class NettyRequestsTest {
     private static final int REQUESTS = 1_000;
     private static final AsyncLocal<Integer> REQUEST_ID = AsyncLocal.create();
@@ -75,7 +76,7 @@ class NettyRequestsTest {
         group.shutdownGracefully(0, 5, SECONDS).syncUninterruptibly();
     }
 
-    class Greeter extends SimpleChannelInboundHandler<Integer> {
+    static class Greeter extends SimpleChannelInboundHandler<Integer> {
         @Override
         protected void channelRead0(ChannelHandlerContext context, Integer id) {
             async(loopOf(context.channel()), () -> {

@@ -11,6 +11,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
@@ -100,8 +101,9 @@ class VertxLoopsTest extends OnVertx {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"EVENT_LOOP", "WORKER"})
+    @EnumSource(names = {"EVENT_LOOP", "WORKER", "VIRTUAL_THREAD"})
     void undeployingCancelsTheWorkAndWaitsForItsCleanup(ThreadingModel model) throws Exception {
+        assumeTrue(model != ThreadingModel.VIRTUAL_THREAD || Runtime.version().feature() >= 21);
         Context verticle = deploy(new DeploymentOptions().setThreadingModel(model));
         Context request = duplicate(verticle);
         Promise<Void> body = startEndlessBody(request);
