@@ -35,7 +35,7 @@ public class Service {
         try (var mdc = MDC.putCloseable("name", name)) {
             async(() -> {
                 await(closing.promise());
-                await(Promise.sleep(ofMillis(1000)));
+                await(Promise.sleep(ofMillis(500)));
                 log.info("Step: saved {}", MDC.get("name"));
                 throw new IllegalStateException("Step: reported");
             });
