@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.testing.ChildJvm;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,9 +135,10 @@ class ExitTest {
         }
 
         private static WeakReference<ClassLoader> writeOnce() throws Exception {
-            URL classes =
-                    WritesAtExit.class.getProtectionDomain().getCodeSource().getLocation();
-            try (var loader = new URLClassLoader(new URL[] {classes}, null)) {
+            URL[] classes = Stream.of(WritesAtExit.class, EventLoop.class)
+                    .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                    .toArray(URL[]::new);
+            try (var loader = new URLClassLoader(classes, null)) {
                 var counting =
                         loader.loadClass(WritesAtExit.class.getName()).getDeclaredMethod("counting", Executor.class);
                 counting.setAccessible(true);

@@ -77,9 +77,12 @@ public final class TestLoop {
      * From now on a slow machine can set off a timeout.
      *
      * <pre>{@code
-     * time.followRealTime();
-     * Retry briskly = Retry.attempts(5).backoff(Duration.ofMillis(10), Duration.ofMillis(100));
-     * assertEquals("pong", assertFulfils(Promise.retry(briskly, () -> client.ping())));
+     * @Test
+     * void retriesUntilTheServerIsUp(TestLoop time) {
+     *     time.followRealTime();
+     *     Retry briskly = Retry.attempts(5).backoff(Duration.ofMillis(10), Duration.ofMillis(100));
+     *     assertEquals("pong", assertFulfils(Promise.retry(briskly, () -> fetch(url))));
+     * }
      * }</pre>
      */
     public void followRealTime() {

@@ -4,9 +4,8 @@ import static dev.thenable.loop.internal.support.Arguments.required;
 
 import dev.thenable.loop.EventLoop;
 import dev.thenable.loop.internal.context.Context;
-import dev.thenable.loop.internal.core.Job;
-import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.internal.kernel.UserCode;
+import dev.thenable.stream.internal.pipeline.CallersLoop;
 import dev.thenable.stream.internal.pipeline.Pipeline;
 import dev.thenable.stream.internal.pipeline.Read;
 import java.util.Objects;
@@ -50,10 +49,10 @@ public final class StreamPublisher<T extends @Nullable Object> implements Flow.P
         }
         Subscription subscription = new Subscription(subscriber);
         Context context = Objects.requireNonNullElse(Context.capture(), Context.EMPTY);
-        Loop.behind(loop).post(Job.of(() -> context.runWithoutFail(subscription::start, UserCode::report), () -> {
+        CallersLoop.of(loop).post(() -> context.runWithoutFail(subscription::start, UserCode::report), () -> {
             stream.close();
             refuse(subscriber, new RejectedExecutionException(loop + " is closed. Subscribe before closing it."));
-        }));
+        });
     }
 
     private static void refuse(Flow.Subscriber<?> subscriber, Throwable reason) {

@@ -1,9 +1,8 @@
 package dev.thenable.stream.internal.queue;
 
-import dev.thenable.loop.internal.core.Job;
-import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
+import dev.thenable.stream.internal.pipeline.CallersLoop;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -40,7 +39,7 @@ public final class QueueState {
     /** Called under the lock, so its methods only settle promises, which runs no handler (T2). */
     abstract static class Taker {
         /** Null for a thread outside any loop, which is served at once. */
-        private final @Nullable Loop loop = Loop.here();
+        private final @Nullable CallersLoop loop = CallersLoop.here();
 
         /** Gives the item back if it is no longer waiting. */
         abstract void receive(Item item);
@@ -52,7 +51,7 @@ public final class QueueState {
     }
 
     public static final class Putter {
-        private final @Nullable Loop loop = Loop.here();
+        private final @Nullable CallersLoop loop = CallersLoop.here();
         private final @Nullable Object value;
         public final Resolver<@Nullable Void> accepted = Promise.<@Nullable Void>resolver();
 
@@ -181,7 +180,7 @@ public final class QueueState {
             taker.receive(removeOldest());
         } else {
             reserved++;
-            taker.loop.post(Job.of(() -> arrive(taker, true), () -> arrive(taker, false)));
+            taker.loop.post(() -> arrive(taker, true), () -> arrive(taker, false));
         }
         return true;
     }
@@ -206,7 +205,8 @@ public final class QueueState {
             return true;
         }
         putterCalled = true;
-        putter.loop.post(Job.of(() -> arrive(putter))); // a closed loop has no timeout left that could fall in between
+        Runnable arrive = () -> arrive(putter);
+        putter.loop.post(arrive, arrive); // a closed loop has no timeout left that could fall in between
         return false;
     }
 
