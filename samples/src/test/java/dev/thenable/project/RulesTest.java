@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class RulesTest {
     @Test
     void everyNumberedRuleHasATestNamedForIt() throws IOException {
-        List<String> rules = matches("(?m)^\\| ([A-Z]\\d+) \\|", Library.PROJECT.resolve("docs/rules.md"));
+        List<String> rules = matches("(?m)^\\*\\*([A-Z]\\d+)\\.\\*\\* ", Library.PROJECT.resolve("docs/rules.md"));
         List<String> cited = new ArrayList<>();
         for (String module : List.of("event-loop", "promise-core", "test-kit", "fs-adapters", "await-compiler")) {
             try (Stream<Path> files = Files.walk(Library.PROJECT.resolve(module).resolve("src/test/java"))) {
