@@ -54,6 +54,10 @@ public final class NettyLoops {
         }
         Future<?> termination = terminationOf(executor);
         EventLoop loop = EventLoop.builder().host(executor).build();
+        if (executor.isShutdown()) {
+            loop.close(); // before the caller has it, so that it takes no work
+            return loop;
+        }
         LOOPS.put(executor, loop);
         closeWhileTasksStillRun(executor, loop);
         termination.addListener(ended -> {
