@@ -1,7 +1,6 @@
 package dev.thenable.guava;
 
 import static com.google.common.util.concurrent.MoreExecutors.directExecutor;
-import static dev.thenable.guava.GuavaFutures.from;
 import static dev.thenable.guava.GuavaFutures.start;
 import static dev.thenable.guava.GuavaFutures.toListenableFuture;
 import static dev.thenable.promise.Async.async;
@@ -53,7 +52,7 @@ class GuavaFuturesTest {
 
     @Test
     void valuesAndNullCrossBothWays() throws Exception {
-        ListenableFuture<String> back = toListenableFuture(from(future));
+        ListenableFuture<String> back = toListenableFuture(GuavaFutures.from(future));
         future.set("value");
         assertThat(back.get()).isEqualTo("value");
         assertThat(toListenableFuture(start(Futures::immediateVoidFuture)).get())
@@ -62,7 +61,7 @@ class GuavaFuturesTest {
 
     @Test
     void e1_anErrorCrossesBothWaysAsItIs() {
-        ListenableFuture<String> back = toListenableFuture(from(future));
+        ListenableFuture<String> back = toListenableFuture(GuavaFutures.from(future));
         future.setException(error);
         assertThatThrownBy(back::get).cause().isSameAs(error);
     }
@@ -78,7 +77,7 @@ class GuavaFuturesTest {
 
     @Test
     void c1_aCancelledSourceCancelsWhatWasMadeFromIt() {
-        Promise<String> promise = from(future);
+        Promise<String> promise = GuavaFutures.from(future);
         ListenableFuture<String> back = toListenableFuture(promise);
         future.cancel(false);
         assertThatThrownBy(back::get).isInstanceOf(CancellationException.class);
@@ -88,8 +87,9 @@ class GuavaFuturesTest {
 
     @Test
     void c2_aTimeoutLeavesASharedFutureToTheOthers() {
-        assertThat(errorOf(() -> from(future).timeout(ofMillis(1)))).isInstanceOf(TimeoutException.class);
-        Promise<String> later = from(future);
+        assertThat(errorOf(() -> GuavaFutures.from(future).timeout(ofMillis(1))))
+                .isInstanceOf(TimeoutException.class);
+        Promise<String> later = GuavaFutures.from(future);
         assertThat(future.set("value")).isTrue();
         assertThat(later.join()).isEqualTo("value");
     }
@@ -102,7 +102,7 @@ class GuavaFuturesTest {
 
     @Test
     void c2_aStartedFutureRunsOnWhileAnotherPromiseWaits() {
-        Promise<String> other = from(future);
+        Promise<String> other = GuavaFutures.from(future);
         assertThat(errorOf(() -> start(() -> future).timeout(ofMillis(1)))).isInstanceOf(TimeoutException.class);
         assertThat(future.isDone()).isFalse();
         other.cancel();
@@ -129,7 +129,7 @@ class GuavaFuturesTest {
             }
         };
         for (int i = 0; i < 1_000; i++) {
-            from(slow).cancel();
+            GuavaFutures.from(slow).cancel();
         }
         assertThat(listeners).hasValue(1);
     }
@@ -145,7 +145,7 @@ class GuavaFuturesTest {
 
     private static WeakReference<Object> abandon() {
         SettableFuture<String> never = SettableFuture.create();
-        from(never).cancel();
+        GuavaFutures.from(never).cancel();
         return new WeakReference<>(never);
     }
 
