@@ -233,7 +233,8 @@ public final class EventLoop implements Executor, AutoCloseable {
     /**
      * Runs a task once, when a non-blocking channel is ready, or when the channel or the loop closes. Readiness is a
      * hint, so the task tries its call and waits again if need be. A closed channel is noticed within half a second. A
-     * closing loop runs these tasks together, and their microtasks afterwards.
+     * closing loop runs these tasks together, and their microtasks afterwards. While a channel that it has waited on stays
+     * open, the loop wakes four times a second, and its timers fire up to a millisecond later.
      *
      * <p>The JDK keeps a closed channel's descriptor until the selectors that know it have run again. Asking to accept on
      * a closed channel makes this loop let go of it before the call returns, from any thread, which frees its port.
@@ -317,7 +318,8 @@ public final class EventLoop implements Executor, AutoCloseable {
      * {@code blocking} or {@code compute} work with its stack, each timer, each channel wait, and each pending
      * {@code named} promise with its age. It counts the chains that wait on foreign futures.
      *
-     * <p>It works on a loop that is stuck. On a busy one it is not an exact snapshot.
+     * <p>It works on a loop that is stuck. On a busy one it is not an exact snapshot. It shows {@code blocking} work
+     * on a {@code ForkJoinPool} as {@code compute}.
      */
     public String dump() {
         return this + " " + stats() + "\n" + loop.waits().describe();

@@ -41,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The work runs on a small pool of daemon threads, so any number of calls may be pending while few files are open.
  * Calls on one path take effect one at a time, in the order called. Paths are compared in their absolute, normalised form,
  * without following links. Calls on different paths, such as a directory and a file in it, do not wait for each other.
+ * A stream or an open file waits its turn only to open.
  *
  * <p>{@code Async.run} lets the calls that were started finish. When the JVM exits, those that change files get 5
  * seconds. Closing a loop cancels its calls, so use {@code closeGracefully} to let them finish.
@@ -51,7 +52,7 @@ import org.jspecify.annotations.Nullable;
  * {@link FileSystemException} where that is a bare {@link IOException}, as for a full disk.
  *
  * <p>A call that is cancelled while it is queued never starts. One that has begun runs to its end, unless its method
- * says otherwise or it is waiting to read a pipe or a device.
+ * says otherwise or it is waiting to read a pipe or a device. If it then fails, the error is reported.
  *
  * <p>A stream of this class opens nothing until it is first read, and then reads one batch ahead. It closes what it
  * opened when it ends, fails, or is cancelled or closed. A failure arrives after the items before it.
@@ -177,13 +178,25 @@ public final class AsyncFiles {
      * <p>The file keeps its owner, group and permissions, without the set-ID and sticky bits. If the process may not
      * set the owner or the group, permissions are narrowed so that nobody but the writer gains any. On Linux it also
      * keeps its access control list, at the cost of a copy of the old file; one that the process may not read becomes
-     * private to its owner. The JDK can't keep out entries that the directory's own list hands down, nor carry over a
-     * list on macOS.
+     * private to its owner. Other hard links keep the old content, and a new file gets the mode that {@code write}
+     * would give it.
+     *
+     * <p>The JDK can't see or remove every access control list, so the new file can admit somebody whom the old one did
+     * not:
+     *
+     * <ul>
+     *   <li>if the directory hands entries down, unless on Linux the old file had a list of its own;
+     *   <li>on Linux, if the system refuses the list on the copy, or if the group can't be kept and the list denies a
+     *       group what others may do;
+     *   <li>on macOS, where the old file's list is lost.
+     * </ul>
+     *
+     * <p>On other file systems it is as atomic and durable as their rename: a zip file is saved only when it is closed.
      *
      * <p>On Windows, a rename that is refused because the file is open elsewhere is tried again for about a second.
      *
      * @param path the file, in a directory that the process may write to. A symbolic link stays, and its target is
-     *     replaced.
+     *     replaced. Up to 40 links are followed.
      * @param bytes the content, which is copied at the call
      * @return {@code path}, once it has the new content. Rejects with {@link java.nio.file.NoSuchFileException} if its
      *     directory is missing, and with {@link FileSystemException} if it is a directory, a device or a pipe.
@@ -480,6 +493,9 @@ public final class AsyncFiles {
      * begun. Waiting for a change takes no file thread and doesn't hold virtual time. On macOS the JDK polls, so
      * events come seconds late.
      *
+     * <p>Closing the loop ends a watch that a body, {@code forEach} or a like call is reading. If you call {@code next()}
+     * yourself, close the stream too.
+     *
      * @param dir the directory to watch
      * @param kinds the kinds of event to give
      * @return the events, each with the entry's name as its context. The stream fails as that of {@link #watchTree} does.
@@ -508,6 +524,7 @@ public final class AsyncFiles {
      * it, as created, so no file is missed, though one may be reported twice. If {@code kinds} has modification but not
      * creation, those files are reported as modified. The deletion of a directory, which is also what moving it away
      * gives, stands for all that it held. Events keep their order within a directory, but not between directories.
+     * New directories are watched only as the stream is read, and a file that comes and goes before then leaves no event.
      *
      * <p>An {@link java.nio.file.StandardWatchEventKinds#OVERFLOW OVERFLOW} event, whose context is null, means that
      * changes were missed anywhere in the tree, so look at it afresh. Every directory is watched again by then. <b>The

@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  * but it serves one call at a time. Another is rejected with {@link IllegalStateException} meanwhile. A failure of the
  * source comes after the bytes that it gave before.
  *
+ * <p>The bytes go back on the loop of their call, so a call from another thread just after a cancel may come first.
+ *
  * <p>The reader owns its source. It reads ahead, so nothing else may read that.
  *
  * <p>A null argument throws {@link NullPointerException}.
@@ -54,6 +56,9 @@ public final class AsyncReader implements AutoCloseable {
     /**
      * {@return a reader of a stream that blocks, such as {@code System.in}} Each read runs on a daemon thread of the
      * library, and only when a call needs it. Neither cancelling nor closing waits for a read that is stuck.
+     *
+     * <p>The thread ends after 5 idle seconds, which a {@link java.io.PipedInputStream} takes for the death of its reader.
+     * Within one JVM, pass bytes through an {@code AsyncQueue} or a {@link java.nio.channels.Pipe}.
      *
      * @param in the source, which the reader closes
      */

@@ -64,7 +64,7 @@ public final class AsyncServerSocket implements AutoCloseable {
     }
 
     /**
-     * Starts to listen.
+     * Starts to listen. Up to 65,535 connections may wait to be accepted, or the system's limit if that is less.
      *
      * <p>A name that can't be found rejects with {@link java.net.UnknownHostException}. A server that nobody
      * receives is closed.

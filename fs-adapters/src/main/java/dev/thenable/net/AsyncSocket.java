@@ -110,11 +110,13 @@ public final class AsyncSocket implements AutoCloseable {
      * }</pre>
      *
      * <p>A read whose count nobody receives, as after a timeout or a lost {@code select}, takes no bytes: the buffer's
-     * position is put back, and the next read gets them.
+     * position is put back, and the next read gets them. That happens on the loop of the read, so after a cancel from
+     * another thread, reuse the buffer only on that loop.
      *
      * @param into where to put the bytes; its position advances past them
      * @return a promise of the number of bytes read, which is at least 1, or of -1 once the peer has stopped sending
      * @throws ReadPendingException if another read is pending
+     * @throws IllegalStateException if the {@link #reader} has read from this socket
      * @throws IllegalArgumentException if the buffer is full or read-only
      */
     public Promise<Integer> read(ByteBuffer into) {
@@ -126,7 +128,7 @@ public final class AsyncSocket implements AutoCloseable {
 
     /**
      * {@return this socket's reader, for reading by line or by count} Every call gives the same one. It reads ahead, so
-     * don't call {@link #read} once you have used it.
+     * {@link #read} throws once you have used it.
      *
      * <pre>{@code
      * AsyncReader in = socket.reader();
@@ -239,8 +241,11 @@ public final class AsyncSocket implements AutoCloseable {
      *
      * <p>The bytes of every write that has fulfilled are still sent, even if input is unread, so await the last write
      * first. For that the connection lingers in the background, and discards input, until the peer closes too. It gives
-     * up after 5 s of silence, 15 s in all, or 16 MiB. With {@code SO_LINGER} set to 0 the connection is reset at once.
-     * Closing again does no harm.
+     * up after 5 s of silence, 15 s in all, 16 MiB, or 1,024 newer such connections. The JVM's exit waits for it too, for
+     * 1 s of silence or 5 s in all. With {@code SO_LINGER} set to 0 the connection is reset at once.
+     *
+     * <p>If this is called outside the socket's loop, or on a hosted one, the descriptor may stay for 250 ms. Closing again
+     * does no harm.
      *
      * @throws UncheckedIOException if the system fails to close the socket
      */

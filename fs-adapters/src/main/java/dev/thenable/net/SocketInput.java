@@ -41,6 +41,9 @@ final class SocketInput {
     /** Any thread, with no lock: it is only a hint. */
     private boolean wroteSinceRead;
 
+    /** Any thread. The reader may then hold bytes that a plain read would skip. */
+    private volatile boolean readerHasRead;
+
     SocketInput(SocketChannel channel, AtomicBoolean closed) {
         this.channel = channel;
         this.closed = closed;
@@ -48,6 +51,10 @@ final class SocketInput {
     }
 
     Promise<Integer> read(ByteBuffer into) {
+        if (readerHasRead) {
+            throw new IllegalStateException("This socket's reader has read ahead, so read() would skip bytes."
+                    + " Go on with reader().readExactly(count) or reader().chunks().");
+        }
         return reads.add(new Read(into));
     }
 
@@ -56,6 +63,9 @@ final class SocketInput {
         synchronized (reads) {
             int count = fill(into);
             returned.take(count);
+            if (count > 0 && !readerHasRead) {
+                readerHasRead = true;
+            }
             return count;
         }
     }

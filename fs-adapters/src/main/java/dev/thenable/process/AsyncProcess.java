@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Arguments go to the program as they are, never through a shell. Any thread may call any method, and none is
  * blocked: the waiting is done by daemon threads of the library, which file work and {@code Promise.blocking} do not
- * share. A null argument throws {@link NullPointerException}.
+ * share. Each child has up to three, and one more for each call that is waiting. A null argument throws {@link NullPointerException}.
  *
  * <h2 id="stopping">Stopping</h2>
  *
@@ -89,7 +89,9 @@ public final class AsyncProcess implements AutoCloseable {
      * Async.run} does not wait for a command that its body has left behind, and so stops it.
      *
      * <p>The outputs are read until they end, so they include what a helper such as {@code tee} writes after the exit. A
-     * descendant that keeps them open in silence is waited for 2 seconds at most, and is not stopped.
+     * descendant that keeps them open in silence is waited for 2 seconds at most, and is not stopped. Off Linux it keeps the
+     * reading threads until it writes or exits. If the process exits before {@link ProcessBuilder#start} has returned, the
+     * JDK closes the pipes at once, and what descendants write later is lost.
      *
      * @param command is copied, so it may be changed or used again at once
      * @return a promise that is fulfilled whatever the exit code. It rejects with an {@link IOException} if the program

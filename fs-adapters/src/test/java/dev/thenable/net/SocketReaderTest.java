@@ -60,6 +60,22 @@ class SocketReaderTest {
         });
     }
 
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void n1_aPlainReadThatWouldSkipWhatTheReaderHasReadAheadThrows(Kind kind) {
+        connected(kind.loop(test), (client, served) -> {
+            AsyncReader reader = served.reader();
+            await(send(client, "!header\nbody"));
+            assertThat(await(served.read(ByteBuffer.allocate(1)))).isOne();
+            assertThat(await(reader.readLine())).containsExactly("header");
+
+            assertThatThrownBy(() -> served.read(ByteBuffer.allocate(4)))
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("readExactly");
+            assertThat(await(reader.readExactly(4))).asString(UTF_8).isEqualTo("body");
+        });
+    }
+
     @Test
     void n1_aLineMayHave64KiBAndALongerOneFailsBeforeItsEnd() {
         connected(test.loop(), (client, served) -> {

@@ -187,7 +187,8 @@ public final class Async {
      * and its loop closes, which gives cleanup 5 seconds. The JVM then exits with its usual status, 130 for Ctrl-C and 143
      * for SIGTERM, and prints nothing. If code is blocking the loop, it says so and exits after 6 seconds. Like {@link
      * System#exit}, this method does not return then: put all cleanup inside {@code main}, and let no shutdown hook wait
-     * for the calling thread. Other hooks run at the same time as the cleanup.
+     * for the calling thread. Other hooks run at the same time as the cleanup. No signal is seen under {@code -Xrs}, nor a
+     * SIGINT that the parent process ignores.
      *
      * <p>{@code System.exit} from the program's own code is never delayed, and so runs no cleanup. To exit with a status
      * after the cleanup, return it: {@code System.exit(Async.runMain(() -> ...))}. Once this method has returned, it
