@@ -71,6 +71,10 @@ import org.jspecify.annotations.Nullable;
  * failure is delivered after that release has finished. An error of the release rejects the read, or is added to an
  * earlier error as suppressed. A failure that had happened by then and that no read will get, such as that of a second
  * input of {@link #merge(Iterable) merge}, goes to the loop's error handler, once, unless a read got that very error.
+ * An {@link java.nio.channels.AsynchronousCloseException} does not, since it only says that the program closed a channel.
+ * An unread item that was {@linkplain dev.thenable.promise.Resolver#handOver handed over} to {@link #pull pull},
+ * {@link #asCompleted asCompleted}, {@link #mapConcurrent mapConcurrent} or {@link #mapUnordered mapUnordered}, such as a
+ * socket, is given back.
  *
  * <p><b>Cancelling</b> the promise of a read, as a timeout on it does, closes the stream and drops what it had read
  * ahead. Later reads reject with {@code IllegalStateException}.

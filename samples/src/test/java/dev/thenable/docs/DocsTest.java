@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,12 +24,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Compiles and runs every Java block of the manual. What it prints must be what its "// prints" comments say. A block
- * after {@code <!-- from: path -->} must instead be an excerpt of that file, whose own tests run it.
+ * after {@code <!-- from: path -->} must instead be an excerpt of that file, whose own tests run it. A block
+ * with a public class is a whole program, which is compiled as it stands.
  */
 class DocsTest {
     private static final Pattern BLOCK =
             Pattern.compile("(?:<!-- from: (?<from>\\S+) -->\\s*```\\w+|```java)\\R(?<code>.*?)```", Pattern.DOTALL);
     private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
+    private static final Pattern PUBLIC_CLASS = Pattern.compile("(?m)^public class (\\w+)");
     private static final String PROGRAM = """
             public class %s extends Example { @Override public void main() throws Throwable {
             %s
@@ -39,7 +42,15 @@ class DocsTest {
             String className,
             String place,
             String code,
-            @Nullable String from) {}
+            @Nullable String from) {
+        Optional<String> mainClass() {
+            return PUBLIC_CLASS
+                    .matcher(code)
+                    .results()
+                    .map(found -> found.group(1))
+                    .findFirst();
+        }
+    }
 
     @TempDir
     Path dir;
@@ -98,7 +109,12 @@ class DocsTest {
     private void compile(List<Block> blocks) throws IOException {
         var compiler = new ExampleCompiler(dir);
         for (Block block : blocks) {
-            compiler.add(block.className, PROGRAM.formatted(block.className, block.code));
+            Optional<String> mainClass = block.mainClass();
+            if (mainClass.isPresent()) {
+                compiler.addAsItIs(mainClass.get(), block.code);
+            } else {
+                compiler.add(block.className, PROGRAM.formatted(block.className, block.code));
+            }
         }
         assertThat(compiler.errors()).isEmpty();
     }
@@ -109,11 +125,18 @@ class DocsTest {
         System.setOut(new PrintStream(printed, true, UTF_8));
         try (var loader =
                 new URLClassLoader(new URL[] {dir.toUri().toURL()}, getClass().getClassLoader())) {
-            Example example = loader.loadClass("dev.thenable.docs." + block.className)
-                    .asSubclass(Example.class)
-                    .getConstructor()
-                    .newInstance();
-            example.runIn(Files.createDirectory(dir.resolve(block.className)));
+            Optional<String> mainClass = block.mainClass();
+            if (mainClass.isPresent()) {
+                loader.loadClass(mainClass.get())
+                        .getMethod("main", String[].class)
+                        .invoke(null, (Object) new String[0]);
+            } else {
+                Example example = loader.loadClass("dev.thenable.docs." + block.className)
+                        .asSubclass(Example.class)
+                        .getConstructor()
+                        .newInstance();
+                example.runIn(Files.createDirectory(dir.resolve(block.className)));
+            }
         } finally {
             System.setOut(original);
         }

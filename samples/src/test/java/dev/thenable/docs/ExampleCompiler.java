@@ -48,8 +48,13 @@ final class ExampleCompiler {
     }
 
     void add(String className, String source) throws IOException {
-        arguments.add(Files.writeString(dir.resolve(className + ".java"), HEADER + source)
-                .toString());
+        addAsItIs(className, HEADER + source);
+    }
+
+    /** For a whole program, which must bring its own imports. */
+    void addAsItIs(String className, String source) throws IOException {
+        arguments.add(
+                Files.writeString(dir.resolve(className + ".java"), source).toString());
     }
 
     /** Compiles what was added, and gives javac's complaints, or "" if it succeeded. */
