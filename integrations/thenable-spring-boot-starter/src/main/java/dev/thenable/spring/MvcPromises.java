@@ -42,7 +42,7 @@ final class MvcPromises implements WebMvcConfigurer, AsyncHandlerMethodReturnVal
         }
         // The future makes the request one consumer, so its end does not cancel a promise that others wait for.
         CompletableFuture<?> outcome = promise.toCompletableFuture();
-        DeferredResult<@Nullable Object> response = new DeferredResult<>();
+        DeferredResult<Object> response = new DeferredResult<>();
         response.onCompletion(() -> outcome.cancel(false)); // also after a timeout or a network error
         try {
             WebAsyncUtils.getAsyncManager(request).startDeferredResultProcessing(response, model);
