@@ -11,13 +11,14 @@ import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Retry;
+import dev.thenable.stream.AsyncQueue;
 import dev.thenable.stream.AsyncSemaphore;
 import io.vavr.Tuple2;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The soak's work with chains, combinators, and bodies that have threads. */
@@ -34,6 +35,10 @@ final class CoreScenarios {
                 entry("chain", CoreScenarios::chain),
                 entry("combinators", this::combinators),
                 entry("body", CoreScenarios::body),
+                entry("catch and retry", CoreScenarios::catchAndRetry),
+                entry("catch everything", CoreScenarios::catchEverything),
+                entry("try-with-resources", CoreScenarios::tryWithResources),
+                entry("graceful close", CoreScenarios::gracefulClose),
                 entry("scope", CoreScenarios::scope),
                 entry("hang", CoreScenarios::hang),
                 entry("retry", this::retry),
@@ -77,34 +82,79 @@ final class CoreScenarios {
         return Async.<Integer>async(loop, () -> countUp(trial, steps));
     }
 
-    /** Awaits with a resource held, and again while it cleans up (A3). */
+    /** Awaits with a resource held, and again while it closes that. */
+    @SuppressWarnings("try") // the resource is only held
     private static int countUp(Trial trial, int steps) throws Exception {
         Runnable release = trial.lease();
-        boolean failing = false;
-        try {
+        try (AutoCloseable held = release::run;
+                AutoCloseable slowToClose = () -> await(trial.later(0))) {
             int count = 0;
             for (int i = 0; i < steps; i++) {
                 count += trial.orFail(await(trial.later(1)));
             }
             return count;
-        } catch (Injected failure) {
-            failing = true;
-            throw failure;
-        } finally {
-            cleanUp(trial, release, failing);
         }
     }
 
-    private static void cleanUp(Trial trial, Runnable release, boolean failing) throws Exception {
-        try {
-            await(trial.later(0));
-        } catch (CancellationException cancelled) {
-            if (!failing) { // thrown from a finally, it would replace the failure
-                throw cancelled;
+    /** A service that takes requests and shuts down. With time to spare, it must answer every one. */
+    private static Promise<Integer> gracefulClose(Trial trial) {
+        return Promise.<Integer>blocking(() -> {
+            EventLoop service = trial.newLoop();
+            AtomicInteger answered = new AtomicInteger();
+            for (int i = 0; i < trial.size; i++) {
+                service.execute(() -> trial.later(1).then(trial::later).thenAccept(answered::addAndGet));
             }
-        } finally {
-            release.run();
-        }
+            trial.check(service.closeGracefully(Ledger.PATIENCE), "had work cut short by a graceful close");
+            return trial.orFail(answered.get());
+        });
+    }
+
+    /** Gives up on many takes and tries again. None of them may eat an item. */
+    private static Promise<Integer> catchAndRetry(Trial trial) {
+        AsyncQueue<Integer> queue = QueueScenarios.counting(trial);
+        Promise<Integer> reader = Async.<Integer>async(() -> {
+            int last = 0;
+            while (last < trial.size) {
+                try {
+                    last = QueueScenarios.follow(trial, last, await(trial.impatiently(queue.take())));
+                } catch (TimeoutException tooSlow) {
+                    trial.checkOnOwnLoop();
+                }
+            }
+            return last;
+        });
+        return reader.andFinally(queue::close);
+    }
+
+    /** Catches too much, as people do, so an attempt may swallow the cancellation. */
+    private static Promise<Integer> catchEverything(Trial trial) {
+        return Async.<Integer>async(() -> {
+            int answer = 0;
+            for (int attempt = 1; answer == 0; attempt++) {
+                try {
+                    answer = await(trial.later(trial.size));
+                    if (attempt < 3) {
+                        answer = 0;
+                        throw trial.setback();
+                    }
+                } catch (Exception error) {
+                    if (attempt == 3) {
+                        throw error;
+                    }
+                }
+            }
+            return trial.orFail(answer);
+        });
+    }
+
+    private static Promise<Integer> tryWithResources(Trial trial) {
+        return Async.<Integer>async(() -> {
+            try (Connection outer = await(Connection.open(trial));
+                    Connection inner = await(Connection.open(trial))) {
+                int first = await(Promise.<Integer>blocking(() -> outer.query(1)));
+                return first + await(Promise.<Integer>blocking(() -> inner.query(trial.size - 1)));
+            }
+        });
     }
 
     private static Promise<Integer> scope(Trial trial) {
@@ -147,7 +197,7 @@ final class CoreScenarios {
         Retry policy = Retry.attempts(3).backoff(ofNanos(50_000), ofMillis(1));
         return Promise.<Integer>retry(policy, () -> switch (attempts.incrementAndGet()) {
                     case 1 -> Promise.<Integer>reject(trial.setback());
-                    case 2 -> never.timeout(trial.moment());
+                    case 2 -> trial.impatiently(never);
                     default -> trial.later(trial.size);
                 })
                 .map(trial::orFail);

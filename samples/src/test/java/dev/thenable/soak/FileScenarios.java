@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /** The soak's work on files. */
 final class FileScenarios {
-    static final String MISSING = "missing";
+    /** The file that is not there, for a trial that may be gone by the time it is told so. */
+    static final String MISSING_UNHEARD = "missing-unheard";
 
     /** Long enough that twenty of them take several reads. */
     private static final String LINE = "x".repeat(2_000);
@@ -58,7 +59,7 @@ final class FileScenarios {
     }
 
     private Promise<Integer> open(Trial trial) {
-        return AsyncFiles.open(scratch.resolve(MISSING))
+        return AsyncFiles.open(scratch.resolve(trial.mayStrandAFailure() ? MISSING_UNHEARD : "missing"))
                 .map(impossible -> -1)
                 .catchThen(NoSuchFileException.class, expected -> {
                     // Leased only in the use, since a loop that closes during the opening closes the file itself.

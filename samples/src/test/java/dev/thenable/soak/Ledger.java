@@ -26,6 +26,9 @@ final class Ledger {
     /** Tells a hang from a slow machine. Nothing that passes waits this long. Lower it to chase a hang. */
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("soak.patience", 120));
 
+    /** Long enough that a busy machine is not taken for a stall. */
+    static final Duration STALL = Duration.ofSeconds(30);
+
     /** Resources taken and not yet released. */
     final AtomicInteger leases = new AtomicInteger();
 
@@ -77,8 +80,17 @@ final class Ledger {
         errors.seen(report, "reported");
         if (isExpected(report)) {
             expectedReports.increment();
-        } else if (!(report instanceof LoopStalledException)) { // that measures the machine
+        } else {
             fault("unexpected report", report);
+        }
+    }
+
+    /** The shared loop's stall threshold is fixed at a second, for which a busy machine may hold up any thread. */
+    void reportedByTheSharedLoop(Throwable report) {
+        if (report instanceof LoopStalledException) {
+            System.out.println(report.getMessage());
+        } else {
+            reported(report);
         }
     }
 
@@ -93,7 +105,7 @@ final class Ledger {
         }
     }
 
-    /** Only errors that the scenarios provoke, and whose consumer can have withdrawn (E3, E4). */
+    /** Only errors that the scenarios provoke, and only in a trial that can stop waiting for them. */
     private static boolean isExpected(Throwable report) {
         boolean unhandled = report instanceof UnhandledRejectionException;
         Throwable error = unhandled ? report.getCause() : report;
@@ -101,12 +113,16 @@ final class Ledger {
             return injected.trial.mayStrandAFailure();
         }
         if (error instanceof AggregateException all) { // closing has failed a gather, and then an any within it (C7)
-            return unhandled && all.errors().stream().anyMatch(CancellationException.class::isInstance);
+            return unhandled
+                    && all.errors().stream().anyMatch(each -> each instanceof Injected own && own.trial.isDoomed())
+                    && all.errors().stream().anyMatch(CancellationException.class::isInstance);
         }
         if (error instanceof NoSuchFileException missing) { // unwrapped if the opening fails after a cancel (C3)
-            return missing.getFile().endsWith(FileScenarios.MISSING);
+            return missing.getFile().endsWith(FileScenarios.MISSING_UNHEARD);
         }
-        return unhandled && error instanceof TimeoutException;
+        return unhandled
+                && error instanceof TimeoutException
+                && error.getMessage().contains(Trial.TIMEOUT_UNHEARD);
     }
 
     void fault(String what, Throwable cause) {

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The loops that last the whole soak: the shared one, two with threads, and three on hosts of different kinds. */
 final class Loops {
-    final EventLoop own = EventLoop.builder().name("soak-own").build();
+    final EventLoop own = named("soak-own").build();
     final ExecutorService pool = started("soak-pool", 2);
     final EventLoop onPool = hosted("soak-on-pool", pool);
 
@@ -26,15 +26,15 @@ final class Loops {
             List.of(onPool, hosted("soak-on-thread", thread), hosted("soak-on-caller", Runnable::run));
 
     final List<EventLoop> all = Stream.concat(
-                    Stream.of(
-                            EventLoop.shared(),
-                            own,
-                            EventLoop.builder().name("soak-other").build()),
-                    hosted.stream())
+                    Stream.of(EventLoop.shared(), own, named("soak-other").build()), hosted.stream())
             .toList();
 
+    static EventLoop.Builder named(String name) {
+        return EventLoop.builder().name(name).stallThreshold(Ledger.STALL);
+    }
+
     private static EventLoop hosted(String name, Executor host) {
-        return EventLoop.builder().name(name).host(host).build();
+        return named(name).host(host).build();
     }
 
     /** Its threads start now, so that they are in the first count. */

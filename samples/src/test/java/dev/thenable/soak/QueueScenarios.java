@@ -43,12 +43,12 @@ final class QueueScenarios {
         return next.then(item -> takeAfter(trial, queue, item.isEmpty() ? last : follow(trial, last, item.get())));
     }
 
-    private static int follow(Trial trial, int last, int item) throws Injected {
+    static int follow(Trial trial, int last, int item) throws Injected {
         trial.check(item == last + 1, "took " + item + " after " + last + " (S2)");
         return trial.orFail(item);
     }
 
-    private static AsyncQueue<Integer> counting(Trial trial) {
+    static AsyncQueue<Integer> counting(Trial trial) {
         AsyncQueue<Integer> queue = AsyncQueue.bounded(2);
         trial.watch(Async.<Boolean>async(trial.anyLoop(), () -> {
             try {

@@ -46,6 +46,7 @@ final class RepetitionScenarios {
 
     /** Only a rejection ends a repetition from inside, so the last run has one. */
     private static Promise<Integer> repeat(Trial trial) {
+        trial.repeats();
         AtomicInteger runs = new AtomicInteger();
         AtomicBoolean running = new AtomicBoolean();
         Injected enough = trial.setback();

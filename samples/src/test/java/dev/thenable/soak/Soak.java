@@ -42,11 +42,13 @@ final class Soak {
     private Soak(Path dir, long seed) throws IOException {
         seeds = new SplittableRandom(seed);
         loops.all.forEach(loop -> loop.setErrorHandler(ledger::reported));
+        EventLoop.shared().setErrorHandler(ledger::reportedByTheSharedLoop);
         files = new FileScenarios(dir);
         sockets = new SocketScenarios(dir, loops, ledger);
         repetitions = new RepetitionScenarios(loops.onPool, ledger);
         scenarios.putAll(new CoreScenarios().all());
         scenarios.putAll(ThreadlessScenarios.all());
+        scenarios.putAll(ConvertedScenarios.all());
         scenarios.putAll(StreamScenarios.all());
         scenarios.putAll(QueueScenarios.all());
         scenarios.putAll(OffloadScenarios.all());

@@ -64,24 +64,19 @@ final class SocketScenarios {
         // Now and then more than the socket's buffers hold, so that a write has to wait.
         byte[] message = new byte[trial.size * (trial.oneIn(20) ? 40_000 : 100)];
         ThreadLocalRandom.current().nextBytes(message);
-        Runnable release = trial.lease();
-        return Promise.using(
-                AsyncSocket.connect(nextAddress()),
-                socket -> Async.scope(tasks -> {
+        return Async.<Integer>async(() -> {
+            try (AsyncSocket socket = await(AsyncSocket.connect(nextAddress()))) {
+                return await(Async.<Integer>scope(tasks -> {
                     tasks.own(socket.write(ByteBuffer.wrap(message)).then(sent -> socket.shutdownOutput()));
                     ByteBuffer echo = ByteBuffer.allocate(message.length + 1);
                     int count;
                     do {
-                        // Owned, because an await that is cancelled before it waits leaves its promise alone (A3).
-                        count = trial.orFail(await(tasks.own(socket.read(echo))));
+                        count = trial.orFail(await(socket.read(echo)));
                     } while (count >= 0);
                     return echo.flip().equals(ByteBuffer.wrap(message)) ? trial.size : -1;
-                }),
-                socket -> {
-                    socket.close();
-                    release.run();
-                    return Promise.resolve();
-                });
+                }));
+            }
+        });
     }
 
     private static Promise<Integer> readBack(Trial trial, SocketAddress server) {

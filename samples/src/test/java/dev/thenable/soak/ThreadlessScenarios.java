@@ -7,9 +7,11 @@ import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;
+import dev.thenable.stream.AsyncQueue;
 import dev.thenable.stream.AsyncStream;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The soak's bodies that have no thread, mixed with some that have. */
@@ -19,9 +21,18 @@ final class ThreadlessScenarios {
 
     static Map<String, Scenario> all() {
         return Map.of(
-                "threadless body", ThreadlessScenarios::body,
-                "threadless scope", ThreadlessScenarios::scope,
-                "threadless generator", ThreadlessScenarios::generator);
+                "threadless body",
+                ThreadlessScenarios::body,
+                "threadless catch and retry",
+                ThreadlessScenarios::catchAndRetry,
+                "threadless catch everything",
+                ThreadlessScenarios::catchEverything,
+                "threadless try-with-resources",
+                ThreadlessScenarios::tryWithResources,
+                "threadless scope",
+                ThreadlessScenarios::scope,
+                "threadless generator",
+                ThreadlessScenarios::generator);
     }
 
     /** Compiled without await-compiler, every scenario here would pass, on threads (W7). */
@@ -61,6 +72,54 @@ final class ThreadlessScenarios {
                 }
             }
             return trial.orFail(count);
+        });
+    }
+
+    /** Gives up on many takes and tries again. None of them may eat an item. */
+    private static Promise<Integer> catchAndRetry(Trial trial) {
+        AsyncQueue<Integer> queue = QueueScenarios.counting(trial);
+        Promise<Integer> reader = Async.<Integer>async(() -> {
+            int last = 0;
+            while (last < trial.size) {
+                try {
+                    last = QueueScenarios.follow(trial, last, await(trial.impatiently(queue.take())));
+                } catch (TimeoutException tooSlow) {
+                    trial.checkOnOwnLoop();
+                }
+            }
+            return last;
+        });
+        return reader.andFinally(queue::close);
+    }
+
+    /** Catches too much, as people do, so an attempt may swallow the cancellation. */
+    private static Promise<Integer> catchEverything(Trial trial) {
+        return Async.<Integer>async(() -> {
+            int answer = 0;
+            for (int attempt = 1; answer == 0; attempt++) {
+                try {
+                    answer = await(trial.later(trial.size));
+                    if (attempt < 3) {
+                        answer = 0;
+                        throw trial.setback();
+                    }
+                } catch (Exception error) {
+                    if (attempt == 3) {
+                        throw error;
+                    }
+                }
+            }
+            return trial.orFail(answer);
+        });
+    }
+
+    private static Promise<Integer> tryWithResources(Trial trial) {
+        return Async.<Integer>async(() -> {
+            try (Connection outer = await(Connection.open(trial));
+                    Connection inner = await(Connection.open(trial))) {
+                int first = await(Promise.<Integer>blocking(() -> outer.query(1)));
+                return first + await(Promise.<Integer>blocking(() -> inner.query(trial.size - 1)));
+            }
         });
     }
 

@@ -13,6 +13,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,6 +21,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** One run of a scenario: disturbs it at random, and judges how it ended. Any thread may use it. */
 final class Trial {
+    /** Marks the timeouts of trials that may be gone by the time they are told of them. */
+    static final String TIMEOUT_UNHEARD = "a wait that its trial may leave";
+
     /** From 1 to 20. */
     final int size;
 
@@ -28,6 +32,7 @@ final class Trial {
     private final Random random;
     private final List<EventLoop> loops;
     private final List<EventLoop> hosted;
+    private final Executor pool;
     private final EventLoop loop;
 
     /** Null if the trial runs on a loop that lasts. */
@@ -45,6 +50,8 @@ final class Trial {
     private volatile boolean failed;
     private volatile boolean cancelWon;
     private volatile boolean cancelsItsParts;
+    private volatile boolean repeats;
+    private volatile boolean closedGracefully;
     private volatile boolean mayDropFailures;
 
     Trial(String name, long seed, Loops loops, Ledger ledger) {
@@ -53,6 +60,7 @@ final class Trial {
         this.random = new Random(seed);
         this.loops = loops.all;
         this.hosted = loops.hosted;
+        this.pool = loops.pool;
         this.ledger = ledger;
         DoomedLoop.Fate[] fates = DoomedLoop.Fate.values();
         this.doomed = oneIn(8) ? new DoomedLoop(fates[random.nextInt(fates.length)], loops, ledger) : null;
@@ -95,10 +103,11 @@ final class Trial {
                 cancelDone.run();
             }
             if (doomed != null) {
-                soon(() -> {
-                    doomed.meetFate();
+                soon(() -> doomed.meetFate(moment(), nothingCutShort -> {
+                    check(!nothingCutShort || repeats || outcome.isDone(), "had a handler left after a graceful close");
+                    closedGracefully = nothingCutShort && !repeats;
                     fateMet.run();
-                });
+                }));
             }
         } catch (Exception error) {
             outcome.complete(error);
@@ -158,7 +167,7 @@ final class Trial {
 
     private boolean isAllowed(Object ended) {
         if (cancelWon || ended instanceof CancellationException) {
-            return ended instanceof CancellationException && (cancelWon || doomed != null);
+            return ended instanceof CancellationException && (cancelWon || (doomed != null && !closedGracefully));
         }
         if (ended instanceof Injected injected) {
             return failed && injected.trial == this;
@@ -170,9 +179,9 @@ final class Trial {
         return settledAt.getNow(System.nanoTime());
     }
 
-    /** Whether a failure can find its consumer gone (E3, E4, A4), or not yet there for a second. */
+    /** Whether a failure can find its consumer gone, and so be reported. */
     boolean mayStrandAFailure() {
-        return cancels || timesOut || cancelsItsParts || doomed != null || startsOffLoop();
+        return cancels || timesOut || cancelsItsParts || doomed != null;
     }
 
     // For scenarios
@@ -188,6 +197,24 @@ final class Trial {
 
     EventLoop anyLoop() {
         return loops.get(random.nextInt(loops.size()));
+    }
+
+    /** A loop for the scenario to close: with a thread, or on a pool. */
+    EventLoop newLoop() {
+        EventLoop.Builder builder = Loops.named("soak-service");
+        EventLoop made = (oneIn(2) ? builder : builder.host(pool)).build();
+        made.setErrorHandler(ledger::reported);
+        return made;
+    }
+
+    /** Gives the promise so little time that it often runs out. */
+    <T> Promise<T> impatiently(Promise<T> promise) {
+        return (mayStrandAFailure() ? promise.named(TIMEOUT_UNHEARD) : promise).timeout(moment().dividedBy(8));
+    }
+
+    /** A graceful close does not wait for the next run of a repetition. */
+    void repeats() {
+        repeats = true;
     }
 
     boolean isDisturbed() {
