@@ -113,6 +113,13 @@ final class Lifecycle {
         return cutWorkShort;
     }
 
+    /** Any thread. Work on the loop that is refused its next task ends early, and leaves no wait behind to show it. */
+    void noteRefusal() {
+        if (loop.inLoop()) {
+            cutWorkShort = true;
+        }
+    }
+
     long nanosUntilDeadline() {
         return Clock.REAL.until(deadline);
     }
@@ -129,7 +136,7 @@ final class Lifecycle {
         if (stage == Stage.STOPPING) {
             inbox.refuseNewWork();
             turns.runQueuedTasks();
-            cutWorkShort = hasPendingWork();
+            cutWorkShort |= hasPendingWork();
             deadline = Clock.REAL.after(CLEANUP_NANOS);
             stage = Stage.CLOSING;
             cutWaitsShort();

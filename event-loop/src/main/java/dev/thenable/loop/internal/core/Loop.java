@@ -180,6 +180,7 @@ public final class Loop implements Mailbox {
                     + " tasks queued. Send them more slowly, or raise EventLoop.builder().maxQueuedTasks(...).");
         }
         if (!(takesWorkFromCaller() && runner.offer(task, Runner.Sender.EXECUTE))) {
+            life.noteRefusal();
             throw closedError();
         }
     }
@@ -211,7 +212,11 @@ public final class Loop implements Mailbox {
 
     @Override
     public boolean offerNewWork(Runnable task) {
-        return runner.offer(task, Runner.Sender.NEW_WORK);
+        boolean taken = runner.offer(task, Runner.Sender.NEW_WORK);
+        if (!taken) {
+            life.noteRefusal();
+        }
+        return taken;
     }
 
     boolean enqueue(Runnable task, Runner.Sender sender) {
