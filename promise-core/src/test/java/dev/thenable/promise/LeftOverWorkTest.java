@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
@@ -80,6 +81,53 @@ class LeftOverWorkTest {
             }
         });
 
+        assertThat(reports).isEmpty();
+    }
+
+    @Test
+    @Tag("slow") // stuck work gets five real seconds
+    void a5_stuckWorkIsReportedWithAFixEvenIfItWasCancelled() throws Exception {
+        var begun = new CompletableFuture<Boolean>();
+        var testIsOver = new CountDownLatch(1);
+        try {
+            run(() -> {
+                EventLoop.current().setErrorHandler(reports::add);
+                Promise<Void> stuck = Promise.blocking(() -> {
+                    begun.complete(true);
+                    testIsOver.await();
+                });
+                await(begun);
+                stuck.cancel();
+            });
+        } finally {
+            testIsOver.countDown();
+        }
+
+        assertThat(reports)
+                .filteredOn(report -> report.getMessage().startsWith("main has returned"))
+                .singleElement()
+                .matches(report -> report.getMessage().contains("start it with blockingInterruptibly"));
+    }
+
+    @Test
+    void a5_interruptibleWorkThatIsLeftOverIsInterruptedAndNotReported() throws Exception {
+        var begun = new CompletableFuture<Boolean>();
+        var interrupted = new CompletableFuture<Boolean>();
+
+        run(() -> {
+            EventLoop.current().setErrorHandler(reports::add);
+            Promise.blockingInterruptibly(() -> {
+                begun.complete(true);
+                try {
+                    new CountDownLatch(1).await();
+                } catch (InterruptedException expected) {
+                    interrupted.complete(true);
+                }
+            });
+            await(begun);
+        });
+
+        assertThat(interrupted).succeedsWithin(PATIENCE);
         assertThat(reports).isEmpty();
     }
 

@@ -53,7 +53,8 @@ public final class StartedWork {
             if (!stuck.isEmpty()) {
                 loop.report(new IllegalStateException(
                         "main has returned, and none of the work below has ended for 5 s, so it is"
-                                + " left unfinished. Await it or cancel it before main returns.\n"
+                                + " left unfinished. Await it before main returns, or, if it need not finish, start it"
+                                + " with blockingInterruptibly.\n"
                                 + loop.waits().describe()));
                 stuck.forEach(loop.waits()::remove);
                 return;
