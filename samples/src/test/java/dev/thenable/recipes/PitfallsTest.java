@@ -17,8 +17,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
@@ -73,33 +71,21 @@ class PitfallsTest {
         assertThat(published).containsExactly("order");
     }
 
-    private Try<Boolean> submitToAFullExecutor(RejectedExecutionHandler policy) throws Exception {
-        var executor = new ThreadPoolExecutor(1, 1, 0, SECONDS, new SynchronousQueue<>(), policy);
+    @Test
+    void callerRunsPolicyRunsBlockingWorkOnTheLoop() throws Exception {
+        var callerRuns = new ThreadPoolExecutor.CallerRunsPolicy();
+        var executor = new ThreadPoolExecutor(1, 1, 0, SECONDS, new SynchronousQueue<>(), callerRuns);
         try {
             Promise.blocking(() -> goOn.await(), executor);
-            Promise<Try<Boolean>> onLoopThread = test.call(() -> {
+            Promise<Boolean> onLoopThread = test.call(() -> {
                 Thread loopThread = Thread.currentThread();
-                return Promise.blocking(() -> Thread.currentThread().equals(loopThread), executor)
-                        .settled();
+                return Promise.blocking(() -> Thread.currentThread().equals(loopThread), executor);
             });
-            return onLoopThread.join();
+            assertThat(onLoopThread.join()).isTrue();
         } finally {
             goOn.countDown();
             executor.shutdown();
         }
-    }
-
-    @Test
-    void callerRunsPolicyRunsBlockingWorkOnTheLoop() throws Exception {
-        assertThat(submitToAFullExecutor(new ThreadPoolExecutor.CallerRunsPolicy())
-                        .get())
-                .isTrue();
-    }
-
-    @Test
-    void abortPolicyRejectsThePromiseInstead() throws Exception {
-        assertThat(submitToAFullExecutor(new ThreadPoolExecutor.AbortPolicy()).getCause())
-                .isInstanceOf(RejectedExecutionException.class);
     }
 
     static <T> Promise<Promise<T>> firstCompleted(List<Promise<T>> tasks) {

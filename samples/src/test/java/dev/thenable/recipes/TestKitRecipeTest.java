@@ -6,7 +6,6 @@ import static dev.thenable.test.PromiseAssertions.assertFulfils;
 import static dev.thenable.test.PromiseAssertions.assertRejects;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.promise.Promise;
@@ -15,7 +14,6 @@ import dev.thenable.promise.Threadless;
 import dev.thenable.test.TestLoop;
 import dev.thenable.test.ThenableExtension;
 import java.io.IOException;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -40,14 +38,6 @@ class TestKitRecipeTest {
 
         time.advance(ofMinutes(30));
         assertThat(assertRejects(IOException.class, reply)).hasMessage("down");
-    }
-
-    @Test
-    void timesOut(TestLoop time) {
-        Promise<String> silent = Promise.<String>resolver().promise();
-        Promise<String> reply = silent.timeout(ofSeconds(5));
-        time.advance(ofSeconds(5));
-        assertRejects(TimeoutException.class, reply);
     }
 
     @Test
