@@ -99,6 +99,7 @@ final class NettyServer implements Service {
             }
         }
 
+        /** The queue keeps the replies to pipelined requests in order. */
         private void accept(Channel channel, HttpRequest request) {
             unanswered.add(request);
             if (unanswered.size() > 1) {
@@ -108,6 +109,8 @@ final class NettyServer implements Service {
                 for (; !unanswered.isEmpty() && channel.isActive(); unanswered.remove()) {
                     Reply reply = await(answer(channel, unanswered.element()));
                     Promise<?> written = fromNetty(channel.writeAndFlush(response(reply)));
+                    // A client that leaves both cancels this body and fails the write. The shield lets the catch
+                    // take that failure, which would otherwise be reported.
                     await(written.catchAccept(clientIsGone -> channel.close()).shield());
                 }
             });
