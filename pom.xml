@@ -5,7 +5,7 @@
 
   <groupId>dev.thenable</groupId>
   <artifactId>thenable</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <description>JavaScript's promises, event loop and async/await for Java.</description>
 
@@ -26,7 +26,7 @@
     <argLine>-XX:TieredStopAtLevel=1</argLine>
     <mutation.skip>true</mutation.skip>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 

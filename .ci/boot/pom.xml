@@ -22,7 +22,7 @@
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>thenable-spring-boot-starter</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 

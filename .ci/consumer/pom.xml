@@ -18,7 +18,7 @@
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>fs-adapters</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 
@@ -55,7 +55,7 @@
         <dependency>
           <groupId>dev.thenable</groupId>
           <artifactId>test-kit</artifactId>
-          <version>0.2.0</version>
+          <version>0.3.0</version>
           <scope>test</scope>
         </dependency>
         <dependency>
@@ -74,7 +74,7 @@
                 <path>
                   <groupId>dev.thenable</groupId>
                   <artifactId>await-compiler</artifactId>
-                  <version>0.2.0</version>
+                  <version>0.3.0</version>
                 </path>
               </annotationProcessorPaths>
               <compilerArgs>

@@ -18,12 +18,12 @@
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>promise-core</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>dev.thenable</groupId>
       <artifactId>await-compiler</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
