@@ -195,7 +195,7 @@ final class Source {
         return isBody(functionOf(path));
     }
 
-    /** Whether this is one of the four ways to wait (W3). */
+    /** Whether this is an await, a join, an emit or a loop over awaitEach. */
     boolean isWait(TreePath path) {
         return path.getLeaf() instanceof EnhancedForLoopTree loop
                 ? mayBeAwaitEach(path, loop.getExpression())

@@ -139,9 +139,8 @@ public final class AsyncFile {
      */
     public Promise<@Nullable Void> close() {
         return FileThreads.<@Nullable Void>run(path, withoutValue(channel::close), calls::executeLast)
-                .shield() // A closing loop spares work that has a shield, so the caller must not get to cancel this
-                // one.
-                .shield();
+                .shield() // keeps the work running while the loop closes
+                .shield(); // keeps the caller from cancelling the first shield
     }
 
     private Promise<@Nullable Void> perform(CheckedRunnable action) {

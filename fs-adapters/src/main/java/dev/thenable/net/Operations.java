@@ -54,7 +54,7 @@ final class Operations {
                         return doneAtOnce(operation);
                     }
                 } catch (IOException | RuntimeException error) {
-                    Resolver<T> failed = Promise.<T>resolver(); // Promise.reject would run wrappers (T3)
+                    Resolver<T> failed = Promise.<T>resolver(); // Promise.reject would run user code under the lock
                     failed.reject(error);
                     return failed.promise();
                 }
@@ -134,7 +134,7 @@ final class Operations {
         try {
             started = blocked.loop.whenReady(channel, selectionOp, onReady);
         } catch (RejectedExecutionException loopClosed) {
-            blocked.result.promise().cancel(); // L1
+            blocked.result.promise().cancel(); // as closing would have, had the wait begun
             return false;
         } catch (RuntimeException error) {
             blocked.result.reject(error);

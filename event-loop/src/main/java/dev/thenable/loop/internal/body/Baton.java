@@ -29,7 +29,7 @@ public final class Baton {
 
     private int returns;
 
-    /** Set if the loop's thread has the baton only on loan. Written by the holder. */
+    /** A task for the loop's thread to run before it passes the baton straight back. Written by the holder. */
     private @Nullable Runnable errand;
 
     /** Makes a thread the loop's, and gives it the baton. */

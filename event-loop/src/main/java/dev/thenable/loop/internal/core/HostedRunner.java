@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a loop's turns as tasks of somebody else's executor, one at a time (H1 to H5). */
+/** Runs a loop's turns as tasks of somebody else's executor, one at a time. */
 final class HostedRunner implements Runner {
     private enum Rest {
         IDLE,
@@ -219,7 +219,7 @@ final class HostedRunner implements Runner {
         }
     }
 
-    /** Leaves RUNNING. Returns the turn to ask for, if one is due now. */
+    /** Leaves RUNNING. Returns the turn to ask for, if one is needed now. */
     private @Nullable Request next(long restNanos) {
         if (loop.life.isClosed()) {
             lastHostThread = null;

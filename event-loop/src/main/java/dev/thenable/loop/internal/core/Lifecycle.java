@@ -46,7 +46,7 @@ final class Lifecycle {
 
     private volatile boolean cutWorkShort;
 
-    /** Whether waits have been cut short with no cleanup in the way. On the loop only, like the next. */
+    /** Whether the waits were cancelled at a time when no cleanup ran. This and the next field are the loop's alone. */
     private boolean hasCutAll;
 
     /** Cleanup that has waits on this loop, and will wake it when it ends. */
@@ -124,7 +124,7 @@ final class Lifecycle {
         return Clock.REAL.until(deadline);
     }
 
-    /** Between turns: takes every step that is due. */
+    /** Between turns: moves through as many stages as it can. */
     void advance() {
         Drains drains = loop.drains();
         if (drains != null) {

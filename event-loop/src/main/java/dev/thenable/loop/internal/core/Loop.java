@@ -173,7 +173,7 @@ public final class Loop implements Mailbox {
         return baton.isMine();
     }
 
-    /** Queues a user's task, within the limits of L2 and L3. */
+    /** Queues a user's task, unless the loop is closing or its queue is full. */
     public void execute(Runnable task) {
         if (inbox.holdsAtLeast(settings.maxQueuedTasks())) {
             throw new RejectedExecutionException("Event loop " + name() + " already has " + settings.maxQueuedTasks()
@@ -235,7 +235,7 @@ public final class Loop implements Mailbox {
         }
     }
 
-    /** The task only queues the job, so that it can't overtake microtasks that O3 has kept waiting (T4). */
+    /** The task only queues the job, so that it can't overtake microtasks that a long drain has left waiting. */
     public void post(Job job) {
         if (!offer(() -> microtasks.add(job))) {
             life.takeOrphan(job);
@@ -261,7 +261,7 @@ public final class Loop implements Mailbox {
         return microtasks.skipJob();
     }
 
-    /** On the loop, from a source that has an item ready. Whether others are due a turn before it is delivered (O6). */
+    /** On the loop. Whether a source with an item ready should first let timers, channels and tasks run (O6). */
     public boolean owesTurn() {
         return turns.readyItems.isUsedUp();
     }

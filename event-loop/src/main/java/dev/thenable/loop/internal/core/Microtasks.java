@@ -6,7 +6,7 @@ import dev.thenable.loop.internal.support.Threads;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** The microtask queue and its drain (O1, O3). Touched on the loop only. */
+/** The microtask queue and its drain. Touched on the loop only. */
 final class Microtasks implements Resumptions {
     private static final int JOBS_PER_DRAIN = 100_000;
     private static final int RETAINED_CAPACITY = 16_384;
@@ -20,7 +20,7 @@ final class Microtasks implements Resumptions {
     /** Counts tasks, jobs and drains, and may wrap. The watchdog reads it without a fence, as it only samples. */
     private int progress;
 
-    /** Like that, without the jobs: it stands still for as long as timers and tasks get no turn. */
+    /** Does not count jobs, so it stands still for as long as timers and tasks get no turn. */
     private int breaks;
 
     private int endOfBudget;

@@ -67,7 +67,7 @@ public final class Owner {
     }
 
     /**
-     * Who answers for this owner's work now. What outlasts a cleanup is ordinary again, or a job that sets its next
+     * Who owns this one's work now. What outlasts a cleanup is ordinary again, or a job that sets its next
      * timer in {@code andFinally} could never be closed.
      */
     public Owner effective() {

@@ -5,7 +5,7 @@ import dev.thenable.loop.internal.support.Clock;
 import dev.thenable.loop.internal.wait.Registry;
 import org.jspecify.annotations.Nullable;
 
-/** A loop's timers (O4). Other threads reach them through tasks. */
+/** A loop's timers. Other threads reach them through tasks. */
 public final class Timers {
 
     private final Mailbox loop;

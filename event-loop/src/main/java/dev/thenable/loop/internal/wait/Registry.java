@@ -167,7 +167,7 @@ public final class Registry {
         return any(Wait.Kind::needsLoopToEnd);
     }
 
-    /** On the loop. A cleanup, perhaps of another loop, for whose sake a wait is being spared. */
+    /** On the loop. A cleanup, perhaps of another loop, that needs one of the waits to keep running. */
     public @Nullable Owner anySparingCleanup() {
         return snapshot(kind -> kind.canBeCutShort() && kind.isPendingWork()).stream()
                 .map(wait -> wait.owner().effective())
@@ -178,7 +178,7 @@ public final class Registry {
 
     /**
      * On the loop. Cuts the chosen waits short, but those of cleanup, with no microtask in between. A promise does not
-     * show which channel it waits on, so all channels are spared while cleanup is under way.
+     * show which channel it waits on, so no channel wait is cancelled during cleanup.
      *
      * @param guard runs each step, and reports what it throws
      * @return whether there were any

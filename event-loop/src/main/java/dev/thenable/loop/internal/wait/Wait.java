@@ -67,7 +67,7 @@ public abstract class Wait {
         return kind;
     }
 
-    /** That of the code which started it. Closing spares the waits of cleanup. */
+    /** The owner of the code that started it. Closing lets the waits of cleanup run on. */
     public Owner owner() {
         return owner;
     }
@@ -77,7 +77,7 @@ public abstract class Wait {
         owner = cleanup;
     }
 
-    /** On the loop, before anything is cut short: says what this wait needs to be spared. */
+    /** On the loop, before closing cancels anything: marks the work that must keep running for this wait. */
     protected void claimNeededWork(Set<Object> visited) {}
 
     /** On the loop, which is closing. A wait that takes time to end stays in the registry until it has. */

@@ -113,7 +113,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** Stops the running code for good, or else is followed by a suspension that nothing ends. */
     abstract void freezeCode();
 
-    /** That of the suspended code. */
+    /** The context of the suspended code. */
     abstract @Nullable Context context();
 
     /** Whether the code that started or resumed it is waiting for its next suspension. */
@@ -309,7 +309,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     }
 
     /**
-     * An error that had arrived is delivered, and the cancellation stays due. But one that only tells of the same cancel
+     * An error that had arrived is thrown first, and the cancellation at the next await. But one from the same cancel
      * would send the body into its {@code finally}, for the cancellation to strike there.
      */
     @SuppressWarnings("ReferenceEquality")
@@ -321,7 +321,7 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
     /** The outcome of the await that the code has been resumed in. */
     final Object endWait() {
         if (owner != Owner.ORDINARY) {
-            present(ThreadState.current()).setOwner(owner); // cleanup may have adopted it meanwhile
+            present(ThreadState.current()).setOwner(owner); // it may have become part of a cleanup
         }
         if (source != null) {
 

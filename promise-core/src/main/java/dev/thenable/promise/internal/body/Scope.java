@@ -199,12 +199,12 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
             return null;
         }
 
-        /** Only a child whose own promise was cancelled is excused, and not if closing did it (A4, L1). */
+        /** Any failure fails the scope, unless somebody cancelled that very child. Closing does not count as that. */
         private void judge(Failure failure) {
             if (isBody || !failure.isOwnCancellation || failure.error instanceof LoopClosedException) {
                 fail(failure);
             } else if (loop().hasCancelledWork() && !owner.isCleanup()) {
-                // Not the child's own error: one from C2 would be reported, as if the scope had come late (E3).
+                // A new error, since the child's may say that nobody wanted it, and passing that on is reported.
                 fail(new Failure(new LoopClosedException(loop().name())));
             }
         }

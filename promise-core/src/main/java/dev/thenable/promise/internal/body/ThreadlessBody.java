@@ -268,7 +268,7 @@ final class ThreadlessBody<T extends @Nullable Object> extends Body<T> implement
         suspended = true;
         loop().bodies().countSuspended(1);
         try {
-            Context captured = Context.capture(); // W4
+            Context captured = Context.capture(); // another thread may resume the body
             if (context != captured) {
                 context = captured;
             }

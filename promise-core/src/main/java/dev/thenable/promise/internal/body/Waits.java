@@ -6,7 +6,7 @@ import dev.thenable.promise.Promise;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The waits of streams, cut in two at their await, so that a body without a thread can suspend there (W3). */
+/** The waits of streams, each split at its await, so that a body without a thread can suspend there (W3). */
 public final class Waits {
     private Waits() {}
 

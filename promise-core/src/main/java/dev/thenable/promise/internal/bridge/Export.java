@@ -71,7 +71,7 @@ final class Export extends Reaction {
         return completer != null;
     }
 
-    /** Throws nothing that an executor does, which would strand the promise's other consumers. */
+    /** Throws nothing that an executor does, or the promise's other consumers would never run. */
     @Override
     public void dispatch() {
         if (completer == null) {
@@ -111,7 +111,7 @@ final class Export extends Reaction {
 
     private void refuse(Throwable refusal) {
         if (isFirstToComplete()) {
-            takePromise().unclaim(); // its own error, if it has one, has reached nobody (E3)
+            takePromise().unclaim(); // nobody has received its error, so that is reported
             var unused = complete.test(new Failure(refusal));
         }
     }

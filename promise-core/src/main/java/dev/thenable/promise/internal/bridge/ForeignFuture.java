@@ -126,7 +126,7 @@ final class ForeignFuture extends Cell<@Nullable Object> {
 
     /** One caller's promise. It settles on the completing thread, so it needs no turn of its loop. */
     final class Imported<T extends @Nullable Object> extends Mirror<T> {
-        /** That of its maker, for a report (D3). Null once settled. */
+        /** The context of the code that made it, in which an error is reported. Null once settled. */
         private @Nullable Context context = Context.capture();
 
         Imported() {

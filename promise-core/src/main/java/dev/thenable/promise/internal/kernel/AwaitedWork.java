@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Finds the work that cleanup waits for, which a closing loop must spare although it is older (L1). */
+/** Finds the work that cleanup waits for, so that a closing loop lets it run even if it began before the cleanup. */
 public final class AwaitedWork {
     private AwaitedWork() {}
 

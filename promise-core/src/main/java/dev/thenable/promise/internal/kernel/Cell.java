@@ -33,7 +33,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         ALWAYS,
         /** A resolver's call, unless an earlier {@code follow} has won. */
         UNLESS_LOCKED_IN,
-        /** A cancellation under C2, unless a consumer wants the promise. Only within {@link Cell#removeAnd}. */
+        /** Cancels only a promise that no consumer wants. Only within {@link Cell#removeAnd}. */
         IF_UNWANTED
     }
 
@@ -74,7 +74,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         return cell;
     }
 
-    /** Born with a new parcel. */
+    /** Fulfilled from the start, with a value that is given back if nobody receives it. */
     public static <T extends @Nullable Object> Cell<T> holding(Parcel parcel) {
         Cell<T> cell = new Cell<>(null);
         cell.handOver(parcel);
@@ -130,7 +130,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         return isPending(seen) ? null : outcomeIn(present(seen));
     }
 
-    /** Null also while earlier reactions may still be waiting for the outcome, so that a shortcut keeps T4. */
+    /** Null also while earlier reactions may still be waiting for the outcome, so that no shortcut overtakes them. */
     public final @Nullable Object peekDelivered() {
         Object seen = read(false);
         return isPending(seen) || seen instanceof Delivery ? null : outcomeIn(present(seen));
@@ -151,7 +151,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
         return peek() instanceof Failure failure ? failure.owner : null;
     }
 
-    /** By {@code cancel()} or C2, as opposed to being rejected with another promise's cancellation. */
+    /** By {@code cancel()} or by losing its last consumer, and not by another promise's cancellation. */
     public final boolean wasCancelled() {
         return peek() instanceof Failure failure && failure.isOwnCancellation;
     }
@@ -267,7 +267,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
     /** A consumer has left, and that has not cancelled this promise. */
     protected void consumerLeft() {}
 
-    /** Says who answers for an error that finds no consumer. */
+    /** Says who gets an error that finds no consumer, in place of the error handler. */
     public final void passLaterErrorsTo(Consumer<Failure> laterErrors) {
         withConsumers(consumers -> {
             consumers.laterErrors = laterErrors;
@@ -420,7 +420,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
                 : STATE.compareAndSet(this, only, outcome);
     }
 
-    /** Settles, and counts the claims. One that only looks on answers for an error, but takes no value. */
+    /** Settles, and counts the claims. A mere observer counts as receiving an error, but not a value. */
     private boolean swap(@Nullable Object expected, Object settled, Object outcome, int consumers, int wanting) {
         if (outcome instanceof Parcel parcel) {
             parcel.startWithClaims(wanting);
@@ -522,7 +522,7 @@ public non-sealed class Cell<T extends @Nullable Object> extends Reaction implem
 
     // Cancellation
 
-    /** Whether there is work to stop when the last consumer withdraws (C2). */
+    /** Whether there is work to stop when the last consumer stops waiting. */
     protected boolean stopsWhenUnwanted() {
         return true;
     }

@@ -163,7 +163,7 @@ final class Delivery {
             this.loop = loop;
         }
 
-        /** If the loop has closed, this runs on the shared one, and dispatching makes orphans of the members. */
+        /** If the loop has closed, this runs on the shared one, where the members do only their cleanup. */
         @Override
         public @Nullable Job run(Loop here) {
             arrive(this).forEach(Reaction::dispatch);

@@ -32,7 +32,7 @@ public final class Failure extends Claimed {
     /** Consumers that have the error, or will get it. */
     private volatile int claims;
 
-    /** A consumer has come to its promise since it was last watched, and answers for it now. */
+    /** A consumer has come to its promise since it was last watched, and will receive it. */
     private volatile boolean taken;
 
     /** Set before it is published. */

@@ -22,11 +22,11 @@ public final class Parcel extends Claimed {
     /** The parcels that this one was made from. It has a claim on each. */
     private final List<Parcel> parts;
 
-    /** Set before it is published, if that loop's other work goes first. */
+    /** The loop whose other work runs before the value is delivered, if any. Set before this is published. */
     @Nullable
     Loop waitsForTurnOf;
 
-    /** By the consumers of the one promise that holds this parcel. */
+    /** How many consumers of its promise may still receive the value. */
     private volatile int claims;
 
     private Parcel(@Nullable Object value, @Nullable Runnable giveBack, List<Parcel> parts) {

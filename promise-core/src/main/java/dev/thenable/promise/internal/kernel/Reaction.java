@@ -30,7 +30,7 @@ public abstract class Reaction extends Job {
         return present(loop);
     }
 
-    /** False for one that only looks on, and so does not keep its source from being cancelled (A4). */
+    /** False for a mere observer, which does not keep its source from being cancelled (A4). */
     protected boolean wantsSource() {
         return true;
     }

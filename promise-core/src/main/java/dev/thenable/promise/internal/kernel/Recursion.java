@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Nothing points to a round that was taken out, but it points here. If somebody has kept it, and attaches to it or
- * cancels it, it is put back, which cuts its span in two. Any thread may do that; this object's lock guards the spans.
+ * cancels it, it is put back, which splits its span. Any thread may do that; this object's lock guards the spans.
  */
 final class Recursion {
     /** The state of a promise that was taken out. */
@@ -130,7 +130,7 @@ final class Recursion {
         }
     }
 
-    /** A span's reaction. It is an object of its own, so that a cut need not touch the promises on either side. */
+    /** A span's reaction. It is an object of its own, so that splitting a span leaves the promises around it alone. */
     static final class Head extends Reaction {
         private final Recursion recursion;
         private Span span;
@@ -143,7 +143,7 @@ final class Recursion {
             span.head = this;
         }
 
-        /** Without the lock, since a span from just before a cut leads to the same promises. */
+        /** Without the lock, since a span from just before a split leads to the same promises. */
         @Override
         Cell<?> promiseToSettle() {
             return span;

@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The promise of work on other threads. It holds its loop meanwhile (O5), and has ended when they return (C4). */
 public abstract class Offloaded<T extends @Nullable Object> extends Cell<T> {
-    /** The caller's (P1). Null once finished. */
+    /** The caller's, so that the work finds the same classes. Null once finished. */
     private @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
 
-    /** Likewise, for a report (D3). */
+    /** The caller's, in which an error is reported. Null once finished. */
     private @Nullable Context context = Context.capture();
 
     /** Null unless a recording wants it. For whoever finishes the work. */

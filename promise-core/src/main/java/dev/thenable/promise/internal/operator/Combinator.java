@@ -65,7 +65,7 @@ public final class Combinator<T extends @Nullable Object> extends Cell<T> {
     /** Whether any of the outcomes is a value in transit. On the loop only, like the next. */
     private boolean hasParcels;
 
-    /** Set once one input has decided it: answers for the errors of the others. */
+    /** Set once one input has decided it: gets the later errors of the others. */
     private @Nullable Consumer<Failure> laterErrors;
 
     /** The inputs that the loop has not counted. On the loop only, once the first input is attached. */

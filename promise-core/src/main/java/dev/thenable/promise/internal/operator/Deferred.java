@@ -46,7 +46,7 @@ public final class Deferred<T extends @Nullable Object> extends Follower<T> {
 
     private volatile boolean following;
 
-    /** That of the code which made it, for a report (D3). Null once settled. A thread that sees an older one does no harm. */
+    /** Its maker's, in which an error is reported. Null once settled. A thread that sees an older one does no harm. */
     private @Nullable Context context;
 
     Deferred(Loop home, @Nullable Context context) {

@@ -76,7 +76,7 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
         }
     }
 
-    /** All that a settled promise lets go of (L4). */
+    /** The state of the run, kept apart so that a settled promise can let go of it. */
     private final class Run {
         private final Iterator<A> items;
         private final int limit;
@@ -90,7 +90,7 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
         /** By running items, and by finished ones whose stopped work has yet to end. */
         private int slotsTaken;
 
-        /** An item's promise was born rejected, and its tick will fail the whole. */
+        /** An item's promise was rejected from the start, and will fail the whole in its microtask. */
         private boolean doomed;
 
         Run(Iterator<A> items, int limit, CheckedFunction1<? super A, ? extends Promise<?>> start) {
@@ -184,7 +184,7 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
             public @Nullable Job run(Loop here) {
 
                 if (!isPending()) {
-                    takeSource().unclaim(); // cancelled or failed, it has withdrawn (E3)
+                    takeSource().unclaim(); // nobody will receive this outcome now
                     return null;
                 }
                 Cell<?> settled = present(source);

@@ -37,7 +37,7 @@ public final class Authored {
         return () -> ownedByReader(context).<B, Throwable>callWithoutFail(code::call, UserCode::report);
     }
 
-    /** What cleanup reads is cleanup too, which a closing loop spares. */
+    /** What cleanup reads is cleanup too, so a closing loop lets it run. */
     private static Context ownedByReader(Context context) {
         Owner reader = Context.owner();
         return reader == Owner.ORDINARY ? context : Context.withOwner(context, reader);

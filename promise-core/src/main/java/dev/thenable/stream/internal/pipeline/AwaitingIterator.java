@@ -64,7 +64,7 @@ public final class AwaitingIterator<T extends @Nullable Object> implements Itera
         try {
             ahead = Stage.<Option<T>>cast(join.get());
         } catch (Throwable error) {
-            // The body was cancelled, or a plain handler was refused without withdrawing (A2).
+            // The body was cancelled, or this is a plain handler, which may not wait and leaves the read pending.
             if (!requested.cancel() && requested.state() == Promise.State.FULFILLED) {
                 ((Cell<?>) requested).unclaim();
             }

@@ -28,7 +28,7 @@ final class DroppedItems extends Operator {
         }
     }
 
-    // Written under this lock. Null while empty, which spares the lock for a stream that drops nothing.
+    // Written under this lock. Null while empty, so a stream that drops nothing never takes the lock.
     private volatile @Nullable TreeMap<Long, Item> items;
     private boolean released;
 

@@ -237,7 +237,7 @@ public final class Pipeline extends Waker {
         sourceEnded = true;
     }
 
-    /** Part of the items must not pass for all of them (S5). */
+    /** A read of all the items must not fulfil with only some of them (S5). */
     synchronized @Nullable Throwable errorForWholeRead() {
         return failure() != null || sourceEnded
                 ? failure()

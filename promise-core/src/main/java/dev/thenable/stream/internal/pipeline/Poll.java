@@ -69,7 +69,7 @@ public final class Poll {
         }
     }
 
-    /** Likewise, from outside another release, so that a closing loop spares what it starts. */
+    /** Likewise, from outside another release, so that a closing loop lets what it starts run. */
     public Promise<?> releaseAsCleanup(Stage stage) {
         return stage.holdsNothing() ? release(stage) : Finally.now(() -> stage.release(this));
     }

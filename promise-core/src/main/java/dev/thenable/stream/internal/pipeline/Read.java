@@ -129,7 +129,7 @@ public abstract class Read<R extends @Nullable Object> extends Cell<R> {
         return this;
     }
 
-    /** Keeps only the owner, so that a closing loop spares what cleanup reads. */
+    /** Keeps only the owner, so that a closing loop lets cleanup go on reading. */
     static void inBlankContext(@Nullable Context caller, Runnable code) {
         Context.withOwner(null, Context.ownerOf(caller)).run(code);
     }

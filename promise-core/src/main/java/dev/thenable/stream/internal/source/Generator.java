@@ -95,7 +95,7 @@ public abstract class Generator<T extends @Nullable Object, E> extends Stage imp
     @Override
     public Promise<?> handOver(@Nullable Object item) {
         if (!requireOwnBody().isPending()) {
-            // Awaiting this throws the body's cancellation, if that is still due, so finally may await.
+            // Awaiting this throws the body's cancellation, if no await has yet, so finally may await.
             return Promise.reject(new CancellationException(
                     "The stream was closed, so it takes no more items. Let the generator end"));
         }
