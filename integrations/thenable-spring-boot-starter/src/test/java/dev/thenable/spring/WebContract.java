@@ -72,7 +72,7 @@ abstract class WebContract {
     }
 
     Socket send(String path, String user, boolean hurry) throws IOException {
-        var socket = new Socket(InetAddress.getByName("127.0.0.1"), port);
+        var socket = new Socket(InetAddress.getLoopbackAddress(), port);
         socket.setSoTimeout((int) PATIENCE.toMillis());
         String login = Base64.getEncoder().encodeToString((user + ":any").getBytes(UTF_8));
         String head = "GET " + path + " HTTP/1.0\r\nHost: localhost\r\nAuthorization: Basic " + login + "\r\n";
