@@ -1,6 +1,7 @@
 package dev.thenable.promise;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.loop.EventLoop;
@@ -21,7 +22,7 @@ class RefusedWhileClosingTest {
         CompletableFuture<Integer> result = sum.toCompletableFuture();
 
         assertThat(loop.closeGracefully(ofMillis(20))).isFalse();
-        assertThat(result).failsWithin(ofMillis(10_000));
+        assertThat(result).failsWithin(ofSeconds(10));
     }
 
     @Test
