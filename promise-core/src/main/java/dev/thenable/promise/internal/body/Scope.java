@@ -4,6 +4,7 @@ import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.wait.Registry;
 import dev.thenable.loop.internal.support.StackRoom;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Work;
@@ -221,7 +222,13 @@ public final class Scope<T extends @Nullable Object> extends Cell<T> {
         private void watchEnd() {
             Owner stoppedWork = promise.stoppedWork();
             if (stoppedWork != null && !watchesEnd.getAndSet(true)) {
-                ofMembers.after(stoppedWork, () -> loop().schedule(Job.of(this::leaveSecondTime)));
+                // That work may be another loop's, and a graceful close of this one must still wait for the scope.
+                Registry waits = loop().waits();
+                waits.count(Registry.Outside.LOOP, 1);
+                ofMembers.after(stoppedWork, () -> {
+                    loop().schedule(Job.of(this::leaveSecondTime));
+                    waits.count(Registry.Outside.LOOP, -1);
+                });
             }
         }
 
