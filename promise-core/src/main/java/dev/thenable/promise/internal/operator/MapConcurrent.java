@@ -7,6 +7,7 @@ import dev.thenable.loop.internal.context.Context;
 import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
+import dev.thenable.loop.internal.wait.Registry;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.internal.kernel.Cancellation;
 import dev.thenable.promise.internal.kernel.Cell;
@@ -197,7 +198,12 @@ public final class MapConcurrent<A extends @Nullable Object, T extends @Nullable
                 if (slot.tryRelease()) {
                     slotsTaken--;
                 } else {
-                    slot.whenFree(() -> loop().schedule(new Freed()));
+                    // The stopped work may be another loop's, and a graceful close must wait for the next items.
+                    here.waits().count(Registry.Outside.LOOP, 1);
+                    slot.whenFree(() -> {
+                        loop().schedule(new Freed());
+                        here.waits().count(Registry.Outside.LOOP, -1);
+                    });
                 }
                 return advance(here);
             }
