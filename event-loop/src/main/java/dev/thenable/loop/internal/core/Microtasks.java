@@ -35,6 +35,17 @@ final class Microtasks implements Resumptions {
         if (((tail + 1) & (ring.length - 1)) == head) {
             grow(); // first, so that running out of memory or stack loses no job that is queued
         }
+        append(job);
+    }
+
+    /** Takes the first job and adds another, for which that makes room. */
+    private @Nullable Job exchange(Job last) {
+        Job first = poll();
+        append(last);
+        return first;
+    }
+
+    private void append(Job job) {
         @Nullable Job[] jobs = ring;
         jobs[tail] = job;
         tail = (tail + 1) & (jobs.length - 1);
@@ -116,14 +127,7 @@ final class Microtasks implements Resumptions {
             if (!spend()) {
                 return suspendDrain(successor);
             }
-            if (successor != null && isEmpty()) {
-                job = successor;
-            } else {
-                if (successor != null) {
-                    add(successor);
-                }
-                job = next();
-            }
+            job = successor == null ? next() : isEmpty() ? successor : exchange(successor);
         }
         if (ring.length > RETAINED_CAPACITY) {
             ring = new Job[initialCapacity];

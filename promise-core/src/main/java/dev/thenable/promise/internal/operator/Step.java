@@ -107,7 +107,10 @@ public final class Step<T extends @Nullable Object> extends Follower<T> {
     protected @Nullable Job react(Cell<?> settled, Loop here) {
         Object code = present(handler);
         Context within = context;
-        withdrawn();
+        handler = null;
+        if (within != null) { // a store costs a collector's barrier
+            context = null;
+        }
         Object outcome = settled.outcome();
         Failure failure = outcome instanceof Failure f ? f : null;
         if ((kind & (failure == null ? ON_VALUE : ON_ERROR)) == 0 || !isPending()) {
