@@ -17,6 +17,7 @@ import dev.thenable.testing.LoopExtension;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -77,6 +78,25 @@ class OutsideWaitsTest {
 
         assertThat(finished.get()).isTrue();
         assertThat(log).containsExactly("still open", "reply");
+    }
+
+    @Test
+    void l1_closeGracefullyWaitsForACancelThatAnotherThreadIsStillPassingOn() throws Exception {
+        Promise<?> longChain = test.call(() -> {
+            Promise<String> chain = Promise.<String>resolver().promise();
+            for (int step = 0; step < 100_000; step++) { // the source goes long before the end is told
+                chain = chain.map(String::trim);
+            }
+            chain.catchAccept(error -> log.add(error.getClass()));
+            return chain;
+        });
+        var finished = CompletableFuture.supplyAsync(() -> closeFully(test.loop(), PATIENCE));
+        eventually().until(Loop.behind(test.loop())::isDraining);
+
+        longChain.cancel();
+
+        assertThat(finished.get()).isTrue();
+        assertThat(log).containsExactly(CancellationException.class);
     }
 
     @ParameterizedTest

@@ -4,6 +4,7 @@ import dev.thenable.loop.internal.core.Job;
 import dev.thenable.loop.internal.core.Loop;
 import dev.thenable.loop.internal.owner.Owner;
 import dev.thenable.loop.internal.support.StackRoom;
+import dev.thenable.loop.internal.wait.Registry;
 import dev.thenable.promise.internal.kernel.Cell.Guard;
 import java.util.ArrayDeque;
 import java.util.concurrent.CancellationException;
@@ -161,8 +162,13 @@ public final class Cancellation {
         }
         Failure failure = new Failure(error, stopped, true, last == null ? null : Origin.of(null, nameOf(last)), null);
         failure.lateValue = last == null ? null : last.lateValue();
+        // Its loop may see the sources go before the consumers are told, and must not take that for having no work.
+        Loop loop = promise.loop;
+        Registry waits = loop == null || loop.inLoop() ? null : loop.waits();
+        count(waits, 1);
         Delivery delivery = promise.trySettle(failure, last == null ? Guard.ALWAYS : Guard.IF_UNWANTED, null);
         if (delivery == null) {
+            count(waits, -1);
             afterwards(stopped::release);
             return false;
         }
@@ -170,8 +176,15 @@ public final class Cancellation {
         afterwards(() -> {
             stopped.release();
             delivery.send();
+            count(waits, -1);
         });
         return true;
+    }
+
+    private static void count(@Nullable Registry waits, int change) {
+        if (waits != null) {
+            waits.count(Registry.Outside.CALLBACK, change);
+        }
     }
 
     /** The walk takes a name upstream, for the report of work that does not stop (C8, D2). */
