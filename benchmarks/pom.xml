@@ -57,11 +57,6 @@
       <artifactId>guava</artifactId>
       <version>33.8.0-jre</version>
     </dependency>
-    <dependency>
-      <groupId>io.activej</groupId>
-      <artifactId>activej-promise</artifactId>
-      <version>6.0-rc2</version>
-    </dependency>
     <!-- Also brings Netty, so that both sides run the version that Vert.x was built for. -->
     <dependency>
       <groupId>io.vertx</groupId>

@@ -6,14 +6,12 @@ import dev.thenable.promise.Async;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import io.vertx.core.internal.ContextInternal;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 
 /**
  * An await that suspends one body and resumes another, in a {@link Ring}. An operation is one promise made, awaited
- * and fulfilled. The peers need Java 21.
+ * and fulfilled. The peer needs Java 21.
  */
 @OperationsPerInvocation(ThreadedRing.SWITCHES)
 public class AwaitSwitch extends Row {
@@ -24,11 +22,6 @@ public class AwaitSwitch extends Row {
 
     @Benchmark
     public void vertx(VertxRing ring) throws Exception {
-        ring.run();
-    }
-
-    @Benchmark
-    public void virtualThreads(VirtualThreadRing ring) throws Exception {
         ring.run();
     }
 
@@ -100,41 +93,6 @@ public class AwaitSwitch extends Row {
         @Override
         void closeSide() {
             side.close();
-        }
-    }
-
-    /** Virtual threads that join futures. With no loop, nothing keeps them from running at the same time. */
-    public static class VirtualThreadRing extends ThreadedRing<CompletableFuture<Integer>> {
-        private final ExecutorService threads = Loops.virtualThreadPerTask();
-
-        @Override
-        void startBody(Runnable body) {
-            threads.execute(body);
-        }
-
-        @Override
-        void handOver(Runnable task) {
-            task.run();
-        }
-
-        @Override
-        CompletableFuture<Integer> newMailbox() {
-            return new CompletableFuture<>();
-        }
-
-        @Override
-        Integer await(CompletableFuture<Integer> mailbox) {
-            return mailbox.join();
-        }
-
-        @Override
-        void send(CompletableFuture<Integer> mailbox, Integer count) {
-            mailbox.complete(count);
-        }
-
-        @Override
-        void closeSide() {
-            threads.shutdown();
         }
     }
 }

@@ -1,7 +1,5 @@
 package dev.thenable.bench;
 
-import com.google.common.util.concurrent.FutureCallback;
-import io.vavr.control.Try;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -63,26 +61,6 @@ final class Batch {
                 startRounds();
             }
         }
-    }
-
-    /** {@link #endRound} in the shape that Guava takes. */
-    FutureCallback<Object> guavaCallback() {
-        return new FutureCallback<>() {
-            @Override
-            public void onSuccess(Object value) {
-                endRound(value, null);
-            }
-
-            @Override
-            public void onFailure(Throwable error) {
-                endRound(null, error);
-            }
-        };
-    }
-
-    /** {@link #endRound} in the shape that Vavr takes. */
-    void endVavrRound(Try<?> outcome) {
-        endRound(outcome.getOrNull(), outcome.isFailure() ? outcome.getCause() : null);
     }
 
     /** Loops while rounds end inline, where recursion would overflow the stack. */

@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.State;
 
 /**
  * A body starts others, which each await one shared, pending promise, and then settles it. An operation is one body:
- * started, suspended, resumed and finished. The peers need Java 21.
+ * started, suspended, resumed and finished. The peer needs Java 21.
  */
 @State(Scope.Thread)
 @OperationsPerInvocation(BodyStart.BODIES)
@@ -26,15 +26,11 @@ public class BodyStart extends Row {
     @Param("100")
     public int atOnce;
 
-    /** With any other number, the reader must scale the score. */
-    @Param("" + BODIES)
-    public int bodies;
-
     @Benchmark
     public void thenable(Loops.ThenableLoop side) {
         Promise<Long> total = async(side.loop, () -> {
             long[] sum = {0};
-            for (int round = 0; round < bodies / atOnce; round++) {
+            for (int round = 0; round < BODIES / atOnce; round++) {
                 Resolver<Integer> gate = Promise.resolver();
                 Promise<?> last = gate.promise();
                 for (int i = 0; i < atOnce; i++) {
@@ -48,7 +44,7 @@ public class BodyStart extends Row {
             }
             return sum[0];
         });
-        check(bodies, total.join());
+        check(BODIES, total.join());
     }
 
     @Benchmark
@@ -56,7 +52,7 @@ public class BodyStart extends Row {
         var total = new CompletableFuture<Long>();
         side.bodies.runOnContext(start -> {
             long[] sum = {0};
-            for (int round = 0; round < bodies / atOnce; round++) {
+            for (int round = 0; round < BODIES / atOnce; round++) {
                 io.vertx.core.Promise<Integer> gate = io.vertx.core.Promise.promise();
                 io.vertx.core.Promise<Long> allDone = io.vertx.core.Promise.promise();
                 long goal = sum[0] + atOnce;
@@ -74,7 +70,7 @@ public class BodyStart extends Row {
             }
             total.complete(sum[0]);
         });
-        check(bodies, total.get(PATIENCE_SECONDS, TimeUnit.SECONDS));
+        check(BODIES, total.get(PATIENCE_SECONDS, TimeUnit.SECONDS));
     }
 
     /** A context whose tasks may await. */

@@ -1,22 +1,10 @@
 package dev.thenable.bench;
 
-import static com.google.common.util.concurrent.MoreExecutors.directExecutor;
-
 import com.google.common.collect.Lists;
-import com.google.common.util.concurrent.Futures;
-import com.google.common.util.concurrent.SettableFuture;
-import dev.thenable.bench.Loops.ActivejLoop;
-import dev.thenable.bench.Loops.NettyLoop;
 import dev.thenable.bench.Loops.OneThread;
 import dev.thenable.bench.Loops.ThenableLoop;
-import dev.thenable.bench.Loops.VertxLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
-import io.activej.promise.Promises;
-import io.activej.promise.SettablePromise;
-import io.netty.util.concurrent.PromiseCombiner;
-import io.vavr.collection.Seq;
-import io.vertx.core.CompositeFuture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -67,73 +55,6 @@ public class Gather extends Row {
                     .thenApply(ignored -> collect(pending, CompletableFuture::join))
                     .whenComplete(batch::endRound);
             fulfil(pending, CompletableFuture::complete);
-        });
-    }
-
-    @Benchmark
-    public void completableFutureOnExecutor(OneThread side) throws Exception {
-        Batch.run(side.executor, inputs, expected, batch -> {
-            List<CompletableFuture<Integer>> pending = make(CompletableFuture::new);
-            var unused = allOf(pending)
-                    .thenApplyAsync(ignored -> collect(pending, CompletableFuture::join), side.executor)
-                    .whenComplete(batch::endRound);
-            fulfil(pending, CompletableFuture::complete);
-        });
-    }
-
-    @Benchmark
-    public void guava(OneThread side) throws Exception {
-        Batch.run(side.executor, inputs, expected, batch -> {
-            List<SettableFuture<Integer>> pending = make(SettableFuture::create);
-            Futures.addCallback(Futures.allAsList(pending), batch.guavaCallback(), directExecutor());
-            fulfil(pending, SettableFuture::set);
-        });
-    }
-
-    @Benchmark
-    public void vavr(OneThread side) throws Exception {
-        Batch.run(side.executor, inputs, expected, batch -> {
-            List<io.vavr.concurrent.Promise<Integer>> pending =
-                    make(() -> io.vavr.concurrent.Promise.make(directExecutor()));
-            List<io.vavr.concurrent.Future<Integer>> futures = Lists.transform(pending, input -> input.future());
-            io.vavr.concurrent.Future.sequence(directExecutor(), futures)
-                    .map(Seq::toJavaList)
-                    .onComplete(batch::endVavrRound);
-            fulfil(pending, io.vavr.concurrent.Promise::success);
-        });
-    }
-
-    @Benchmark
-    public void vertx(VertxLoop side) throws Exception {
-        Batch.run(side.executor, inputs, expected, batch -> {
-            List<io.vertx.core.Promise<Integer>> pending = make(side.context::promise);
-            List<io.vertx.core.Future<Integer>> futures = Lists.transform(pending, input -> input.future());
-            io.vertx.core.Future.all(futures).map(CompositeFuture::list).onComplete(batch::endRound);
-            fulfil(pending, io.vertx.core.Promise::complete);
-        });
-    }
-
-    @Benchmark
-    public void activej(ActivejLoop side) throws Exception {
-        Batch.run(side.loop, inputs, expected, batch -> {
-            List<SettablePromise<Integer>> pending = make(SettablePromise::new);
-            Promises.toList(pending).subscribe(batch::endRound);
-            fulfil(pending, SettablePromise::set);
-        });
-    }
-
-    @Benchmark
-    public void netty(NettyLoop side) throws Exception {
-        Batch.run(side.loop, inputs, expected, batch -> {
-            List<io.netty.util.concurrent.Promise<Integer>> pending = make(side.loop::newPromise);
-            PromiseCombiner combiner = new PromiseCombiner(side.loop);
-            for (io.netty.util.concurrent.Future<Integer> input : pending) {
-                combiner.add(input);
-            }
-            combiner.finish(side.loop
-                    .<Void>newPromise()
-                    .addListener(all -> batch.endRound(collect(pending, input -> input.getNow()), all.cause())));
-            fulfil(pending, io.netty.util.concurrent.Promise::trySuccess);
         });
     }
 

@@ -1,10 +1,9 @@
 package dev.thenable.bench;
 
-import static dev.thenable.bench.SuspendedBodies.liveHeap;
+import static dev.thenable.bench.Footprint.liveHeap;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 
-import dev.thenable.bench.SuspendedBodies.Footprint;
 import dev.thenable.loop.EventLoop;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Threadless;

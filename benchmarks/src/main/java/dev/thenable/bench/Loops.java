@@ -3,11 +3,6 @@ package dev.thenable.bench;
 import static java.time.Duration.ofMinutes;
 
 import dev.thenable.loop.EventLoop;
-import io.activej.eventloop.Eventloop;
-import io.netty.channel.DefaultEventLoop;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.internal.ContextInternal;
@@ -15,7 +10,6 @@ import io.vertx.core.internal.VertxInternal;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -25,20 +19,15 @@ import org.openjdk.jmh.annotations.TearDown;
 public final class Loops {
     private Loops() {}
 
-    static ExecutorService virtualThreadPerTask() {
-        try {
-            return (ExecutorService)
-                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(
-                    "Virtual threads need Java 21. On an older one, run only the thenable side.", e);
-        }
-    }
-
     /** Thenable's event loop. */
     @State(Scope.Thread)
     public static class ThenableLoop {
         final EventLoop loop = EventLoop.builder().stallThreshold(ofMinutes(1)).build(); // a batch may be one long task
+
+        @Setup
+        public void warmUp() {
+            OtherHandlers.runOn(loop);
+        }
 
         @TearDown
         public void close() {
@@ -51,6 +40,11 @@ public final class Loops {
     public static class KotlinLoop {
         final Coroutines coroutines = new Coroutines();
 
+        @Setup
+        public void warmUp() {
+            var unused = coroutines.otherBodies(OtherHandlers.ROUNDS).join();
+        }
+
         @TearDown
         public void close() {
             coroutines.close();
@@ -61,6 +55,11 @@ public final class Loops {
     @State(Scope.Thread)
     public static class OneThread {
         final ExecutorService executor = Executors.newSingleThreadExecutor();
+
+        @Setup
+        public void warmUp() {
+            OtherHandlers.runFuturesAndMonos();
+        }
 
         @TearDown
         public void close() {
@@ -75,49 +74,14 @@ public final class Loops {
         final ContextInternal context = vertx.createEventLoopContext();
         final Executor executor = task -> context.runOnContext(ignored -> task.run());
 
+        @Setup
+        public void warmUp() {
+            OtherHandlers.runOn(context);
+        }
+
         @TearDown
         public void close() {
             vertx.close().await();
-        }
-    }
-
-    /** ActiveJ's event loop. */
-    @State(Scope.Thread)
-    public static class ActivejLoop {
-        final Eventloop loop = Eventloop.create();
-
-        @Setup
-        public void start() {
-            loop.keepAlive(true);
-            new Thread(loop, "activej").start();
-        }
-
-        @TearDown
-        public void close() {
-            loop.execute(loop::breakEventloop);
-        }
-    }
-
-    /** Netty's event loop for work without channels. */
-    @State(Scope.Thread)
-    public static class NettyLoop {
-        final DefaultEventLoop loop = new DefaultEventLoop();
-
-        @TearDown
-        public void close() {
-            loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
-        }
-    }
-
-    /** Netty's event loop for channels, which has a lock-free queue. */
-    @State(Scope.Thread)
-    public static class NettyNioLoop {
-        private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-        final Executor loop = group.next();
-
-        @TearDown
-        public void close() {
-            group.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
         }
     }
 }

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** JMH's command line, except that a side that fails ends the run with an error unless {@code -foe false} is given. {@code report} runs the suite, or sections of it. */
+/** JMH's command line, except that a side that fails ends the run with an error unless {@code -foe false} is given. {@code report} runs the suite. */
 final class Main {
     private Main() {}
 

@@ -10,8 +10,7 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * The settings that every kind of work shares. The heap is pre-touched because first-touch page faults can cost more
- * than the work. The collector is named because the JVM would pick another when pinned to one core.
- * SLF4J, which ActiveJ brings, would write into the scores that it has no provider.
+ * than the work. The collector is named because the JVM would pick another on a small machine.
  */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
@@ -19,8 +18,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 5, time = 1)
 @Fork(
         value = 3,
-        jvmArgsPrepend = {"-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC", "-Dslf4j.internal.verbosity=ERROR"
-        })
+        jvmArgsPrepend = {"-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC"})
 public abstract class Row {
     /** How long to wait for a side before calling it hung. */
     static final int PATIENCE_SECONDS = 60;

@@ -1,11 +1,8 @@
 package dev.thenable.bench;
 
 import dev.thenable.bench.Loops.ThenableLoop;
-import dev.thenable.bench.Loops.VertxLoop;
 import dev.thenable.fs.AsyncFiles;
 import dev.thenable.promise.Promise;
-import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -77,20 +74,6 @@ public class SmallReads extends Row {
                 .thenApply(
                         ignored -> reads.stream().map(CompletableFuture::join).toList());
         checkSizes(all, bytes -> bytes.length);
-    }
-
-    @Benchmark
-    public void vertx(VertxLoop side) throws Exception {
-        CompletableFuture<List<Buffer>> all = new CompletableFuture<>();
-        side.executor.execute(() -> {
-            var fileSystem = side.vertx.fileSystem();
-            Future.all(files.stream()
-                            .map(file -> fileSystem.readFile(file.toString()))
-                            .toList())
-                    .onSuccess(done -> all.complete(done.list()))
-                    .onFailure(all::completeExceptionally);
-        });
-        checkSizes(all, Buffer::length);
     }
 
     private static byte[] read(Path file) {

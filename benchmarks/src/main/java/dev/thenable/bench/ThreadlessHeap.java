@@ -1,11 +1,9 @@
 package dev.thenable.bench;
 
-import static dev.thenable.bench.SuspendedBodies.BODIES;
-import static dev.thenable.bench.SuspendedBodies.liveHeap;
+import static dev.thenable.bench.Footprint.liveHeap;
 import static dev.thenable.promise.Async.async;
 import static dev.thenable.promise.Async.await;
 
-import dev.thenable.bench.SuspendedBodies.Footprint;
 import dev.thenable.promise.Promise;
 import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Threadless;
@@ -16,10 +14,12 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
 
-/** The work of {@link SuspendedBodies}, with bodies that have no thread. The figure is the counter. */
+/** The heap of a million threadless bodies that all await one promise. The figure is the counter. */
 @Threadless
 @BenchmarkMode(Mode.SingleShotTime)
 public class ThreadlessHeap extends Row {
+    private static final int BODIES = 1_000_000;
+
     @Benchmark
     public void thenable(ThreadlessLoop side, Footprint footprint) {
         long before = liveHeap();
@@ -32,7 +32,7 @@ public class ThreadlessHeap extends Row {
                 })
                 .join();
         check(BODIES, side.loop.stats().suspendedBodies());
-        footprint.record(before);
+        footprint.record(before, BODIES);
         gate.resolve(1);
         check(
                 BODIES,
@@ -48,7 +48,7 @@ public class ThreadlessHeap extends Row {
             CompletableDeferred<Integer> gate = side.newDeferred();
             side.suspendAll(BODIES, gate, finished).get(PATIENCE_SECONDS, TimeUnit.SECONDS);
             check(0, finished.get());
-            footprint.record(before);
+            footprint.record(before, BODIES);
             side.execute(() -> gate.complete(1));
         }
         check(BODIES, finished.get());

@@ -47,23 +47,17 @@ class Coroutines : AutoCloseable {
             } while (take.test(count))
         }
 
-    fun startInRounds(rounds: Int, atOnce: Int): CompletableFuture<Long> =
+    /** Kotlin's share of `OtherHandlers`. */
+    fun otherBodies(rounds: Int): CompletableFuture<*> =
         loop.future {
-            var sum = 0L
             repeat(rounds) {
-                val gate = CompletableDeferred<Int>()
-                var last: Deferred<*> = gate
-                repeat(atOnce) {
-                    last =
-                        async(start = UNDISPATCHED) {
-                            val one = gate.await()
-                            sum += one
-                        }
-                }
-                gate.complete(1)
-                last.await()
+                val head = CompletableDeferred<Int>()
+                val first = async { "#${head.await()}" }
+                val second = async { first.await().length }
+                val third = async { second.await() * 2L }
+                launch { head.complete(0) }
+                check(third.await() == 4L)
             }
-            sum
         }
 
     /** Completes once all are suspended. */

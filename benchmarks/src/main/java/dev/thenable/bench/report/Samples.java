@@ -1,6 +1,5 @@
 package dev.thenable.bench.report;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -10,11 +9,6 @@ record Samples(List<Double> values) {
     private static final double[] T = {6.314, 2.920, 2.353, 2.132, 2.015, 1.943, 1.895, 1.860};
 
     static final int MOST = T.length + 1;
-    static final Samples NONE = new Samples(List.of());
-
-    static Samples always(double value) {
-        return new Samples(Collections.nCopies(MOST, value));
-    }
 
     /** The ratio in each round that both have. */
     Samples over(Samples other) {

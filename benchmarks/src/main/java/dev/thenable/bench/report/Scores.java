@@ -1,49 +1,79 @@
 package dev.thenable.bench.report;
 
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 
-/** What the sides of one trial have scored so far, round by round. Only the report's thread touches it. */
+/** What the sides of one trial have scored so far, round by round. */
 final class Scores {
-    /**
-     * @param bytes allocated for one operation, or NaN if not counted
-     * @param seconds how long the fork took, from start to exit
-     */
-    record Score(double value, double bytes, double seconds) {}
+    static final String TABLE_HEAD =
+            "| Work | Thenable | Compared with | Its figure | Ratio | Spread |\n|---|--:|---|--:|--:|--:|\n";
 
-    private final Map<String, List<Score>> bySide = new HashMap<>();
+    private static final int FEWEST_ROUNDS = 3;
+    private static final double WANTED_SPREAD = 10;
 
-    void add(String side, Score score) {
-        bySide.computeIfAbsent(side, first -> new ArrayList<>()).add(score);
+    private final Trial trial;
+    private final Map<String, List<Double>> bySide = new HashMap<>();
+    private int rounds;
+
+    Scores(Trial trial) {
+        this.trial = trial;
     }
 
-    Samples values(String side) {
-        return samples(side, Score::value);
+    /** The order reverses each round, so that a slow spell of the machine does not fall on one side alone. */
+    void playRound(Runner runner) throws IOException, InterruptedException {
+        List<String> sides = new ArrayList<>(trial.sides());
+        if (rounds++ % 2 == 1) {
+            Collections.reverse(sides);
+        }
+        for (String side : sides) {
+            bySide.computeIfAbsent(side, first -> new ArrayList<>()).add(runner.fork(trial, side));
+        }
     }
 
-    Samples bytes(String side) {
-        return samples(side, Score::bytes);
+    boolean needsRound() {
+        return rounds < FEWEST_ROUNDS;
     }
 
-    double secondsForARound(List<String> sides) {
-        return sides.stream()
-                .mapToDouble(side -> samples(side, Score::seconds).values().get(0))
-                .sum();
+    boolean wantsRound() {
+        return rounds < Samples.MOST
+                && trial.lines.stream().anyMatch(line -> ratios(line).spread() >= WANTED_SPREAD);
     }
 
-    double secondsInAll() {
-        return bySide.values().stream()
-                .flatMap(List::stream)
-                .mapToDouble(Score::seconds)
-                .sum();
+    String tableRows() {
+        return trial.lines.stream()
+                .map(line -> String.format(
+                        Locale.ROOT,
+                        "| %s | %s | %s | %s | %.2f | ±%.0f%% |\n",
+                        line.title(),
+                        figure(line.own()),
+                        line.peer().title,
+                        figure(line.peer().side),
+                        ratios(line).geometricMean(),
+                        ratios(line).spread()))
+                .collect(Collectors.joining());
     }
 
-    private Samples samples(String side, ToDoubleFunction<Score> figure) {
-        return new Samples(bySide.getOrDefault(side, List.of()).stream()
-                .map(figure::applyAsDouble)
-                .toList());
+    private Samples of(String side) {
+        return new Samples(bySide.getOrDefault(side, List.of()));
+    }
+
+    private Samples ratios(Trial.Line line) {
+        return of(line.own()).over(of(line.peer().side));
+    }
+
+    private String figure(String side) {
+        double value = of(side).geometricMean();
+        if (trial.weighs) {
+            return String.format(Locale.ROOT, "%,.0f B", value);
+        }
+        return value < 1e6
+                ? String.format(Locale.ROOT, "%,.0f ns", value)
+                : String.format(Locale.ROOT, "%,.0f ms", value / 1e6);
     }
 }

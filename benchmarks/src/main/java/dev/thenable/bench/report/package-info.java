@@ -1,4 +1,4 @@
-/** Runs the suite, and writes the tables and the chart of docs/performance.md. */
+/** Runs the suite, and writes the tables of docs/performance.md. */
 @NullMarked
 package dev.thenable.bench.report;
 
