@@ -1,6 +1,5 @@
 package dev.thenable.bench;
 
-import com.google.common.collect.Lists;
 import dev.thenable.bench.Loops.OneThread;
 import dev.thenable.bench.Loops.ThenableLoop;
 import dev.thenable.promise.Promise;
@@ -8,9 +7,7 @@ import dev.thenable.promise.Resolver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -20,9 +17,8 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
 /**
- * Gathers pending promises into a list, then fulfils them in order. An operation is one input: made, gathered,
- * fulfilled and found in its place. Where a library has a separate object to settle a promise with, it is given a view
- * of those, so that no side builds a second list.
+ * Starts calls to a back end that takes callbacks, gathers them into a list, and has the back end answer in order. An
+ * operation is one input: made, gathered, fulfilled and found in its place.
  */
 @State(Scope.Thread)
 @OperationsPerInvocation(Batch.OPERATIONS)
@@ -40,47 +36,46 @@ public class Gather extends Row {
     @Benchmark
     public void thenable(ThenableLoop side) throws Exception {
         Batch.run(side.loop, inputs, expected, batch -> {
-            List<Resolver<Integer>> pending = make(Promise::resolver);
-            List<Promise<Integer>> promises = Lists.transform(pending, Resolver::promise);
-            Promise.gather(promises).onSettled(batch::endRound);
-            fulfil(pending, Resolver::resolve);
+            List<Consumer<Integer>> callbacks = new ArrayList<>(inputs);
+            List<Promise<Integer>> calls = new ArrayList<>(inputs);
+            for (int i = 0; i < inputs; i++) {
+                Resolver<Integer> call = Promise.resolver();
+                callbacks.add(call::resolve);
+                calls.add(call.promise());
+            }
+            Promise.gather(calls).onSettled(batch::endRound);
+            answer(callbacks);
         });
     }
 
     @Benchmark
     public void completableFuture(OneThread side) throws Exception {
         Batch.run(side.executor, inputs, expected, batch -> {
-            List<CompletableFuture<Integer>> pending = make(CompletableFuture::new);
-            var unused = allOf(pending)
-                    .thenApply(ignored -> collect(pending, CompletableFuture::join))
+            List<Consumer<Integer>> callbacks = new ArrayList<>(inputs);
+            List<CompletableFuture<Integer>> calls = new ArrayList<>(inputs);
+            for (int i = 0; i < inputs; i++) {
+                CompletableFuture<Integer> call = new CompletableFuture<>();
+                callbacks.add(call::complete);
+                calls.add(call);
+            }
+            var unused = CompletableFuture.allOf(calls.toArray(new CompletableFuture<?>[0]))
+                    .thenApply(ignored -> valuesOf(calls))
                     .whenComplete(batch::endRound);
-            fulfil(pending, CompletableFuture::complete);
+            answer(callbacks);
         });
     }
 
-    private <P> List<P> make(Supplier<P> newInput) {
-        List<P> pending = new ArrayList<>(inputs);
-        for (int i = 0; i < inputs; i++) {
-            pending.add(newInput.get());
-        }
-        return pending;
-    }
-
-    private static <P> void fulfil(List<P> pending, BiConsumer<P, Integer> settle) {
-        for (int i = 0; i < pending.size(); i++) {
-            settle.accept(pending.get(i), Numbers.of(i));
+    private static void answer(List<Consumer<Integer>> callbacks) {
+        for (int i = 0; i < callbacks.size(); i++) {
+            callbacks.get(i).accept(Numbers.of(i));
         }
     }
 
-    private static <P> List<Integer> collect(List<P> fulfilled, Function<P, Integer> valueOf) {
+    private static List<Integer> valuesOf(List<CompletableFuture<Integer>> fulfilled) {
         List<Integer> values = new ArrayList<>(fulfilled.size());
-        for (P input : fulfilled) {
-            values.add(valueOf.apply(input));
+        for (CompletableFuture<Integer> call : fulfilled) {
+            values.add(call.join());
         }
         return values;
-    }
-
-    private static CompletableFuture<?> allOf(List<CompletableFuture<Integer>> futures) {
-        return CompletableFuture.allOf(futures.toArray(new CompletableFuture<?>[0]));
     }
 }
