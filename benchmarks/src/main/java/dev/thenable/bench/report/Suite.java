@@ -33,10 +33,12 @@ final class Suite {
 
     private static List<Trial> promises() {
         return List.of(
-                chains(1, "none").row("A step of a mixed chain, whose end starts the next", FUTURE),
-                chains(8, "none").row("A step, 8 chains at once", FUTURE),
-                chains(1000, "none").row("A step, 1,000 chains at once", FUTURE),
-                chains(8, "wrapper").row("A step, 8 chains that carry a thread-local", FUTURE),
+                chains(1).row("A step of a mixed chain, whose end starts the next", FUTURE),
+                chains(8).row("A step, 8 chains at once", FUTURE),
+                chains(1000).row("A step, 1,000 chains at once", FUTURE),
+                new Trial("CarriedContext")
+                        .with("chains=8")
+                        .row("A step, 8 chains that carry the MDC and a trace", FUTURE),
                 new Trial("WholeRequest")
                         .row("A whole request, as a chain", FUTURE)
                         .row("The same", REACTOR)
@@ -49,8 +51,8 @@ final class Suite {
                         .options("-wi", "1"));
     }
 
-    private static Trial chains(int count, String context) {
-        return new Trial("ServiceChains").with("chains=" + count).with("context=" + context);
+    private static Trial chains(int count) {
+        return new Trial("ServiceChains").with("chains=" + count);
     }
 
     private static Trial conversion(int inFlight) {
