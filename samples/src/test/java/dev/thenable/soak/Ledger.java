@@ -112,9 +112,9 @@ final class Ledger {
         if (error instanceof Injected injected) {
             return injected.trial.mayStrandAFailure();
         }
-        if (error instanceof AggregateException all) { // closing has failed a gather, and then an any within it (C7)
-            return unhandled
-                    && all.errors().stream().anyMatch(each -> each instanceof Injected own && own.trial.isDoomed())
+        // Closing has failed a gather, and then an any within it (C7). Unwrapped if a cancel came as that settled (E4).
+        if (error instanceof AggregateException all) {
+            return all.errors().stream().anyMatch(each -> each instanceof Injected own && own.trial.isDoomed())
                     && all.errors().stream().anyMatch(CancellationException.class::isInstance);
         }
         if (error instanceof NoSuchFileException missing) { // unwrapped if the opening fails after a cancel (C3)
