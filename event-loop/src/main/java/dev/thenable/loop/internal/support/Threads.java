@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the library's threads. None inherits thread-locals from whoever happened to cause it. */
 public final class Threads {
+    private static final boolean HAS_VIRTUAL = Runtime.version().feature() >= 21;
+
     /** Made for the first body, since its reflection would slow the start of a program that has none. */
     private static volatile @Nullable ThreadFactory virtual;
 
@@ -72,7 +74,7 @@ public final class Threads {
     }
 
     public static boolean bodiesAreVirtual() {
-        return Runtime.version().feature() >= 21;
+        return HAS_VIRTUAL;
     }
 
     public static Thread forBody(String name, Runnable task) {
