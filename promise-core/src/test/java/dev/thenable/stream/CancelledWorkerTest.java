@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thenable.promise.Promise;
+import dev.thenable.promise.Resolver;
 import dev.thenable.promise.Threadless;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -167,6 +168,28 @@ class CancelledWorkerTest extends StreamFixture {
             queue.offer(1);
             await(Promise.sleep(ofMillis(1)));
             assertThat(log).containsExactly(1);
+        });
+    }
+
+    @Test
+    void a3_o6_itTakesNoItemOnceTheTaskHasUsedUpItsTimeEither() {
+        inBody(() -> {
+            for (int item = 0; item <= 2_000; item++) {
+                queue.offer(item);
+            }
+            Resolver<String> go = Promise.resolver();
+            Promise<?> worker = async(() -> {
+                await(go.promise());
+                for (int taken = 0; taken < 2_000; taken++) { // so that the next item would come in a new task
+                    queue.take().shield();
+                }
+                log.add(await(queue.take()));
+            });
+            go.resolve("go");
+            worker.cancel();
+            await(Promise.sleep(ofMillis(1)));
+            assertThat(log).isEmpty();
+            assertThat(await(queue.take())).isEqualTo(2_000);
         });
     }
 

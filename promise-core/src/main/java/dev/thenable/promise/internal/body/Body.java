@@ -237,7 +237,11 @@ public abstract class Body<T extends @Nullable Object> extends Cell<T> implement
         // A cancel from another thread may have come after this work was started, which has had time to finish.
         boolean mayHoldResult = life == Life.RUNNING && promise.endsLater();
         life = Life.CANCEL_DUE;
-        if (promise.enlist(this)) {
+        if (!promise.isPending() && !mayHoldResult) {
+            source = promise; // not enlisted, since an outcome that is waiting for a task would then be delivered
+            promise.claim();
+            refuseOutcome();
+        } else if (promise.enlist(this)) {
             Cancellation.walk(this::withdraw);
         } else if (mayHoldResult) {
             dispatch();
