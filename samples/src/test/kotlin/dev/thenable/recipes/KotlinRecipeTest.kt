@@ -21,7 +21,10 @@ import org.junit.jupiter.api.Test
 
 suspend fun <T> Promise<T>.await(): T = toCompletableFuture().await()
 
-fun <T> CoroutineScope.promise(block: suspend CoroutineScope.() -> T): Promise<T> = Promise.from(future(block = block))
+fun <T> CoroutineScope.promise(block: suspend CoroutineScope.() -> T): Promise<T> {
+    val result = future(block = block) // the coroutine listens to it, so from leaves the cancelling to us
+    return Promise.from(result).andFinally { result.cancel(true) }
+}
 
 @Suppress("UNUSED_EXPRESSION") // the values that the Void overloads drop
 class KotlinRecipeTest {
